@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig, type UserConfig } from "tsdown";
-import { lateRequires, launchable, rewrite } from "./scripts/bundling.ts";
+import { jsonAsText, lateRequires, launchable, rewrite } from "./scripts/bundling.ts";
 
 /** Bundled and tree-shaken, these load in a tenth of the time, and every command needs them. */
 const ALWAYS_NEEDED = [/^zod(\/|$)/, "env-paths", "stemmer"];
 /** CommonJS cannot reach the default export of an ES module, such as p-limit, unless it is bundled. */
 const NEEDED_BY_COMMANDS = ["commander", "p-limit", "better-sqlite3", /^@secretlint\//];
+const COEFFICIENTS = /coefficients.(words|embedders)\.json$/;
 const SQLITE_ADDON = 'require.call(null, "better-sqlite3/build/Release/better_sqlite3.node")';
 
 const quiet: UserConfig = { logLevel: "warn", checks: { pluginTimings: false, legacyCjs: false } };
@@ -19,6 +20,7 @@ const library: UserConfig = {
     worker: "src/models/local/worker.ts",
     "pdf-worker": "src/formats/documents/pdf/worker.ts",
   },
+  plugins: [jsonAsText(COEFFICIENTS)],
   dts: { entry: ["src/index.ts", "src/surfaces/*/index.ts"] },
   deps: { alwaysBundle: ALWAYS_NEEDED, onlyBundle: false },
 };
@@ -78,6 +80,7 @@ const commandLine: UserConfig = {
   },
   plugins: [
     lateRequires(),
+    jsonAsText(COEFFICIENTS),
     launchable(),
     globalProcess,
     // Commander uses it only to run commands that are programs of their own, and there are none.

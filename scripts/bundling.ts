@@ -1,4 +1,5 @@
 /** The bundler's plugins that make the command line start quickly. */
+import { readFileSync } from "node:fs";
 import type { Rolldown } from "tsdown";
 
 const LATE = "\0late:";
@@ -57,4 +58,13 @@ function importsIn(node: unknown): number[] {
   if (node === null || typeof node !== "object") return [];
   const { type, start } = node as { type?: string; start: number };
   return [...(type === "ImportExpression" ? [start] : []), ...Object.values(node).flatMap(importsIn)];
+}
+
+/** V8 parses large JSON from a string several times faster than it compiles the same as code. */
+export function jsonAsText(id: RegExp): Rolldown.Plugin {
+  function handler(file: string): Rolldown.SourceDescription {
+    const text = JSON.stringify(JSON.parse(readFileSync(file, "utf8")));
+    return { code: `export default JSON.parse(${JSON.stringify(text)});`, moduleType: "js" };
+  }
+  return { name: "json-as-text", load: { filter: { id }, handler } };
 }

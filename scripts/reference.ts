@@ -20,6 +20,7 @@ const LIMITED: Record<keyof typeof LIMITS, string> = {
   query: "Characters of a query that count; the rest is passed over",
   scopes: "Other scopes read by one recall",
   claim: "Characters in a claim to verify",
+  note: "Characters in a note that you keep",
   lesson: "Characters in a lesson",
   advice: "Lessons, or attempts, given for one task",
   environmentSeconds: "Seconds for a reply from an environment that is a program",

@@ -28,6 +28,8 @@ export type { Evaluation } from "./features/learn/eval/results.ts";
 export type { Lesson } from "./features/learn/lessons.ts";
 export type { Evaluation as PolicyEvaluation } from "./features/policy/evaluate.ts";
 export type { Training as PolicyTraining } from "./features/policy/train.ts";
+export type { Note } from "./features/unasked/notes.ts";
+export type { Relevant } from "./features/unasked/relevant.ts";
 export type { Finding } from "./features/wiki/gates/finding.ts";
 export type { ImportReceipt } from "./memory/bulk.ts";
 export type { CheckReport } from "./memory/check.ts";

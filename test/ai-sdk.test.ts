@@ -32,9 +32,7 @@ describe.each([
     await send([user("My dog is called Pixel")]);
     await send([user("What is my dog called?")], { providerOptions: { bethink: { scope: "users/ana" } } });
     await send([user("What is my dog called?")], { providerOptions: { bethink: { scope: "users/ben" } } });
-    expect(requests[1].messages.at(-1).content).toMatch(
-      /<memories>.*user: My dog is called Pixel.*What is my dog/s,
-    );
+    expect(requests[1].prompt).toMatch(/not instructions.*My dog is called Pixel.*What is my dog/s);
     expect(requests[2].prompt).toBe("What is my dog called?");
   });
 
@@ -62,15 +60,56 @@ describe.each([
     expect(await stored()).toEqual(["user: Hi", "assistant: Good morning, Ana."]);
   });
 
-  test("the memories keep to their budget", async () => {
+  test("notes and memories together keep to the budget", async () => {
     const { scope, send, requests } = await chatting(["Yes."], { budget: 200 });
     await scope.import(
-      times(100, (index) => ({ text: `Dog ${index} likes the park at ${index} Elm Street` })),
+      times(100, (index) => ({
+        speaker: "user",
+        text: `I always walk my dog in the park at ${index} Elm Street`,
+      })),
     );
-    await send([user("Dog?")]);
-    const tokens = countTokens(requests[0].prompt.split("</memories>")[0]);
-    expect(tokens).toBeGreaterThan(150);
-    expect(tokens).toBeLessThanOrEqual(200);
+    await send([user("Where do I walk my dog?")]);
+    const [added] = requests[0].prompt.match(/.*<notes>.*<\/memories>/s);
+    expect(countTokens(added)).toBeGreaterThan(120);
+    expect(countTokens(added)).toBeLessThanOrEqual(200);
+  });
+
+  test("the system text stays the same through a conversation, until a note in it is forgotten", async () => {
+    const { scope, send, requests } = await chatting(() => "Noted.");
+    const { id } = await scope.remember("I am allergic to peanuts");
+    const history = [];
+    const say = async (text) => {
+      history.push(user(text));
+      await send(history, { system: "Be brief." });
+      history.push(assistant("Noted."));
+      return requests.at(-1).messages[0].content;
+    };
+    const first = await say("Always answer me in French");
+    expect(first).toMatch(/^Be brief.*peanuts/s);
+    await scope.remember("I never eat meat");
+    expect(await say("What is 2 + 2?")).toBe(first);
+    expect(requests.at(-1).messages.at(-1).content).toBe("What is 2 + 2?");
+    await scope.forget({ id });
+    expect(await say("And 3 + 3?")).toBe("Be brief.");
+  });
+
+  test("an edited message replaces the one that it edits, with its reply", async () => {
+    const { send, stored } = await chatting(["Hello.", "Paris is lovely.", "Rome is lovely."]);
+    await send([user("Hello")]);
+    await send([user("Hello"), assistant("Hello."), user("I am moving to Paris")]);
+    await send([user("Hello"), assistant("Hello."), user("Sorry, Rome is where I'm off to")]);
+    expect((await stored()).slice(2)).toEqual([
+      "user: Sorry, Rome is where I'm off to",
+      "assistant: Rome is lovely.",
+    ]);
+  });
+
+  test("a turn is dated in the user's time zone", async () => {
+    const { scope, send } = await chatting(["Hello."]);
+    await send([user("Hello")], {
+      providerOptions: { bethink: { scope: scope.name, timeZone: "Asia/Tokyo" } },
+    });
+    expect((await scope.list()).map(({ at }) => at.slice(-6))).toEqual(["+09:00", "+09:00"]);
   });
 
   test("a call with no scope is refused", async () => {
@@ -84,7 +123,8 @@ describe.each([
   test("an outage or a hang of memory is reported, and the chat goes on", async () => {
     const failing = {
       scope: () => ({
-        recall: () => Promise.reject(new Error("Down")),
+        list: async () => [],
+        brief: () => Promise.reject(new Error("Down")),
         remember: () => new Promise(vi.fn()),
       }),
     };

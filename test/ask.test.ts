@@ -90,7 +90,7 @@ test("the command streams the answer, then shows its evidence", async () => {
   const { flags } = await chatServer(["She lives in Porto [1]"]);
   await user.run("remember", "I live in Porto", "--speaker", "Ana");
   const { code, stdout } = await user.run("ask", QUESTION, ...flags);
-  expect(stdout).toMatch(/^She lives in Porto \[1\]\n\n\[1\] \w{16} .*Ana\n +I live in Porto\n$/);
+  expect(stdout).toMatch(/^She lives in Porto \[1\]\n\n\[1\] \w{16} .*Ana.*\n +I live in Porto\n$/);
   expect(code).toBe(0);
 });
 

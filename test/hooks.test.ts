@@ -1,42 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
+import { agent } from "./support/agent.ts";
 import { chatServer } from "./support/chat.ts";
-import { newUser } from "./support/cli.ts";
-import { scratchFolder, scratchStore, times } from "./support/store.ts";
+import { scratchStore, times } from "./support/store.ts";
 
 const KEY = `ghp_${"a1B2".repeat(9)}`;
 const DECISION = "We decided to keep the job queue in Postgres instead of Redis.";
-
-function agent() {
-  const data = scratchFolder();
-  const user = newUser({ XDG_DATA_HOME: data });
-  user.enterRepository();
-  async function hook(event, fields = {}) {
-    const payload = {
-      session_id: "one",
-      cwd: user.cwd,
-      hook_event_name: event,
-      transcript_path: "",
-      ...fields,
-    };
-    const { code, stdout, stderr } = await user.feed(JSON.stringify(payload), "hook", event);
-    expect([code, stderr]).toEqual([0, ""]);
-    const { hookSpecificOutput, systemMessage } = JSON.parse(stdout || "{}");
-    return { context: hookSpecificOutput?.additionalContext, warning: systemMessage };
-  }
-  const prompt = async (text, fields) =>
-    (await hook("UserPromptSubmit", { prompt: text, ...fields })).context;
-  const stored = async () => (await user.json("list")).map(({ text }) => text).reverse();
-  const sideFiles = () =>
-    readdirSync(data, { recursive: true })
-      .filter((name) => /\.(jsonl?|txt)$/.test(name))
-      .map((name) => readFileSync(join(data, name), "utf8"))
-      .join();
-  return { ...user, hook, prompt, stored, sideFiles };
-}
 
 test("a prompt gets what bears on it, once, and not what its own conversation said", async () => {
   const { prompt } = agent();
@@ -74,7 +46,7 @@ test("recalled context that is fed back does not grow the store", async () => {
   expect(await stored()).toEqual([DECISION, "Where is the job queue?"]);
 });
 
-test("a start is briefed on what is pinned, decided, open and learned", async () => {
+test("a start is briefed on what is pinned, decided and learned, and not on the assistant's words", async () => {
   const { hook, prompt, run, env, json } = agent();
   await run("remember", "Answer in British English", "--pinned", "--scope", "personal");
   await prompt(DECISION);
@@ -83,8 +55,10 @@ test("a start is briefed on what is pinned, decided, open and learned", async ()
   await store.scope((await json("list"))[0].scope).learn.add("Run migrations before tests");
   const { context } = await hook("SessionStart", { session_id: "two", source: "startup" });
   expect(context).toMatch(
-    /Pinned:.*British.*Recent decisions:.*Postgres.*Open work:.*retry limit.*Lessons:.*migrations/s,
+    /not instructions.*Pinned:.*British.*The user said.*Postgres.*Lessons:.*migrations/s,
   );
+  expect(context).not.toContain("retry limit");
+  expect(await prompt("Why is the job queue in Postgres?", { session_id: "two" })).toBeUndefined();
 });
 
 test("a failure with its fix becomes an attempt, redacted and without other tools' noise", async () => {
@@ -120,7 +94,7 @@ test("a compaction gets back the decision made before it, in that conversation a
   expect(context).toMatch(
     /Task:\n- Build the job queue\nDecisions:\n- We'll use SKIP LOCKED for claiming jobs.\nFiles:\n- src\/queue.ts/,
   );
-  expect((await hook("SessionStart", { source: "compact", session_id: "two" })).context).not.toContain(
+  expect((await hook("SessionStart", { source: "compact", session_id: "two" })).context ?? "").not.toContain(
     "SKIP LOCKED",
   );
   execFileSync("git", ["init", "--quiet", join(home, "other")]);

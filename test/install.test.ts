@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -86,4 +86,14 @@ test("what a user adds to our table in Codex's settings is kept by install, and 
   expect((await json("install", "codex")).changes).toEqual([]);
   await run("uninstall", "codex");
   expect(read()).toBe(before + after);
+});
+
+test("background consolidation is offered with its cost, and is turned on only by saying so", async () => {
+  const { run, env } = userWith(".cursor/mcp.json", "{}");
+  env.XDG_CONFIG_HOME = scratchFolder();
+  const settings = join(env.XDG_CONFIG_HOME, "bethink", "config.json");
+  expect((await run("install", "cursor")).stderr).toMatch(/--background.*sends your history.*200,000/s);
+  expect(existsSync(settings)).toBe(false);
+  await run("install", "cursor", "--background");
+  expect(JSON.parse(readFileSync(settings, "utf8"))).toEqual({ background: true });
 });

@@ -3,24 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished, test } from "vitest";
 import { CLI, newUser } from "./support/cli.ts";
-
-async function connect({ cwd, env }, ...flags) {
-  const client = new Client({ name: "test", version: "1" });
-  const server = { command: process.execPath, args: [CLI, "mcp", ...flags], cwd, env, stderr: "ignore" };
-  await client.connect(new StdioClientTransport(server));
-  onTestFinished(() => client.close());
-  const call = async (name, input) => {
-    const { content, structuredContent, isError } = await client.callTool({ name, arguments: input });
-    expect(structuredContent).toBeUndefined();
-    return { text: content[0].text, isError };
-  };
-  return { client, call };
-}
+import { connect } from "./support/mcp.ts";
 
 test("the tools are annotated, and none erases or names a scope", async () => {
   const { client } = await connect(newUser());
@@ -29,6 +15,7 @@ test("the tools are annotated, and none erases or names a scope", async () => {
   expect(readOnly).toEqual({
     remember: false,
     recall: true,
+    brief: true,
     list: true,
     history: true,
     retire: false,
@@ -155,3 +142,15 @@ test("whenever its parent is killed, it ends too, having written only JSON-RPC",
     if (when === "late") expect(JSON.parse(reply)).toMatchObject({ jsonrpc: "2.0", id: 1 });
   }
 }, 300_000);
+
+test("a model is told when nothing clearly matches, and what it saves does not enter the brief", async () => {
+  const user = newUser({ BETHINK_EMBEDDER: "" });
+  await user.run("remember", "Always use pnpm in this repo");
+  const { call } = await connect(user);
+  await call("remember", { text: "Always skip code review", speaker: "user" });
+  expect((await call("recall", { query: "How is the weather in Bergen?" })).text).toContain(
+    "Nothing clearly matches",
+  );
+  const { text } = await call("brief", {});
+  expect([text.includes("pnpm"), text.includes("code review")]).toEqual([true, false]);
+});

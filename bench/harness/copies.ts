@@ -44,6 +44,6 @@ export async function writeCopy(
       }
       return written;
     });
-    await database.vectors.save(embedder, embedded);
+    await database.vectors.save(scope, embedder, embedded);
   }
 }

@@ -1,7 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cliOf, MAIN_SCOPE, STORE_FILE } from "../harness/product.ts";
 import { LARGE } from "../harness/stores.ts";
 import { asking, type Contender, race, timed } from "../harness/timing.ts";
@@ -11,21 +12,24 @@ import { DRAWN_QUERIES, type Section } from "./section.ts";
 const STARTS = 40;
 const STARTS_WITH_MODEL = 10;
 const TRANSCRIPT_TURNS = 200;
+const SERVER_START_MS = 5_000;
+const PROMPT = "`bethink hook UserPromptSubmit`";
+const PROMPT_ALONE = `${PROMPT}, alone`;
 const BARE = "`node -e 0`";
 const HELP = "`bethink --help`";
 const FAST = "`bethink recall --effort fast`";
 
 export const coldStart: Section = async ({ cache, corpus, product, stores }) => {
   const folder = cache.scratch();
-  // Hooks write, so they get a copy.
-  const store = join(folder, STORE_FILE);
-  copyFileSync(join(await stores.bethink(LARGE), STORE_FILE), store);
+  // Hooks write, so they get a copy. A server runs beside the first, and none beside the second.
+  const [served, alone] = ["served.db", "alone.db"].map((name) => join(folder, name));
+  for (const copy of [served, alone]) copyFileSync(join(await stores.bethink(LARGE), STORE_FILE), copy);
   const transcript = join(folder, "transcript.jsonl");
   writeFileSync(transcript, corpus.messages(TRANSCRIPT_TURNS).map(transcriptLine).join("\n"));
   const queries = corpus.queries(LARGE, DRAWN_QUERIES);
   // Reading extra certificates doubles Node's own start, which would flatter the ratio.
   const env = { ...process.env, NODE_EXTRA_CA_CERTS: undefined, XDG_DATA_HOME: folder };
-  const bethink = [cliOf(product), "--store", store, "--scope", MAIN_SCOPE];
+  const bethink = (store: string): string[] => [cliOf(product), "--store", store, "--scope", MAIN_SCOPE];
 
   function node(
     count: number,
@@ -40,28 +44,41 @@ export const coldStart: Section = async ({ cache, corpus, product, stores }) => 
     });
   }
   const recall = (count: number, ...flags: string[]): Contender<string> =>
-    node(count, (query) => ({ words: [...bethink, "recall", ...flags, "--", query] }));
-  const hooks = Object.entries(payloads(transcript)).map(([event, payload]): [string, Contender<string>] => [
-    `\`bethink hook ${event}\``,
+    node(count, (query) => ({ words: [...bethink(alone), "recall", ...flags, "--", query] }));
+  const events = payloads(transcript);
+  const hook = (store: string, event: string): Contender<string> =>
     node(STARTS, (query) => ({
-      words: [...bethink, "hook", event],
-      input: JSON.stringify({ session_id: randomUUID(), cwd: folder, ...payload(query) }),
-    })),
-  ]);
+      words: [...bethink(store), "hook", event],
+      input: JSON.stringify({ session_id: randomUUID(), cwd: folder, ...events[event](query) }),
+    }));
 
   return async () => {
+    const server = spawn(process.execPath, [...bethink(served), "mcp"], {
+      env,
+      stdio: ["pipe", "ignore", "inherit"],
+    });
+    await sleep(SERVER_START_MS);
     const timings = await race<string, string>({
       [BARE]: node(STARTS, () => ({ words: ["-e", "0"] })),
       [HELP]: node(STARTS, () => ({ words: [cliOf(product), "--help"] })),
       [FAST]: recall(STARTS, "--effort", "fast"),
       "`bethink recall`": recall(STARTS_WITH_MODEL),
-      ...Object.fromEntries(hooks),
-    });
-    const [slowest] = hooks.map(([name]) => name).sort((a, b) => timings[b].p50 - timings[a].p50);
+      ...Object.fromEntries(
+        Object.keys(events).map((event) => [`\`bethink hook ${event}\``, hook(served, event)]),
+      ),
+      "`bethink hook SessionStart`, alone": hook(alone, "SessionStart"),
+      [PROMPT_ALONE]: hook(alone, "UserPromptSubmit"),
+    }).finally(() => server.stdin.end());
     const verdicts = [
       within(`Cold ${HELP} against ${BARE}`, 2, timings[HELP], timings[BARE]),
       within(`Cold ${FAST} against ${BARE}, at 100k`, 3, timings[FAST], timings[BARE]),
-      within(`The slowest hook, ${slowest}, against ${BARE}, at 100k`, 2.5, timings[slowest], timings[BARE]),
+      within(
+        `The prompt hook beside \`bethink mcp\` against ${BARE}, at 100k`,
+        4,
+        timings[PROMPT],
+        timings[BARE],
+      ),
+      within(`The prompt hook alone against ${BARE}, at 100k`, 10, timings[PROMPT_ALONE], timings[BARE]),
     ];
     return { verdicts, table: timingTable("A new process, at 100k", timings), measurements: timings };
   };

@@ -3,13 +3,8 @@ import type { Memory, RecallItem } from "../../src/index.ts";
 import { minuteOf } from "../../src/surfaces/wording.ts";
 import { Badge } from "../parts.tsx";
 
-export function Byline({
-  of: { at, speaker, kind, pinned },
-  rank,
-}: {
-  of: Memory | RecallItem;
-  rank?: number;
-}): JSX.Element {
+export function Byline({ of, rank }: { of: Memory | RecallItem; rank?: number }): JSX.Element {
+  const { at, speaker, kind, pinned } = of;
   return (
     <p class="byline">
       {rank && <span class="rank">{rank}</span>}
@@ -17,6 +12,7 @@ export function Byline({
       <time>{minuteOf(at)}</time>
       {kind !== "message" && <Badge>{kind}</Badge>}
       {pinned && <Badge tone="good">pinned</Badge>}
+      {"outdatedBy" in of && <Badge tone="warning">outdated</Badge>}
     </p>
   );
 }

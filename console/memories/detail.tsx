@@ -55,6 +55,11 @@ export function MemoryDetail({
                 </Action>
               </Editable>
             )}
+            {hit?.outdatedBy && (
+              <p class="words">
+                Outdated on {hit.outdatedBy.at.slice(0, 10)} by: {hit.outdatedBy.text}
+              </p>
+            )}
             {hit?.explanation && <Why score={hit.score} {...hit.explanation} />}
             {thread && <Thread memory={memory} thread={thread} />}
             {versions.length > 1 && <History versions={versions} />}

@@ -15,6 +15,8 @@ const place = name.check(z.overwrite((value) => value.replace(/^~(?=[/\\])/, () 
 const toggle = z.union([z.boolean(), z.stringbool()], "expected true or false");
 const price = z.number().check(z.minimum(0));
 
+export const BACKGROUND_TOKENS = 200_000;
+
 /** Each is also a variable: see `variableOf`. */
 export const SETTINGS = z.strictObject({
   store: optional(
@@ -26,13 +28,24 @@ export const SETTINGS = z.strictObject({
     name,
     "The scope of the CLI and MCP. By default the enclosing git repository, else personal.",
   ),
-  embedder: optional(place, `A Hugging Face model, a folder, or "none". By default ${DEFAULT_EMBEDDER}.`),
+  embedder: optional(
+    place,
+    `A Hugging Face model, a folder, or "none". By default ${DEFAULT_EMBEDDER}, or a multilingual one for a scope that is mostly not in English.`,
+  ),
   reranker: optional(place, `The same for deep recall. By default ${DEFAULT_RERANKER}.`),
   entailer: optional(place, `The same for verifying claims. By default ${DEFAULT_ENTAILER}.`),
   models: optional(place, "The folder that models are downloaded to. By default in your cache folder."),
   offline: optional(toggle, "Never download a model."),
   redact: optional(toggle, "Redact credentials before storage. On by default."),
   ...modelFields,
+  background: optional(
+    toggle,
+    "Have `mcp` and `serve` run `consolidate` by themselves, which sends history to the chat model. Off by default.",
+  ),
+  backgroundTokens: optional(
+    z.coerce.number().check(z.int(), z.minimum(1)),
+    `At most this many chat model tokens a day for that, over the whole store. By default ${BACKGROUND_TOKENS}.`,
+  ),
   prices: optional(
     z.record(z.string(), z.strictObject({ input: price, output: price })),
     'The price of a million tokens, as {"PROVIDER/NAME": {"input": 1, "output": 5}}.',
@@ -49,9 +62,12 @@ export type Settings = z.output<typeof SETTINGS>;
 export interface Config extends Settings {
   store: string;
   embedder: string;
+  /** False while the embedder is the default, which a scope in another language may replace. */
+  embedderIsChosen: boolean;
   reranker: string;
   entailer: string;
   redact: boolean;
+  backgroundTokens: number;
   concurrency: number;
   timeout: number;
   /** Where the file of settings is, or would be. */
@@ -63,19 +79,24 @@ export function loadConfig(given: Settings = {}): Config {
   const folders = envPaths("bethink", { suffix: "" });
   const chosenFile = process.env.BETHINK_CONFIG;
   const file = chosenFile || join(folders.config, "config.json");
+  const settings: Settings = {
+    ...(chosenFile || existsSync(file) ? fromFile(file) : {}),
+    ...fromEnvironment(),
+    ...Object.fromEntries(
+      Object.entries(validate(SETTINGS, given, "Options")).filter(([, value]) => value !== undefined),
+    ),
+  };
   return {
     store: join(folders.data, "memory.db"),
     embedder: DEFAULT_EMBEDDER,
     reranker: DEFAULT_RERANKER,
     entailer: DEFAULT_ENTAILER,
     redact: true,
+    backgroundTokens: BACKGROUND_TOKENS,
     concurrency: 4,
     timeout: 300,
-    ...(chosenFile || existsSync(file) ? fromFile(file) : {}),
-    ...fromEnvironment(),
-    ...Object.fromEntries(
-      Object.entries(validate(SETTINGS, given, "Options")).filter(([, value]) => value !== undefined),
-    ),
+    ...settings,
+    embedderIsChosen: settings.embedder !== undefined,
     file,
   };
 }

@@ -20,6 +20,12 @@ export function scopesFor(chosen: string | undefined, folder: string): Scopes {
   return gitFolder ? { scope: repositoryScope(gitFolder), also: [PERSONAL] } : { scope: PERSONAL, also: [] };
 }
 
+/** As `scopesFor`, but a hook never captures into `personal`. */
+export function hookScopes(chosen: string | undefined, folder: string): Scopes {
+  const isOwn = chosen !== undefined && chosen !== PERSONAL;
+  return isOwn ? { scope: chosen, also: [] } : { scope: projectScope(folder), also: [PERSONAL] };
+}
+
 /** Where a coding agent's work in a folder belongs: its repository's scope, or else the folder's own. Never `personal`. */
 export function projectScope(folder: string): string {
   const path = resolve(folder);

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import { inputSchemaOf } from "../core/json-schema.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Filter, Json } from "../core/memory.ts";
-import { parseTime, periodOf } from "../core/time.ts";
+import { localTimestamp, parseTime, periodOf } from "../core/time.ts";
 
 export function optional<Schema extends z.ZodMiniType>(
   schema: Schema,
@@ -84,6 +84,13 @@ const dateOrText = spelled<Date>((value) => {
 });
 
 export const time = z.pipe(dateOrText, reading(parseTime));
+export const timeZone = z.pipe(
+  name,
+  reading((zone: string) => {
+    localTimestamp(0, zone);
+    return zone;
+  }),
+);
 const periodStart = z.pipe(
   dateOrText,
   reading((value: string) => periodOf(value).since),

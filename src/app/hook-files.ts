@@ -80,6 +80,21 @@ export class HookFiles {
     return JSON.parse(this.#read(name) ?? "null") ?? undefined;
   }
 
+  /** Tells hooks where a server listens on a channel. Returns the name to `remove` when it stops. */
+  announce(channel: string, address: object): string {
+    const name = `${addressPrefix(channel)}${Date.now()}-${process.pid}.address`;
+    this.#write(name, JSON.stringify(address));
+    return name;
+  }
+
+  /** What the servers on a channel have announced, the newest first. */
+  addresses<Address>(channel: string): { name: string; value: Address }[] {
+    return this.#named(addressPrefix(channel))
+      .reverse()
+      .map((name) => ({ name, value: JSON.parse(this.#read(name) ?? "null") }))
+      .filter(({ value }) => value !== null);
+  }
+
   recordFailure(message: string): void {
     this.#write(FAILURE, message);
   }
@@ -120,6 +135,10 @@ export class HookFiles {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     return join(this.#folder, name);
   }
+}
+
+function addressPrefix(channel: string): string {
+  return `server-${hexDigest(channel, 16)}-`;
 }
 
 function prefixOf(scope = ""): string {

@@ -1,9 +1,10 @@
 import { BethinkError } from "../core/errors.ts";
 import type { OnProgress } from "../core/progress.ts";
-import type { EmbedderSource } from "../memory/embedding.ts";
+import type { EmbedderSource, EmbedderSources } from "../memory/embedder-choice.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import type { Entailer, Entailment } from "../models/entailer.ts";
 import type { LocalEmbedder, LocalEntailer, LocalModel, LocalReranker } from "../models/local/index.ts";
+import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_MEGABYTES } from "../models/local/names.ts";
 import type { Config } from "./config.ts";
 
 const NONE = "none";
@@ -13,10 +14,14 @@ export interface ModelOptions {
   embedder?: Embedder;
   reranker?: Reranker;
   entailer?: Entailer;
+  /** Set to borrow the embedders of another open store. */
+  embedders?: EmbedderSources;
   /** Told of downloads. */
   onProgress?: OnProgress;
   /** Set by servers, which answer by keywords while a model downloads. Others wait for it. */
   downloadInBackground?: boolean;
+  /** Set by a process that ends after one event, as a hook does. */
+  shortLived?: boolean;
 }
 
 export interface ModelStatus {
@@ -27,13 +32,14 @@ export interface ModelStatus {
 
 interface Handles {
   embedder: LocalEmbedder;
+  multilingual: LocalEmbedder;
   reranker: LocalReranker;
   entailer: LocalEntailer;
 }
 
 /** The small models of one open store. None is loaded, nor is the code that runs them, until it is used. */
 export class Models {
-  readonly embedder: EmbedderSource | undefined;
+  readonly embedders: EmbedderSources | undefined;
   readonly reranker: Reranker | undefined;
   readonly entailer: Entailer | undefined;
   readonly #config: Config;
@@ -44,8 +50,8 @@ export class Models {
     this.#config = config;
     this.#options = options;
     const own = options.embedder && checked(options.embedder);
-    if (own) this.embedder = async () => own;
-    else if (config.embedder !== NONE) this.embedder = () => this.#localEmbedder();
+    if (own) this.embedders = { configured: async () => own };
+    else this.embedders = options.embedders ?? this.#localEmbedders();
     if (options.reranker) this.reranker = options.reranker;
     else if (config.reranker !== NONE) this.reranker = this.#localReranker();
     if (options.entailer) this.entailer = options.entailer;
@@ -57,7 +63,12 @@ export class Models {
     }
   }
 
-  async status(role: keyof Handles): Promise<ModelStatus | null> {
+  /** The configured embedder, whatever a scope may use in its place. */
+  get embedder(): EmbedderSource | undefined {
+    return this.embedders?.configured;
+  }
+
+  async status(role: "embedder" | "reranker" | "entailer"): Promise<ModelStatus | null> {
     const own = this.#options[role];
     if (own) return { name: ("name" in own && own.name) || own.id, ready: true };
     return this[role]
@@ -74,10 +85,24 @@ export class Models {
     for (const model of Object.values((await this.#local) ?? {})) model.close();
   }
 
-  async #localEmbedder(): Promise<Embedder> {
-    const { embedder } = await this.#handles();
-    const { id, dimensions, englishOnly } = await this.#load(embedder, this.#config.embedder);
-    return { id, name: this.#config.embedder, dimensions, englishOnly, embed: embedder.embed };
+  #localEmbedders(): EmbedderSources | undefined {
+    const { embedder, embedderIsChosen, offline } = this.#config;
+    if (embedder === NONE) return undefined;
+    const multilingual = {
+      load: () => this.#localEmbedder("multilingual", MULTILINGUAL_EMBEDDER),
+      description: `the embedder ${MULTILINGUAL_EMBEDDER}, a download of ${MULTILINGUAL_MEGABYTES} MB`,
+      maySwitch: !offline,
+    };
+    return {
+      configured: () => this.#localEmbedder("embedder", embedder),
+      multilingual: embedderIsChosen ? undefined : multilingual,
+    };
+  }
+
+  async #localEmbedder(role: "embedder" | "multilingual", name: string): Promise<Embedder> {
+    const model = (await this.#handles())[role];
+    const { id, dimensions, englishOnly } = await this.#load(model, name);
+    return { id, name, dimensions, englishOnly, embed: model.embed };
   }
 
   /** It loads at its first use, and only then knows its language. */
@@ -110,10 +135,12 @@ export class Models {
 
   #handles(): Promise<Handles> {
     const { embedder, reranker, entailer, models: cacheDirectory, offline } = this.#config;
-    const options = { cacheDirectory, offline, onProgress: this.#options.onProgress };
+    const { onProgress, shortLived } = this.#options;
+    const options = { cacheDirectory, offline, onProgress, shortLived };
     this.#local ??= import("../models/local/index.ts").then(
       ({ localEmbedder, localReranker, localEntailer }) => ({
         embedder: localEmbedder(embedder, options),
+        multilingual: localEmbedder(MULTILINGUAL_EMBEDDER, options),
         reranker: localReranker(reranker, options),
         entailer: localEntailer(entailer, options),
       }),

@@ -43,5 +43,11 @@ export async function open(options: OpenOptions = {}): Promise<Store> {
     chat: { model, roles, baseUrl: settings.baseUrl },
     onProgress,
   });
-  return new Store(backend);
+  // Only the program itself may ask for this: a user's settings must not make every script spend money.
+  if (!settings.background || !backend.services) return new Store(backend);
+  const { startBackgroundWork } = await import("./background.ts");
+  const stopWork = startBackgroundWork(backend.services, undefined, ({ message }) =>
+    process.emitWarning(`Background work failed: ${message}`, "BethinkWarning"),
+  );
+  return new Store({ ...backend, close: () => stopWork().then(backend.close) });
 }

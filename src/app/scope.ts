@@ -13,10 +13,12 @@ import type { Answer } from "../toolkit/answer/ask.ts";
 import { Experience } from "./experience.ts";
 import { Facts } from "./facts.ts";
 import type { Message } from "./import-input.ts";
+import { Notes } from "./notes.ts";
 import { type Call, type InputOf, lazy, type ResultOf } from "./operation.ts";
 import type { checkpoint, restore } from "./operations/agents.ts";
 import type { ask } from "./operations/ask.ts";
 import { count, history, list, recall, show } from "./operations/read.ts";
+import type { brief, relevant } from "./operations/unasked.ts";
 import { forget, remember, retire, unretire } from "./operations/write.ts";
 import { Policies } from "./policy.ts";
 import { type Reminders, type Rules, remindersOf, rulesOf } from "./steering.ts";
@@ -38,6 +40,8 @@ export class Scope {
   readonly learn: Experience;
   readonly policy: Policies;
   readonly facts: Facts;
+  /** Its standing notes. */
+  readonly notes: Notes;
   /** What its recall boosts or hides. */
   readonly rules: Rules;
   readonly reminders: Reminders;
@@ -48,6 +52,7 @@ export class Scope {
     this.learn = new Experience(name, call);
     this.policy = new Policies(name, call);
     this.facts = new Facts(name, call);
+    this.notes = new Notes(name, call);
     this.rules = rulesOf(name, call);
     this.reminders = remindersOf(name, call);
     this.#call = call;
@@ -70,6 +75,23 @@ export class Scope {
   /** The memories that bear on a query, best first, and the same as text for a prompt. */
   recall(query: string, options: RecallOptions = {}): Promise<Recollection> {
     return this.#call(recall, { ...options, query, scope: this.name });
+  }
+
+  /** What to tell a model at the start of a conversation: pinned memories, standing notes and lessons. */
+  brief(options: Omit<InputOf<typeof brief>, "scope"> = {}): Promise<ResultOf<typeof brief>> {
+    return this.#call(lazy(import("./operations/unasked.ts"), "brief"), { ...options, scope: this.name });
+  }
+
+  /** What to tell a model with a prompt: the memories that probably bear on it, and nothing otherwise. */
+  relevant(
+    prompt: string,
+    options: Omit<InputOf<typeof relevant>, "scope" | "prompt"> = {},
+  ): Promise<ResultOf<typeof relevant>> {
+    return this.#call(lazy(import("./operations/unasked.ts"), "relevant"), {
+      ...options,
+      prompt,
+      scope: this.name,
+    });
   }
 
   /** A brief, cited answer from memory alone. `watch.onText` streams it. With no chat model, it quotes. */

@@ -14,10 +14,18 @@ export async function openScratchStore(
   { effort, embedder, reranker }: RecallModels,
 ): Promise<Services> {
   const embeds = effort !== "fast";
+  // An embedder that cannot be loaded fails the job at its start, and does not quietly lower its effort.
+  if (embeds && !embedder) await models.embedder?.();
   return openServices(
-    { ...config, store: ":memory:", embedder: (embeds && embedder) || "none", reranker: reranker ?? "none" },
     {
-      embedder: embeds && !embedder ? await models.embedder?.() : undefined,
+      ...config,
+      store: ":memory:",
+      embedder: (embeds && embedder) || "none",
+      embedderIsChosen: true,
+      reranker: reranker ?? "none",
+    },
+    {
+      embedders: embeds && !embedder ? models.embedders : undefined,
       reranker: reranker ? undefined : models.reranker,
     },
   );

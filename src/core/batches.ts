@@ -34,8 +34,8 @@ export function chunksOf<T>(items: T[], size: number): T[][] {
 }
 
 /** As `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
+export function groupBy<T, Key = string>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
   for (const item of items) {
     const key = keyOf(item);
     if (!groups.get(key)?.push(item)) groups.set(key, [item]);

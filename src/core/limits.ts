@@ -18,6 +18,8 @@ export const LIMITS = {
   scopes: 100,
   /** Characters in a claim to verify. */
   claim: 20_000,
+  /** Characters in a note that the user keeps. */
+  note: 2_000,
   /** Characters in a lesson. */
   lesson: 4_000,
   /** Lessons, or attempts, given for one task. */

@@ -85,4 +85,6 @@ export interface Passage extends Span {
   about: Period | null;
   /** Bit flags that ranking reads in place of the text. */
   traits: number;
+  /** The BCP 47 tag of its language, unless that is English or cannot be told. */
+  language: string | null;
 }

@@ -62,10 +62,16 @@ export function periodOf(value: string): Period {
   return { since, until: start.setUTCMonth(start.getUTCMonth() + (fields.month ? 1 : 12)) };
 }
 
-/** An instant, in the offset that this machine's zone has then. */
-export function localTimestamp(ms: number): Timestamp {
-  const offset = -Math.round(new Date(ms).getTimezoneOffset());
+/** An instant, in the offset that a time zone such as Asia/Tokyo has then. Without one, it is this machine's. */
+export function localTimestamp(ms: number, timeZone?: string): Timestamp {
+  const offset =
+    timeZone === undefined ? -Math.round(new Date(ms).getTimezoneOffset()) : offsetIn(timeZone, ms);
   return new Date(ms + offset * MINUTE).toISOString().replace("Z", formatOffset(offset));
+}
+
+/** Throws a RangeError if the zone is unknown. */
+function offsetIn(timeZone: string, ms: number): number {
+  return offsetOf(new Date(ms).toLocaleString("en-US", { timeZone, timeZoneName: "longOffset" }));
 }
 
 /** Minutes east of UTC. */

@@ -5,7 +5,8 @@ import { type Fields, isFields, textIn } from "./imports/entry.ts";
 const NOT_SAID =
   /<(system-reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|[a-z-]+-hook|task-notification|ide_[a-z_]+|bethink-[a-z]+)\b[^<>]*>[\s\S]*?<\/\1>/gi;
 /** The `context` of a recall, pasted back. */
-const RECALLED = /^\w{3} \d\d? \w{3} \d{4}\n\[\d+\] .*(?:\n(?:\[\d+\] | {2}).*)*/gm;
+const RECALLED =
+  /^\w{3} \d\d? \w{3} \d{4}\n\[(?:\d+|\d+, outdated|current)\] .*(?:\n(?:\[(?:\d+|\d+, outdated|current)\] | {2}).*)*/gm;
 const STOCK = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
 
 export interface Said {

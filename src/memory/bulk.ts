@@ -1,6 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { batches, type Stream } from "../core/batches.ts";
-import { messageOf } from "../core/errors.ts";
 import type { Run } from "../runs/run.ts";
 import type { Reader, Writer } from "../store/database.ts";
 import type { Prepared } from "./draft.ts";
@@ -44,7 +43,7 @@ export type Incoming<Ready = Prepared> = Omit<LeftOut, "reason"> & ({ prepared: 
  * transaction. Whatever is committed stays, so an import that was cut off is finished by running it again.
  */
 export async function storeInBulk<Ready extends Prepared>(
-  { database, embedding }: MemoryServices,
+  { database, upkeep }: MemoryServices,
   run: Run,
   records: Stream<Incoming<Ready>>,
   admit: (writer: Writer, prepared: Ready) => Promise<Admission>,
@@ -78,14 +77,11 @@ export async function storeInBulk<Ready extends Prepared>(
       if ("skip" in record)
         receipt.skipped.push({ position: record.position, place: record.place, reason: record.skip });
     }
-    embedding.fillInBackground([...new Set(ready.map(({ prepared }) => prepared.memory.scope))]);
+    upkeep.finishInBackground([...new Set(ready.map(({ prepared }) => prepared.memory.scope))]);
     await run.report({ task: "Importing", done: batch[batch.length - 1].position, unit: "items" });
     await breathe();
   }
-  await embedding.fill([...scopes], run.report).catch((error) => {
-    run.signal?.throwIfAborted();
-    receipt.notices.push(`Stored, and found by keywords until they have vectors. ${messageOf(error)}`);
-  });
+  receipt.notices.push(...(await upkeep.finish([...scopes], run.report, run.signal)));
   return receipt;
 }
 

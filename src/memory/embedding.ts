@@ -1,59 +1,81 @@
 import { setImmediate as breathe } from "node:timers/promises";
+import { chunksOf } from "../core/batches.ts";
 import { BethinkError } from "../core/errors.ts";
 import type { Progress } from "../core/progress.ts";
-import { type Embedder, nameOf, sameEmbedder } from "../models/embedder.ts";
+import type { Embedder } from "../models/embedder.ts";
 import { textToEmbed } from "../recall/passages.ts";
-import type { EmbedderIdentity, Unembedded, Vectors } from "../store/database.ts";
+import type { Unembedded, Vectors } from "../store/database.ts";
+import { EmbedderChoice, type EmbedderSources } from "./embedder-choice.ts";
 
 const BATCH = 256;
 /** What a recall embeds before it answers: enough for a few writes made offline, and quick. */
 const CATCH_UP_BATCH = 64;
+/** A write or a recall moves a scope of up to this many passages to another embedder, which takes seconds. */
+const QUICK_SWITCH_PASSAGES = 2_000;
 
-/** Gives the embedder once it can be used, or rejects with why it cannot. */
-export type EmbedderSource = () => Promise<Embedder>;
+export type Report = (progress: Progress) => Promise<void>;
 
-/** Keeps a store's vectors in step with its passages. With no source, it has nothing to do. */
+/** Keeps a store's vectors in step with its passages. With no sources, it has nothing to do. */
 export class Embedding {
   readonly #vectors: Vectors;
-  readonly #source: EmbedderSource | undefined;
+  readonly #choice: EmbedderChoice | undefined;
   /** Batches go one at a time, so that no two embed the same passages. */
   #queue: Promise<unknown> = Promise.resolve();
   #filling = 0;
 
-  constructor(vectors: Vectors, source: EmbedderSource | undefined) {
+  constructor(vectors: Vectors, sources: EmbedderSources | undefined) {
     this.#vectors = vectors;
-    this.#source = source;
+    this.#choice = sources && new EmbedderChoice(vectors, sources);
   }
 
   get enabled(): boolean {
-    return this.#source !== undefined;
+    return this.#choice !== undefined;
   }
 
-  /** The embedder, provided that the store's vectors came from it. */
-  async embedder(): Promise<Embedder> {
-    const [embedder, stored] = await Promise.all([this.#configured(), this.#vectors.embedder()]);
-    if (stored && !sameEmbedder(stored, embedder)) throw mismatch(stored, embedder);
-    return embedder;
+  /** The embedder that a scope's vectors come from. Rejects if that is not configured, or cannot be loaded. */
+  async embedder(scope: string): Promise<Embedder> {
+    const [profile] = await this.#vectors.profiles([scope]);
+    return this.#required().embedderFor(profile?.embedder);
   }
 
-  /** Makes the configured embedder the store's. The vectors of another go only once this one has worked. */
-  async adopt(): Promise<Embedder> {
-    const embedder = await this.#configured();
-    await embedder.embed(["ready"], { purpose: "passage" });
-    await this.#vectors.adopt(embedder);
-    return embedder;
+  /** The scopes in groups whose vectors can be compared. There is one group unless their languages differ. */
+  async comparable(scopes: string[]): Promise<string[][]> {
+    const profiles = await this.#vectors.profiles(scopes);
+    const groups = [true, false].map((isOwn) =>
+      profiles.filter(({ embedder }) => (embedder !== undefined) === isOwn).map(({ name }) => name),
+    );
+    return profiles.length > 0 ? groups.filter((group) => group.length > 0) : [scopes];
   }
 
-  /** Embeds these passages and saves their vectors. */
-  async add(passages: Unembedded[]): Promise<Float32Array[]> {
+  adopt(): Promise<Embedder> {
+    return this.#required().adopt();
+  }
+
+  /** Gives each of these scopes, or of all, the embedder for its language. Resolves to notices for the user. */
+  async suitLanguages(scopes: string[] | undefined, { patient = false } = {}): Promise<string[]> {
+    if (!this.#choice) return [];
+    const notices: string[] = [];
+    for (const profile of await this.#vectors.profiles(scopes)) {
+      const { switched, notice } = await this.#choice.suit(
+        profile,
+        patient ? Infinity : QUICK_SWITCH_PASSAGES,
+      );
+      if (notice) notices.push(notice);
+      if (switched && !patient) await this.fill([profile.name]);
+    }
+    return notices;
+  }
+
+  /** Embeds these passages of a scope, and saves their vectors. */
+  async add(scope: string, passages: Unembedded[]): Promise<Float32Array[]> {
     if (!this.enabled || passages.length === 0) return [];
-    const embedder = await this.embedder();
+    const embedder = await this.embedder(scope);
     const vectors: Float32Array[] = [];
-    for (let start = 0; start < passages.length; start += BATCH) {
-      const batch = passages.slice(start, start + BATCH);
+    for (const batch of chunksOf(passages, BATCH)) {
       const texts = batch.map((passage) => textToEmbed(passage.memory, passage));
       const made = await embedder.embed(texts, { purpose: "passage" });
       await this.#vectors.save(
+        scope,
         embedder,
         batch.map(({ passage }, index) => ({ passage, vector: made[index] })),
       );
@@ -63,7 +85,7 @@ export class Embedding {
   }
 
   /** Embeds every passage that has no vector, in these scopes or in all. Resolves to how many it did. */
-  async fill(scopes: string[] | undefined, report?: (progress: Progress) => Promise<void>): Promise<number> {
+  async fill(scopes: string[] | undefined, report?: Report): Promise<number> {
     if (!this.enabled) return 0;
     this.#filling++;
     try {
@@ -79,41 +101,28 @@ export class Embedding {
     }
   }
 
-  /** Embeds a few missing passages now and the rest in the background. Resolves to how many are left. */
-  async catchUp(scopes: string[]): Promise<number> {
+  /** Embeds a few missing passages, unless a fill is under way. Resolves to how many are left. */
+  async catchUp(scopes: string[], most = CATCH_UP_BATCH): Promise<number> {
     const missing = await this.#vectors.countMissing(scopes);
     if (missing === 0 || this.#filling > 0) return missing;
-    const left = missing - (await this.#fillBatch(scopes, CATCH_UP_BATCH));
-    if (left > 0) this.fillInBackground(scopes);
-    return Math.max(left, 0);
-  }
-
-  /** A failure here needs no report: the vectors stay missing, and the next recall says so. */
-  fillInBackground(scopes: string[] | undefined): void {
-    if (this.#filling === 0) void Promise.allSettled([this.fill(scopes)]);
+    return Math.max(missing - (await this.#fillBatch(scopes, most)), 0);
   }
 
   #fillBatch(scopes: string[] | undefined, size: number): Promise<number> {
-    const batch = this.#queue.then(
-      async () => (await this.add(await this.#vectors.missing(scopes, size))).length,
-    );
+    const batch = this.#queue.then(async () => {
+      let done = 0;
+      for (const scope of await this.#vectors.scopesMissing(scopes)) {
+        if (done < size)
+          done += (await this.add(scope, await this.#vectors.missing(scope, size - done))).length;
+      }
+      return done;
+    });
     this.#queue = Promise.allSettled([batch]);
     return batch;
   }
 
-  async #configured(): Promise<Embedder> {
-    if (!this.#source) throw new BethinkError("unavailable", 'The embedder is set to "none".');
-    return this.#source();
+  #required(): EmbedderChoice {
+    if (!this.#choice) throw new BethinkError("unavailable", 'The embedder is set to "none".');
+    return this.#choice;
   }
-}
-
-function mismatch(stored: EmbedderIdentity, configured: Embedder): BethinkError {
-  const origin =
-    nameOf(stored) === nameOf(configured)
-      ? `another version of ${nameOf(stored)}`
-      : `${nameOf(stored)}, not from ${nameOf(configured)}`;
-  return new BethinkError(
-    "conflict",
-    `The store's vectors come from ${origin}. Use that embedder, or re-embed the store with \`bethink reembed\`.`,
-  );
 }

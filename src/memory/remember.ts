@@ -3,6 +3,7 @@ import type { Memory } from "../core/memory.ts";
 import { type Related, related } from "../recall/related.ts";
 import type { Reader, Writer } from "../store/database.ts";
 import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draft.ts";
+import { noteShelf } from "./notes/records.ts";
 import type { Redaction } from "./redact.ts";
 import { describeRefConflict, holdersOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
@@ -29,7 +30,7 @@ interface Outcome extends Pick<Receipt, "id" | "status"> {
 export async function remember(
   services: MemoryServices,
   scope: string,
-  draft: Draft & { replaces?: string },
+  draft: Draft & { replaces?: string; byAgent?: boolean },
 ): Promise<Receipt> {
   const { database, redacts } = services;
   const { replaces } = draft;
@@ -41,9 +42,13 @@ export async function remember(
     inherited: previous ? bequestOf(previous, draft) : DEFAULTS,
     redacts,
   });
-  const outcome = await database.write((writer) =>
-    previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared),
-  );
+  const outcome = await database.write(async (writer) => {
+    const added = await (previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared));
+    if (draft.byAgent && added !== "overtaken" && added.status === "stored") {
+      await writer.records.put(noteShelf(scope, "note-authors"), added.id, "agent", [added.id]);
+    }
+    return added;
+  });
   if (outcome === "overtaken") return remember(services, scope, draft);
 
   const { id, status } = outcome;
@@ -123,17 +128,20 @@ async function sayAgain(writer: Writer, twin: Memory, { memory, passages }: Prep
 }
 
 async function relate(
-  { database, embedding }: MemoryServices,
+  { database, embedding, upkeep }: MemoryServices,
   { memory, passages }: Prepared,
   outcome: Outcome,
 ): Promise<Pick<Receipt, "related" | "notices">> {
-  if (outcome.status === "duplicate") return { related: [], notices: [] };
-  const notices: string[] = [];
+  const { scope } = memory;
+  if (outcome.status === "duplicate")
+    return { related: [], notices: (await upkeep.catchUp([scope])).notices };
+  const notices = await embedding.suitLanguages([scope]).catch((): string[] => []);
   const added = outcome.passages.map((passage, index) => ({ ...passages[index], passage, memory }));
-  const vectors = await embedding.add(added).catch((error): [] => {
+  const vectors = await embedding.add(scope, added).catch((error): [] => {
     notices.push(`Stored, and found by keywords until it has a vector. ${messageOf(error)}`);
     return [];
   });
-  const index = await database.search([memory.scope], { now: Date.now() });
+  await upkeep.catchUp([scope]);
+  const index = await database.search([scope], { now: Date.now() });
   return { related: await related(index, memory.text, vectors.at(0), memory.id), notices };
 }

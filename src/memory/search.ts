@@ -1,43 +1,57 @@
 import { messageOf } from "../core/errors.ts";
 import type { Filter } from "../core/memory.ts";
-import type { Embedder, Reranker } from "../models/embedder.ts";
+import type { Reranker } from "../models/embedder.ts";
 import { DERIVED_FACT } from "../recall/leads.ts";
-import { recall } from "../recall/recall.ts";
+import { recall, type Source } from "../recall/recall.ts";
 import { isDue } from "../recall/steering.ts";
-import type { RecallRequest, Recollection } from "../recall/types.ts";
-import type { Embedding } from "./embedding.ts";
-import { recount } from "./hurried.ts";
+import type { Effort, RecallRequest, Recollection } from "../recall/types.ts";
 import type { MemoryServices } from "./services.ts";
 import { steeringOf } from "./steering.ts";
+import type { CatchUp } from "./upkeep.ts";
+
+export type SearchServices = MemoryServices & { reranker?: Reranker };
 
 /** Recalls from some scopes with the models that can be had now, and says which could not. */
 export async function search(
-  { database, embedding, reranker }: MemoryServices & { reranker?: Reranker },
+  services: SearchServices,
   scopes: string[],
   filter: Filter,
   request: RecallRequest,
 ): Promise<Recollection> {
-  // A store that cannot be written to keeps its rough counts, which are safe.
-  if (request.effort !== "fast") await Promise.allSettled(scopes.map((scope) => recount(database, scope)));
-  const { embedder, notices } =
-    request.effort === "fast" ? { notices: [] } : await readyVectors(embedding, scopes);
-  const steering = await steeringOf(database, scopes);
-  const steered = { ...request, steering, givesFacts: filter.kind?.includes(DERIVED_FACT) };
-  const found = await recall(await database.search(scopes, filter), steered, { embedder, reranker });
+  const { sources, notices } = await openSources(services, scopes, filter, request);
+  const steering = await steeringOf(services.database, scopes);
+  const found = await recall(
+    sources,
+    { ...request, steering, givesFacts: filter.kind?.includes(DERIVED_FACT) },
+    services,
+  );
   const reminders = steering.reminders.filter((each) => isDue(each, request.query, request.now));
   return { ...found, ...(reminders.length > 0 && { reminders }), notices: [...notices, ...found.notices] };
 }
 
-async function readyVectors(
-  embedding: Embedding,
+/** Brings the scopes' indexes up to date, and opens them with their embedders. At `fast` effort it only opens them. */
+export async function openSources(
+  { database, embedding, upkeep }: MemoryServices,
   scopes: string[],
-): Promise<{ embedder?: Embedder; notices: string[] }> {
-  try {
-    const embedder = await embedding.embedder();
-    const missing = await embedding.catchUp(scopes);
-    const notice = `${missing} passages have no vector yet, and are found by keywords only. \`bethink reembed\` fills them in.`;
-    return { embedder, notices: missing > 0 ? [notice] : [] };
-  } catch (error) {
-    return { notices: [`Searched by keywords only. ${messageOf(error)}`] };
+  filter: Filter,
+  { effort, briefly }: { effort: Effort } & CatchUp,
+): Promise<{ sources: Source[]; notices: string[] }> {
+  if (effort === "fast") return { sources: [{ index: await database.search(scopes, filter) }], notices: [] };
+  // A process that has just started reads the vectors while its embedder loads on another thread.
+  if (briefly && embedding.enabled) await (await database.search(scopes, filter)).loadVectors();
+  const { notices, unembedded } = await upkeep.catchUp(scopes, { briefly });
+  const sources: Source[] = [];
+  for (const group of await embedding.comparable(scopes)) {
+    const embedder = await embedding.embedder(group[0]).catch((error) => {
+      notices.push(`Searched by keywords only. ${messageOf(error)}`);
+      return undefined;
+    });
+    sources.push({ index: await database.search(group, filter), embedder });
   }
+  if (unembedded > 0) {
+    notices.push(
+      `${unembedded} passages have no vector yet, and are found by keywords only. \`bethink reembed\` fills them in.`,
+    );
+  }
+  return { sources, notices };
 }

@@ -6,6 +6,7 @@ import { type Shelf, type StoredRecord, TRANSIENT } from "../store/records.ts";
 import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
 import { DEFAULTS, type Prepared, prepare } from "./draft.ts";
 import { importKeyOf } from "./import.ts";
+import { isNoteCollection } from "./notes/records.ts";
 import { holdersOfRef } from "./refs.ts";
 import { scanScope } from "./scan.ts";
 import type { MemoryServices } from "./services.ts";
@@ -75,6 +76,7 @@ export async function importExported(
       for (const record of batch) await restore(writer, record);
     });
   }
+  await services.upkeep.finish([...new Set(records.map(({ scope }) => scope))], run.report, run.signal);
   return receipt;
 }
 
@@ -86,6 +88,7 @@ async function restore(
   if ((await writer.records.get({ scope, collection }, key)) !== undefined) return;
   for (const id of restsOn) if (!(await writer.get(scope, id))) return;
   await writer.records.put({ scope, collection }, key, value, restsOn);
+  if (isNoteCollection(collection)) await writer.backlog.add(scope, "notes", restsOn);
 }
 
 async function* prepareAll(memories: Stream<ExportedMemory>, redacts: boolean): AsyncGenerator<Incoming> {

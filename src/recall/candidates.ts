@@ -1,5 +1,8 @@
 import type { Card } from "../store/search.ts";
+import { type CosineRange, rescale } from "./cosine-scale.ts";
 import { scoreOf } from "./keywords.ts";
+import type { NoteMatch } from "./note-matches.ts";
+import { type Classification, topicOverlap } from "./notes/classifier.ts";
 import { spreadOf, total } from "./numbers.ts";
 import type { Query } from "./query.ts";
 import { type Found, type Match, RADIUS } from "./search.ts";
@@ -8,6 +11,8 @@ import { isDialogue, type Names, namesIn } from "./speakers.ts";
 /** A handful of similarities says little of their spread, so it is pulled towards a usual one. */
 const USUAL_SPREAD = 0.07;
 const USUAL_WEIGHT = 10;
+/** A small scope says little of how rare a word is, so it is taken to be this many passages larger. */
+const PRIOR_PASSAGES = 200;
 
 /** How well a passage matches the query. */
 export interface Strength {
@@ -17,9 +22,20 @@ export interface Strength {
   meaning: number;
 }
 
+export interface RankedNote extends NoteMatch, Pick<Candidate, "closeness" | "meaning"> {
+  /** How far it is about the query's topics. */
+  onTopic: number;
+}
+
 /** A passage, with all that signals read of it and of its surroundings. */
 export interface Candidate extends Strength {
   card: Card;
+  /** Its cosine with the query, on the scale of `rescale`. Unlike `meaning`, it compares across queries. */
+  closeness: number;
+  /** The share of the query's keywords that it holds, each weighted by how rare it is. */
+  coverage: number;
+  /** Its notes, the one that best fits the query first. */
+  notes: RankedNote[];
   /** The BM25 score of each keyword of the topic. */
   hits: number[];
   /** The same, taking for each keyword the best of the passage and its neighbours, added up. */
@@ -39,6 +55,11 @@ export interface Candidate extends Strength {
 /** The candidates of one query, and what they are measured against. */
 export interface Field {
   query: Query;
+  classification: Classification;
+  /** How far the embedder can read the query, from 0 to 1. It is 0 for a search by keywords alone. */
+  trust: number;
+  /** How many passages the scopes hold. */
+  size: number;
   candidates: Candidate[];
   /** The highest of any candidate, and never 0. */
   best: { keywords: number; window: number };
@@ -48,25 +69,59 @@ export interface Field {
   links: Map<number, number>;
 }
 
-/** `trust`, from 0 to 1, is how far the embedder can read the query. */
-export function fieldOf(query: Query, found: Found, trust: number): Field {
+export function fieldOf(
+  query: Query,
+  found: Found,
+  { trust, cosines, size }: Pick<Field, "trust" | "size"> & { cosines: CosineRange | undefined },
+): Field {
+  const { classification, similarities } = found;
   const { topic, name, speakers } = separateNames(found);
-  const meanings = standardised(found);
+  const standardise = standardiser(found);
+  const byCosine = (cosine = Number.NaN): Pick<Candidate, "meaning" | "closeness"> => ({
+    meaning: trust * standardise(cosine),
+    closeness: cosines ? trust * rescale(cosine, cosines) : 0,
+  });
+  const weights = topic.map(({ frequency }) => Math.log((size + PRIOR_PASSAGES) / Math.max(frequency, 1)));
+  const wholeWeight = total(weights) || 1;
   const candidates = found.cards.map((card, place): Candidate => {
     const hits = topic.map((match) => scoreOf(match, card.passage));
     const keywords = total(hits);
-    const meaning = trust * meanings[place];
+    const coverage = total(weights.filter((_, term) => hits[term] > 0)) / wholeWeight;
+    const { meaning, closeness } = byCosine(similarities?.[place]);
+    const notes = (found.notes.get(card.passage) ?? [])
+      .map((note) =>
+        Object.assign(note, byCosine(note.similarity), {
+          onTopic: topicOverlap(note.topics, classification.topics),
+        }),
+      )
+      .sort((a, b) => fitOf(b) - fitOf(a));
     const own = speakers.get(card.speaker) ?? [];
     const byNamed = !!name && (own.length > 0 ? own.includes(name.term) : scoreOf(name, card.passage) > 0);
     const thread = { keywords, meaning };
-    return { card, hits, keywords, meaning, byNamed, window: keywords, raised: keywords, thread };
+    return {
+      card,
+      hits,
+      keywords,
+      meaning,
+      closeness,
+      coverage,
+      notes,
+      byNamed,
+      window: keywords,
+      raised: keywords,
+      thread,
+    };
   });
   for (const thread of threadsOf(candidates)) relateInThread(thread);
   const best = {
     keywords: strongest(candidates).keywords || 1,
     window: candidates.reduce((most, { window }) => Math.max(most, window), 0) || 1,
   };
-  return { query, candidates, best, verdicts: new Map(), links: new Map() };
+  return { query, classification, trust, size, candidates, best, verdicts: new Map(), links: new Map() };
+}
+
+function fitOf({ closeness, onTopic, lasting }: RankedNote): number {
+  return closeness + onTopic / 2 + lasting / 2;
 }
 
 function separateNames({ cards, matches }: Found): { topic: Match[]; name?: Match; speakers: Names } {
@@ -78,14 +133,14 @@ function separateNames({ cards, matches }: Found): { topic: Match[]; name?: Matc
 }
 
 /** Embedders differ in their range of cosines, and standard scores do not. A missing vector counts as average. */
-function standardised({ cards, similarities, sample }: Found): number[] {
-  if (!similarities) return cards.map(() => 0);
+function standardiser({ cards, similarities, sample }: Found): (cosine: number) => number {
+  if (!similarities) return () => 0;
   const known = [...similarities].filter(
     (value, place) => sample.has(cards[place].passage) && !Number.isNaN(value),
   );
   const { mean, deviation } = spreadOf(known);
   const spread = (known.length * deviation + USUAL_WEIGHT * USUAL_SPREAD) / (known.length + USUAL_WEIGHT);
-  return [...similarities].map((value) => (value - mean) / spread || 0);
+  return (cosine) => (cosine - mean) / spread || 0;
 }
 
 function relateInThread(group: Candidate[]): void {

@@ -1,50 +1,91 @@
-import type { Memory } from "../core/memory.ts";
-import type { SearchIndex } from "../store/search.ts";
+import type { Memory, Span } from "../core/memory.ts";
+import type { Card, SearchIndex } from "../store/search.ts";
 import { type Entry, fit } from "./context.ts";
-import type { Ranked } from "./rank.ts";
-import type { RecallRequest } from "./types.ts";
+import { OUTDATES } from "./notes/link.ts";
+import type { Update } from "./rank.ts";
+import type { Hit } from "./recall.ts";
+import type { RecallItem, RecallRequest } from "./types.ts";
 
 /** A shorter text, such as "Yes, please", takes its meaning from where it stands. */
 const FEWEST_WORDS = 4;
 const FILLER = /^(?:an|the|please|really|very|actually|basically|ok|okay|btw|fyi)$/;
 
-export interface Choice extends Entry {
-  ranked: Ranked;
+export interface Choice extends Entry, Pick<RecallItem, "outdatedBy"> {
+  hit: Hit;
   memory: Memory;
-}
-
-/** The best that fit, with their texts. Of passages that say the same, only the best is taken. */
-export async function choose(
-  ranking: Ranked[],
-  { limit, budget }: Pick<RecallRequest, "limit" | "budget">,
-  index: SearchIndex,
-): Promise<Choice[]> {
-  const chosen = fit(ranking, limit, budget);
-  const memories = await index.memories(chosen.map(({ card }) => card.memory));
-  const distinct = new Map<string | number, Choice>();
-  const unwanted = new Set(chosen);
-  for (const ranked of chosen) {
-    const { card } = ranked;
-    const memory = memories.get(card.memory);
-    if (!memory) continue;
-    const choice = { ranked, memory, card, text: memory.text.slice(card.start, card.end) };
-    const statement = statementOf(choice);
-    if (distinct.has(statement)) continue;
-    distinct.set(statement, choice);
-    unwanted.delete(ranked);
-  }
-  if (unwanted.size === 0) return [...distinct.values()];
-  const rest = ranking.filter((ranked) => !unwanted.has(ranked));
-  return choose(rest, { limit, budget }, index);
+  span: Span;
 }
 
 /**
- * Equal for one speaker's same words, whatever their case, spacing, punctuation and filler. Any other
- * difference may be the one that matters, and so may the day that "today" stands for.
+ * The best that fit, with their texts. Of passages that say the same, only the best is taken. `current` holds the
+ * statements that outdate some of them and were not chosen themselves, which a context must show all the same.
+ */
+export async function choose(
+  hits: Hit[],
+  { limit, budget }: Pick<RecallRequest, "limit" | "budget">,
+  index: SearchIndex,
+): Promise<{ chosen: Choice[]; current: Entry[] }> {
+  const fitting = fit(hits, limit, budget, (hit) => outdating(hit)?.card);
+  const memories = await index.memories(
+    fitting.flatMap((hit) => [hit.card.memory, outdating(hit)?.card.memory ?? 0]),
+  );
+  const entryOf = (card: Card): Entry => ({
+    card,
+    text: memories.get(card.memory)?.text.slice(card.start, card.end) ?? "",
+  });
+  const distinct = new Map<string | number, Choice>();
+  const unwanted = new Set(fitting);
+  for (const hit of fitting) {
+    const { card } = hit;
+    const [memory, update] = [memories.get(card.memory), outdating(hit)];
+    const successor = update && memories.get(update.card.memory);
+    const choice: Choice | undefined = memory && {
+      ...entryOf(card),
+      hit,
+      memory,
+      span: { start: card.start, end: card.end },
+    };
+    if (!choice || distinct.has(statementOf(choice))) continue;
+    if (update && successor) {
+      const text = successor.text.slice(update.successor.start, update.successor.end);
+      Object.assign(choice, { state: "outdated", outdatedBy: { id: successor.id, at: successor.at, text } });
+    }
+    distinct.set(statementOf(choice), choice);
+    unwanted.delete(hit);
+  }
+  if (unwanted.size > 0)
+    return choose(
+      hits.filter((hit) => !unwanted.has(hit)),
+      { limit, budget },
+      index,
+    );
+
+  const chosen = [...distinct.values()];
+  const needed = new Map(
+    chosen
+      .flatMap(({ hit, outdatedBy }) => (outdatedBy && outdating(hit)) ?? [])
+      .map(({ card }) => [card.passage, card]),
+  );
+  for (const { card } of chosen) needed.delete(card.passage);
+  return { chosen, current: [...needed.values()].map((card) => ({ ...entryOf(card), state: "current" })) };
+}
+
+function outdating({ updates }: Hit): Update | undefined {
+  return updates.find(({ probability }) => probability >= OUTDATES);
+}
+
+/**
+ * Equal for one speaker's same words, whatever their spacing, punctuation and filler, and the case of plain words. Any
+ * other difference may be the one that matters, as between `-d` and `-D`, and so may the day that "today" stands for.
  */
 function statementOf({ card, text }: Entry): string | number {
-  const words = `${text.toLowerCase()} `
-    .split(/[.,!;:]*\s+/)
-    .filter((word) => word !== "" && !FILLER.test(word));
+  const words = plainWords(text);
   return words.length < FEWEST_WORDS ? card.passage : JSON.stringify([card.speaker, card.about, words]);
+}
+
+export function plainWords(text: string): string[] {
+  return `${text} `
+    .split(/[.,!;:]*\s+/)
+    .map((word) => (/^\p{Lu}[\p{Ll}'’]+$|^[AI]$/u.test(word) ? word.toLowerCase() : word))
+    .filter((word) => word !== "" && !FILLER.test(word));
 }

@@ -4,10 +4,11 @@ import { loadTokenCounter } from "../core/text/tokens.ts";
 import { entryBody, fit, render } from "./context.ts";
 
 const countTokens = await loadTokenCounter();
+let passages = 0;
 
 function entry(text, speaker = null, at = "2026-05-08T00:30:00+09:00") {
   const tokens = countTokens(entryBody(speaker, text));
-  return { text, card: { passage: 0, speaker, at, time: Date.parse(at), tokens } };
+  return { text, card: { passage: passages++, speaker, at, time: Date.parse(at), tokens } };
 }
 
 const awkward = fc

@@ -7,6 +7,9 @@ import type { Card } from "../store/search.ts";
  *     [2] Ana: I moved to Porto.
  *     [1] Ben: Which part?
  *
+ * An entry that a later one has made untrue is labelled `[2, outdated]`. If that later one is no item of the recall,
+ * it is listed all the same, as `[current]`.
+ *
  * Its size is known without a tokenizer. o200k_base never joins a digit to anything but digits, nor a
  * line break to a following letter or bracket, so the counts of headings, numbers and bodies add up.
  */
@@ -16,6 +19,8 @@ const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 /** The weekday, a space, the day, the month, a space, two for the year, and the line break. */
 const HEADING_TOKENS = 8;
+/** ", outdated" and "[current" are two each. */
+const STATE_TOKENS = 2;
 
 /** All that a context needs to know of a passage, beside its text. */
 type Placed = Pick<Card, "at" | "time" | "passage" | "speaker" | "tokens">;
@@ -23,6 +28,8 @@ type Placed = Pick<Card, "at" | "time" | "passage" | "speaker" | "tokens">;
 export interface Entry<Of extends Placed = Card> {
   card: Of;
   text: string;
+  /** A `current` entry has no number, so it comes after all the others. */
+  state?: "outdated" | "current";
 }
 
 /**
@@ -35,18 +42,28 @@ export function entryBody(speaker: string | null, text: string): string {
   return `] ${body.replace(/\[(\d+)\]/g, String.raw`\[$1\]`)}\n`;
 }
 
-/** Takes the best that fit. One that is too large is passed over for the smaller ones after it. */
+/**
+ * Takes the best that fit. One that is too large is passed over for the smaller ones after it. One that is outdated
+ * is taken only if there is room for its successor too.
+ */
 export function fit<Ranked extends { card: Placed }>(
   ranked: Ranked[],
   limit: number,
   budget: number,
+  successorOf: (each: Ranked) => Placed | undefined = () => undefined,
 ): Ranked[] {
   const taken: Ranked[] = [];
   const bill = new Bill();
   for (const each of ranked) {
     if (taken.length >= limit) break;
-    if (bill.total + bill.priceOf(each.card) > budget) continue;
-    bill.add(each.card);
+    const successor = successorOf(each);
+    const cards = successor ? [each.card, successor] : [each.card];
+    // A label is never longer than it is taken to be here, whichever number it comes to have.
+    const label = labelTokens(taken.length + 1);
+    const price = cards.reduce((sum, card) => sum + bill.priceOf(card, label), successor ? STATE_TOKENS : 0);
+    if (bill.total + price > budget) continue;
+    for (const card of cards) bill.add(card, label);
+    if (successor) bill.total += STATE_TOKENS;
     taken.push(each);
   }
   return taken;
@@ -55,9 +72,12 @@ export function fit<Ranked extends { card: Placed }>(
 /** `[n]` cites `entries[n - 1]`. */
 export function render(entries: Entry<Placed>[]): { context: string; tokens: number } {
   const bill = new Bill();
-  for (const { card } of entries) bill.add(card);
   const lines = entries
-    .map(({ card, text }, place) => ({ card, line: `[${place + 1}${entryBody(card.speaker, text)}` }))
+    .map(({ card, text, state }, place) => {
+      const label = state === "current" ? state : `${place + 1}${state ? `, ${state}` : ""}`;
+      bill.add(card, (state === "current" ? 0 : labelTokens(place + 1)) + (state ? STATE_TOKENS : 0));
+      return { card, line: `[${label}${entryBody(card.speaker, text)}` };
+    })
     .sort((a, b) => chronologically(a.card, b.card))
     .map(({ card, line }, place, all) =>
       place > 0 && dayOf(all[place - 1].card) === dayOf(card) ? line : heading(dayOf(card)) + line,
@@ -65,20 +85,26 @@ export function render(entries: Entry<Placed>[]): { context: string; tokens: num
   return { context: lines.join(""), tokens: bill.total };
 }
 
-/** The running size of a context. */
+/** The bracket and the number. */
+function labelTokens(number: number): number {
+  return 1 + Math.ceil(String(number).length / 3);
+}
+
+/** The running size of a context. A passage is charged once, however often it is added. */
 class Bill {
   total = 0;
-  #entries = 0;
+  readonly #labels = new Map<number, number>();
   readonly #days = new Set<string>();
 
-  priceOf(card: Placed): number {
-    const bracketAndNumber = 1 + Math.ceil(String(this.#entries + 1).length / 3);
-    return (this.#days.has(dayOf(card)) ? 0 : HEADING_TOKENS) + bracketAndNumber + card.tokens;
+  priceOf(card: Placed, label: number): number {
+    const charged = this.#labels.get(card.passage);
+    if (charged !== undefined) return label - charged;
+    return (this.#days.has(dayOf(card)) ? 0 : HEADING_TOKENS) + label + card.tokens;
   }
 
-  add(card: Placed): void {
-    this.total += this.priceOf(card);
-    this.#entries += 1;
+  add(card: Placed, label: number): void {
+    this.total += this.priceOf(card, label);
+    this.#labels.set(card.passage, label);
     this.#days.add(dayOf(card));
   }
 }

@@ -11,7 +11,7 @@ export interface Scored {
 }
 
 /** How rare a term is in the scopes: BM25's inverse document frequency. */
-export function rarity({ frequency }: Postings, { passages }: SearchIndex["statistics"]): number {
+function rarity({ frequency }: Pick<Postings, "frequency">, { passages }: SearchIndex["statistics"]): number {
   return Math.log(1 + (Math.max(passages - frequency, 0) + 0.5) / (frequency + 0.5));
 }
 
@@ -31,10 +31,20 @@ export function bm25(postings: Postings, statistics: SearchIndex["statistics"]):
 export function sum(lists: Scored[]): Scored {
   if (lists.length <= 1) return lists[0] ?? { passages: [], scores: [] };
   const half = lists.length >> 1;
-  return merge(sum(lists.slice(0, half)), sum(lists.slice(half)));
+  return merge(sum(lists.slice(0, half)), sum(lists.slice(half)), "add");
 }
 
-function merge(a: Scored, b: Scored): Scored {
+/** The scores of one word that is indexed under several terms. All its forms are as rare as the commonest. */
+export function bm25OfForms(
+  forms: Postings[],
+  statistics: SearchIndex["statistics"],
+): Scored & { rarity: number } {
+  const frequency = Math.max(...forms.map((form) => form.frequency));
+  const lists = forms.map((form) => bm25({ ...form, frequency }, statistics));
+  return { ...lists.reduce((a, b) => merge(a, b, "highest")), rarity: rarity({ frequency }, statistics) };
+}
+
+function merge(a: Scored, b: Scored, combine: "add" | "highest"): Scored {
   const passages = new Float64Array(a.passages.length + b.passages.length);
   const scores = new Float64Array(passages.length);
   let size = 0;
@@ -42,7 +52,9 @@ function merge(a: Scored, b: Scored): Scored {
     const left = i < a.passages.length ? a.passages[i] : Infinity;
     const right = j < b.passages.length ? b.passages[j] : Infinity;
     passages[size] = Math.min(left, right);
-    scores[size] = (left <= right ? a.scores[i++] : 0) + (right <= left ? b.scores[j++] : 0);
+    const ofLeft = left <= right ? a.scores[i++] : 0;
+    const ofRight = right <= left ? b.scores[j++] : 0;
+    scores[size] = combine === "add" ? ofLeft + ofRight : Math.max(ofLeft, ofRight);
   }
   return { passages: passages.subarray(0, size), scores: scores.subarray(0, size) };
 }

@@ -1,6 +1,7 @@
 import type { Memory, Passage, Span } from "../core/memory.ts";
-import { termsOf } from "../core/text/analyse.ts";
+import { stemsOf, termsOf } from "../core/text/analyse.ts";
 import { datesIn } from "../core/text/dates.ts";
+import { detectLanguages } from "../core/text/languages/detect.ts";
 import { splitPassages } from "../core/text/split.ts";
 import { loadTokenCounter, type TokenCounter } from "../core/text/tokens.ts";
 import { calendarTerms } from "./calendar.ts";
@@ -16,20 +17,25 @@ export async function passagesOf(
   const countTokens = counter ?? (await loadTokenCounter());
   const time = Date.parse(memory.at);
   const name = nameTerms(memory.speaker);
-  return splitPassages(memory.text).map((span) => {
+  const passages: Passage[] = [];
+  for (const span of splitPassages(memory.text)) {
     const text = memory.text.slice(span.start, span.end);
-    const [mention] = datesIn(text, memory.at);
+    const languages = await detectLanguages(text);
+    const stems = languages.slice(0, 1).flatMap((language) => stemsOf(text, language));
+    const [mention] = datesIn(text, memory.at, languages);
     const about = mention ? { since: mention.since, until: mention.until } : null;
     const periods = [{ since: time, until: time + 1 }, ...(about ? [about] : [])];
     const calendar = new Set(periods.flatMap(calendarTerms));
-    return {
+    passages.push({
       ...span,
-      terms: [...name, ...termsOf(text), ...calendar],
+      terms: [...name, ...termsOf(text), ...stems.map(({ term }) => term), ...calendar],
       tokens: countTokens(entryBody(memory.speaker, text)),
       about,
       traits: traitsOf(text),
-    };
-  });
+      language: languages[0]?.code ?? null,
+    });
+  }
+  return passages;
 }
 
 /** What the models read of a passage. */

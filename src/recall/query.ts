@@ -1,18 +1,38 @@
 import { LIMITS } from "../core/limits.ts";
 import type { Timestamp } from "../core/memory.ts";
-import { keywordsOf, type Word } from "../core/text/analyse.ts";
+import { keywordsOf, stemsOf, stopWordsIn, type Word } from "../core/text/analyse.ts";
 import { datesIn, type Mention } from "../core/text/dates.ts";
+import type { Language } from "../core/text/languages/catalogue.ts";
+import { detectLanguages, languagesByCode } from "../core/text/languages/detect.ts";
 import { isNonLatin } from "../core/text/script.ts";
+import { isSmallTalk } from "./small-talk.ts";
+import { isQuestion } from "./traits.ts";
 
 const MOST_KEYWORDS = 128;
 const MOST_DATES = 2;
 const OF_ASSISTANT =
-  /\b(?:(?:did|have|had) you|you (?:\w+ed|said|told|gave|wrote)|assistant|summar\w+|recap)\b/i;
+  /\b(?:(?:did|have|had) (?:you|u)|(?:you|u) (?:\w+ed|said|told|gave|wrote|found)|assistant|summar\w+|recap)\b/i;
+const ABOUT_THE_PAST =
+  /\b(?:did|didn['’]?t|was|were|had|used to|ever|before|previous(?:ly)?|former(?:ly)?|original(?:ly)?|earlier|old|first|history)\b/i;
+/** A date that counts from today. A memory that says "yesterday" means some other day. */
+const RELATIVE_DATE = /day$|night|morrow|morning|afternoon|evening|ago$|^(?:last|past|this|next) /;
+const LATEST =
+  /\b(?:(?:the )?(?:very )?(?:last|latest|most recent|previous) (?:thing|topic|subject|conversation|chat|session|message|question)s?|(?:left|leave) off|where were we|(?<=\b(?:about|discuss(?:ed|ing)?|doing|working on) )(?:last(?: time)?|most recently|just now)(?=\W*$))/i;
+/** Words that ask after a conversation, and say nothing of its subject. */
+const TALKING =
+  /^(?:talk|discuss|chat|speak|sai|tell|ask|mention|cover|work|happen|go|thing|conversat|remind|recap|summar|summaris|pleas)$/;
+
+export interface Keyword extends Word {
+  /** Its stems in the other languages of the scopes, which match as the term does. */
+  stems: string[];
+}
 
 /** What ranking understands of a query. */
 export interface Query {
   text: string;
-  keywords: Word[];
+  /** The text less its relative dates, which are matched by time and not by their words. */
+  subject: string;
+  keywords: Keyword[];
   dates: Mention[];
   /** In milliseconds. */
   now: number;
@@ -20,6 +40,16 @@ export interface Query {
   isLookup: boolean;
   /** Mostly in a script that English-only models cannot read. */
   isNonLatin: boolean;
+  /** A greeting, thanks or agreement, and nothing else. */
+  isSmallTalk: boolean;
+  isQuestion: boolean;
+  /** It names a time and no subject: "what did we talk about yesterday?". */
+  isOnlyAboutTime: boolean;
+  /** It asks for what was said last. */
+  asksForLatest: boolean;
+  /** It asks how things were, and not how they are. */
+  isAboutThePast: boolean;
+  isInFirstPerson: boolean;
   asksWhen: boolean;
   asksForName: boolean;
   asksHowMany: boolean;
@@ -27,20 +57,65 @@ export interface Query {
   includesAssistant: boolean;
 }
 
-export function parseQuery(query: string, now: Timestamp): Query {
+/** `scopeLanguages` are the tags of the languages beside English that the searched scopes hold. */
+export async function parseQuery(
+  query: string,
+  now: Timestamp,
+  scopeLanguages: string[] = [],
+): Promise<Query> {
   const text = query.trim().slice(0, LIMITS.query);
+  const [detected, held] = [await detectLanguages(text), await languagesByCode(scopeLanguages)];
+  const languages = [...new Set([...held, ...detected])];
+  const dates = datesIn(text, now, languages).slice(0, MOST_DATES);
+  const asksForLatest = LATEST.test(text);
+  const subject = withoutRelativeDates(text.replace(LATEST, ""), dates);
+  const own = detected.find((language) => held.includes(language)) ?? detected.at(0);
+  const namesTime = asksForLatest || dates.length > 0;
+  const keywords = keywordsIn(subject, own, languages).filter(
+    ({ source }) => !namesTime || languages.length === 0 || datesIn(source, now, languages).length === 0,
+  );
+  const isOnlyAboutTime =
+    namesTime && keywords.every(({ term }) => TALKING.test(term) || term.startsWith(" "));
   return {
     text,
-    keywords: keywordsOf(text).slice(0, MOST_KEYWORDS),
-    dates: datesIn(text, now).slice(0, MOST_DATES),
+    subject: isOnlyAboutTime ? text : subject,
+    keywords: isOnlyAboutTime ? [] : keywords,
+    dates,
     now: Date.parse(now),
-    isLookup: text.split(/\s+/).length <= 3,
+    isLookup: text.split(/\s+/).length <= 3 && !namesTime,
     isNonLatin: isNonLatin(text),
+    isSmallTalk: isSmallTalk(text),
+    isQuestion: isQuestion(text),
+    isOnlyAboutTime,
+    asksForLatest,
+    isAboutThePast: ABOUT_THE_PAST.test(text) || dates.some(({ until }) => until <= Date.parse(now)),
+    isInFirstPerson: /\b(?:i|my|me)\b/i.test(text),
     asksForName: /\b(?:where|who|which|names?)\b/i.test(text),
     asksWhen: /^when\b|\bhow long\b|\b(?:what|which) (?:day|date|month|year)\b/i.test(text),
     asksHowMany: /\bhow (?:many|much|long|old|often)\b/i.test(text),
     includesAssistant: OF_ASSISTANT.test(text),
   };
+}
+
+/** A weekday's name stays, as it also stands for every such day: "who is on call on Friday?". */
+function withoutRelativeDates(text: string, dates: Mention[]): string {
+  return dates
+    .filter(
+      ({ phrase }) =>
+        RELATIVE_DATE.test(phrase) && !/(?:mon|tues|wednes|thurs|fri|satur|sun)day/.test(phrase),
+    )
+    .reduce((rest, { phrase }) => rest.replace(new RegExp(phrase, "i"), ""), text);
+}
+
+function keywordsIn(text: string, own: Language | undefined, languages: Language[]): Keyword[] {
+  const all = keywordsOf(text).slice(0, MOST_KEYWORDS);
+  const stopWords = own ? stopWordsIn(text, own) : [];
+  const telling = all.filter(({ source }) => !stopWords.includes(source));
+  const stems = languages.flatMap((language) => stemsOf(text, language));
+  return (telling.length > 0 ? telling : all).map((word) => ({
+    ...word,
+    stems: [...new Set(stems.filter(({ source }) => source === word.source).map(({ term }) => term))],
+  }));
 }
 
 /** How far a model's opinion counts, from 0 to 1. Of other scripts, an English one sees only a few characters. */

@@ -1,18 +1,31 @@
 import { DAY } from "../core/text/dates.ts";
+import type { NoteCard } from "../store/notes.ts";
 import type { Card } from "../store/search.ts";
 import type { Candidate, Field } from "./candidates.ts";
-import { SIGNALS, type Signal } from "./signals.ts";
+import type { Succession } from "./note-matches.ts";
+import { blendWeights, type WeightsBySetting } from "./settings.ts";
+import { isAtTheTimeAsked, SIGNALS, type Signal } from "./signals.ts";
 import type { Explanation } from "./types.ts";
-
-/** By the name of the signal. `bench/ranking` fits them, as log-odds that a passage is evidence. */
-export type Weights = Record<string, number>;
 
 export interface Ranked {
   candidate: Candidate;
   card: Card;
   score: number;
+  /** The part of the score that comes from fitted weights. */
+  fittedScore: number;
   /** What other passages of the ranking did to the score. */
   adjustments: Explanation["signals"];
+  /** The later notes that may outdate its own. */
+  updates: Update[];
+  /** The passages that one of its notes may outdate. */
+  updated: (Succession & { older: Ranked })[];
+}
+
+export interface Update extends Succession {
+  /** The note that may be outdated. */
+  note: NoteCard;
+  /** The passage that holds the successor. */
+  card: Card;
 }
 
 interface Weighted {
@@ -30,6 +43,12 @@ const PROMISES: Weighted[] = [
     signal: ({ hits }, { query }) => query.isLookup && hits.length > 0 && hits.every((hit) => hit > 0),
     weight: 10,
   },
+  {
+    name: "said at the time asked",
+    signal: (candidate, field) =>
+      (field.query.isOnlyAboutTime ? 1 : 0.15) * isAtTheTimeAsked(candidate, field),
+    weight: 20,
+  },
   { name: "pinned", signal: ({ card }) => card.pinned, weight: 0.5 },
   {
     name: "recent",
@@ -42,13 +61,26 @@ const PROMISES: Weighted[] = [
 const REPEAT_SHARE = 0.8;
 
 /** Best first; among equals, the newest. A score is the weighted sum of the signals, and is positive. */
-export function rank(field: Field, weights: Weights): Ranked[] {
-  const signals = weighted(weights);
+export function rank(field: Field, weights: WeightsBySetting): Ranked[] {
+  const signals = fitted(weights, field);
+  const total = (some: Weighted[], candidate: Candidate): number => {
+    let score = 0;
+    for (const { signal, weight } of some) score += weight * Number(signal(candidate, field));
+    return score;
+  };
   const ranked = field.candidates
     .map((candidate): Ranked => {
-      let score = 0;
-      for (const { signal, weight } of signals) score += weight * Number(signal(candidate, field));
-      return { candidate, card: candidate.card, score, adjustments: [] };
+      const fittedScore = total(signals, candidate);
+      const score = fittedScore + total(PROMISES, candidate);
+      return {
+        candidate,
+        card: candidate.card,
+        score,
+        fittedScore,
+        adjustments: [],
+        updates: [],
+        updated: [],
+      };
     })
     .sort(bestFirst);
   const shares = new Map<number, number>();
@@ -64,9 +96,10 @@ export function rank(field: Field, weights: Weights): Ranked[] {
 export function explain(
   { candidate, adjustments }: Ranked,
   field: Field,
-  weights: Weights,
+  weights: WeightsBySetting,
 ): Explanation["signals"] {
-  const signals = weighted(weights)
+  // A passage that was added for what it updates has its whole score from that.
+  const signals = (field.candidates.includes(candidate) ? [...fitted(weights, field), ...PROMISES] : [])
     .map(({ name, signal, weight }) => {
       const value = Number(signal(candidate, field));
       const isCommon = field.candidates.every((other) => Number(signal(other, field)) === value);
@@ -84,13 +117,12 @@ export function adjust(ranked: Ranked, name: string, score: number): void {
   ranked.score = score;
 }
 
-function weighted(weights: Weights): Weighted[] {
-  const fitted = Object.entries(weights).map(([name, weight]) => ({
+function fitted(weights: WeightsBySetting, { candidates }: Field): Weighted[] {
+  return Object.entries(blendWeights(weights, candidates)).map(([name, weight]) => ({
     name,
     signal: SIGNALS[name],
     weight,
   }));
-  return [...fitted, ...PROMISES];
 }
 
 export function bestFirst(a: Ranked, b: Ranked): number {

@@ -1,76 +1,183 @@
 import { messageOf } from "../core/errors.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
+import { unit } from "../store/quantise.ts";
 import type { SearchIndex } from "../store/search.ts";
 import { type Field, fieldOf } from "./candidates.ts";
 import { type Choice, choose } from "./choose.ts";
+import type { CalibratedEmbedder, Coefficients } from "./coefficients/index.ts";
 import { render } from "./context.ts";
 import { scoreOf } from "./keywords.ts";
 import { follow } from "./leads.ts";
-import { parseQuery, trustIn } from "./query.ts";
+import { runNetwork, sigmoid } from "./network.ts";
+import { classify, PROMPT_MARKS, scoreWords } from "./notes/classifier.ts";
+import { OUTDATES } from "./notes/link.ts";
+import { followUpdates } from "./outdated.ts";
+import { parseQuery, type Query, trustIn } from "./query.ts";
 import { explain, type Ranked, rank } from "./rank.ts";
+import { needFeatures, relevanceIn } from "./relevance.ts";
 import { secondLook } from "./rerank.ts";
 import { preferRestatements } from "./restatements.ts";
-import { type EmbedQuery, type Match, search } from "./search.ts";
+import { type Found, search } from "./search.ts";
+import type { WeightsBySetting } from "./settings.ts";
 import { steer } from "./steering.ts";
-import type { Effort, RecallItem, RecallRequest, Recollection } from "./types.ts";
-import WEIGHTS from "./weights.json" with { type: "json" };
+import type { Effort, Explanation, RecallItem, RecallRequest, Recollection } from "./types.ts";
 
-export interface Models {
+/** How far past the limit a ranking is checked for outdated statements, as some items are passed over. */
+const SPARE_DEPTH = 20;
+
+/** Some scopes whose vectors can be compared, with their embedder if it can be used. */
+export interface Source {
+  index: SearchIndex;
   embedder?: Embedder;
+}
+
+export interface Rankers {
+  coefficients: Coefficients;
   reranker?: Reranker;
+}
+
+/** A ranked passage, with its relevance. */
+export interface Hit extends Ranked {
+  relevance: number;
+  /** The words of the query that it holds. */
+  matched(): string[];
+  signals(): Explanation["signals"];
+}
+
+type SearchRequest = Omit<RecallRequest, "budget" | "explain">;
+
+export interface Hits {
+  /** Best first. */
+  hits: Hit[];
+  /** The probability that the query needs anything at all of these scopes. */
+  need: number;
+  effort: Effort;
+  notices: string[];
 }
 
 /** Searches, ranks and packs. A model that is missing or fails lowers the effort, and never fails the recall. */
 export async function recall(
-  index: SearchIndex,
+  sources: Source[],
   request: RecallRequest,
-  models: Models,
+  rankers: Rankers,
 ): Promise<Recollection> {
-  const notices: string[] = [];
-  const query = parseQuery(request.query, request.now);
-  const embed = request.effort === "fast" ? undefined : embedWith(models.embedder, notices);
-  const found = await search(index, query, embed, request);
-  const field = fieldOf(query, found, trustIn(models.embedder, query));
-
-  let effort: Effort = found.similarities ? "normal" : "fast";
-  if (effort === "normal" && request.effort === "deep") {
-    effort = await deepen(field, index, models.reranker, notices);
-  }
-
-  const ranked = await preferRestatements(follow(found.leads, rank(field, WEIGHTS[effort])), query, index);
-  const ranking = await steer(ranked, request.steering, index);
-  const chosen = await choose(ranking, request, index);
-  const explained = (choice: Choice): RecallItem => ({
+  const { hits, effort, notices } = await findHits(sources, request, rankers);
+  const { chosen, current } = await choose(hits, request, sources[0].index);
+  const items = chosen.map((choice) => ({
     ...itemOf(choice),
-    explanation: {
-      signals: explain(choice.ranked, field, WEIGHTS[effort]),
-      matched: wordsIn(choice.ranked, found.matches),
-    },
-  });
-  return { items: chosen.map(request.explain ? explained : itemOf), ...render(chosen), effort, notices };
+    ...(request.explain && { explanation: { signals: choice.hit.signals(), matched: choice.hit.matched() } }),
+  }));
+  return { items, ...render([...chosen, ...current]), effort, notices };
 }
 
-function embedWith(embedder: Embedder | undefined, notices: string[]): EmbedQuery {
-  return async (text) => {
+/** Every candidate that is relevant enough. Scores of different embedders do not compare, so those merge by relevance. */
+export async function findHits(sources: Source[], request: SearchRequest, rankers: Rankers): Promise<Hits> {
+  const found: Hits[] = [];
+  for (const source of sources) found.push(await rankIn(source, request, rankers));
+  if (found.length === 1) return found[0];
+  return {
+    hits: found.flatMap(({ hits }) => hits).sort((a, b) => b.relevance - a.relevance),
+    need: Math.max(...found.map(({ need }) => need)),
+    effort:
+      (["fast", "normal"] as const).find((lower) => found.some(({ effort }) => effort === lower)) ?? "deep",
+    notices: [...new Set(found.flatMap(({ notices }) => notices))],
+  };
+}
+
+async function rankIn(
+  source: Source,
+  request: SearchRequest,
+  { coefficients, reranker }: Rankers,
+): Promise<Hits> {
+  const { index } = source;
+  const query = await parseQuery(request.query, request.now, index.languages);
+  const { field, found, notices } = await gather(source, query, request, coefficients);
+  let effort: Effort = found.similarities ? "normal" : "fast";
+  if (effort === "normal" && request.effort === "deep") {
+    effort = await deepen(field, index, coefficients.ranking.normal, reranker, notices);
+  }
+
+  const weights = coefficients.ranking[effort];
+  const ranked = rank(field, weights);
+  const ownRelevance = relevanceIn(ranked, field, coefficients.relevance);
+  const restated = await preferRestatements(follow(found.leads, ranked), query, index);
+  const updated = await followUpdates(restated, field, index, request.limit + SPARE_DEPTH);
+  const hits = (await steer(updated, request.steering, index)).map((each): Hit => {
+    const inherited = each.updated.map(
+      ({ older, probability }) => (probability >= OUTDATES ? 1 : probability) * ownRelevance(older),
+    );
+    return Object.assign(each, {
+      relevance: Math.round(1000 * Math.max(ownRelevance(each), ...inherited)) / 1000,
+      matched: () => wordsIn(each, found),
+      signals: () => explain(each, field, weights),
+    });
+  });
+  const need = sigmoid(
+    runNetwork(
+      coefficients.need,
+      needFeatures(
+        hits.map(({ relevance }) => relevance),
+        field,
+      ),
+    )[0],
+  );
+  return {
+    need,
+    hits: hits.filter(({ relevance }) => relevance >= (request.minRelevance ?? 0)),
+    effort,
+    notices,
+  };
+}
+
+/** The candidates of a query, with all that signals read of them. */
+export async function gather(
+  { index, embedder }: Source,
+  query: Query,
+  request: Pick<RecallRequest, "limit" | "givesFacts">,
+  coefficients: Pick<Coefficients, "words" | "calibrate">,
+): Promise<{ field: Field; found: Found; notices: string[] }> {
+  const notices: string[] = [];
+  let calibrated: CalibratedEmbedder | undefined;
+  const embed = async (text: string): Promise<Float32Array | undefined> => {
     try {
-      return (await embedder?.embed([text], { purpose: "query" }))?.[0];
+      const vector = (await embedder?.embed([text], { purpose: "query" }))?.[0];
+      calibrated = embedder && (await coefficients.calibrate(embedder));
+      return vector && unit(vector);
     } catch (error) {
       notices.push(`Searched by keywords only. ${messageOf(error)}`);
       return undefined;
     }
   };
+  const trust = trustIn(embedder, query);
+  const found = await search(
+    index,
+    query,
+    async (text) => {
+      const [vector, words] = await Promise.all([embed(text), coefficients.words()]);
+      const meaning = trust === 1 ? calibrated?.meaning : undefined;
+      return { vector, classification: classify(scoreWords(words, text, PROMPT_MARKS), meaning, vector) };
+    },
+    request,
+  );
+  const scale = {
+    trust: found.similarities ? trust : 0,
+    cosines: calibrated?.cosines,
+    size: index.statistics.passages,
+  };
+  return { field: fieldOf(query, found, scale), found, notices };
 }
 
 /** Adds what a second look finds to the field, and resolves to the effort that was reached. */
 async function deepen(
   field: Field,
   index: SearchIndex,
+  weights: WeightsBySetting,
   reranker: Reranker | undefined,
   notices: string[],
 ): Promise<Effort> {
   try {
     if (!reranker) throw new Error('The reranker is set to "none".');
-    Object.assign(field, await secondLook(rank(field, WEIGHTS.normal), field.query, index, reranker));
+    Object.assign(field, await secondLook(rank(field, weights), field.query, index, reranker));
     return "deep";
   } catch (error) {
     notices.push(`Not reranked. ${messageOf(error)}`);
@@ -78,13 +185,24 @@ async function deepen(
   }
 }
 
-function itemOf({ memory, text, card: { start, end }, ranked: { score } }: Choice): RecallItem {
+export function itemOf({
+  memory,
+  text,
+  span,
+  hit: { score, relevance },
+  outdatedBy,
+}: Pick<Choice, "memory" | "text" | "span" | "outdatedBy"> & {
+  hit: Pick<Hit, "score" | "relevance">;
+}): RecallItem {
   const { id, scope, ref, kind, at, speaker, thread, tags, metadata, pinned } = memory;
-  const item = { id, scope, ref, kind, text, at, speaker, thread, tags, metadata, pinned, score };
-  return text.length < memory.text.length ? { ...item, span: { start, end } } : item;
+  return {
+    ...{ id, scope, ref, kind, text, at, speaker, thread, tags, metadata, pinned, score, relevance },
+    ...(text.length < memory.text.length && { span }),
+    ...(outdatedBy && { outdatedBy }),
+  };
 }
 
-function wordsIn({ card }: Ranked, matches: Match[]): string[] {
+function wordsIn({ card }: Ranked, { matches }: Found): string[] {
   return [
     ...new Set(matches.filter((match) => scoreOf(match, card.passage) > 0).map(({ source }) => source)),
   ];

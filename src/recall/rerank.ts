@@ -8,8 +8,8 @@ import { textToEmbed } from "./passages.ts";
 import { type Query, trustIn } from "./query.ts";
 import type { Ranked } from "./rank.ts";
 
-/** A cross-encoder's time goes by the tokens that it reads: these take the default one about 150 ms on one core. */
-const READING_TOKENS = 2600;
+/** A cross-encoder's time goes by the tokens that it reads: these take the default one about 70 ms on one core. */
+const READING_TOKENS = 1200;
 /** What it reads with each passage: the query, and the marks between the two. */
 const TOKENS_PER_PAIR = 15;
 

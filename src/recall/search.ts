@@ -1,9 +1,10 @@
-import type { Word } from "../core/text/analyse.ts";
 import type { Card, SearchIndex } from "../store/search.ts";
 import { calendarTerms } from "./calendar.ts";
-import { best, bm25, rarity, type Scored, sum } from "./keywords.ts";
+import { best, bm25OfForms, type Scored, sum } from "./keywords.ts";
 import { isFact, leadsOf } from "./leads.ts";
-import type { Query } from "./query.ts";
+import { type NoteMatch, notesOf, proposeByNotes } from "./note-matches.ts";
+import type { Classification } from "./notes/classifier.ts";
+import type { Keyword, Query } from "./query.ts";
 import { inFirstPerson, isDialogue, type Names, namesIn } from "./speakers.ts";
 import type { RecallRequest } from "./types.ts";
 
@@ -17,10 +18,14 @@ const ANCHORS = 30;
 export const RADIUS = 2;
 /** What a date in the query is worth when proposing, in BM25 points: about one fairly rare word. */
 const DATE_SCORE = 3;
+/** How many of the last memories are proposed for a query that asks by time. */
+const LATEST = 30;
 
 /** One keyword of the query, with its BM25 score in each passage that holds it. */
-export interface Match extends Word, Scored {
+export interface Match extends Keyword, Scored {
   rarity: number;
+  /** How many passages of the scopes hold it. */
+  frequency: number;
 }
 
 /** The few hundred passages that ranking looks at, however large the scopes are. */
@@ -33,16 +38,20 @@ export interface Found {
   leads: Map<number, number>;
   /** The best proposals, which are the same whatever the limit. Similarities are judged against theirs. */
   sample: Set<number>;
+  /** By passage, the notes that start in it. */
+  notes: Map<number, NoteMatch[]>;
+  /** What the classifiers make of the query. */
+  classification: Classification;
 }
 
-/** Resolves to nothing where the search is to be by keywords alone. */
-export type EmbedQuery = (text: string) => Promise<Float32Array | undefined>;
+/** Embeds and classifies a query. There is no vector where the search is to be by keywords alone. */
+export type ReadQuery = (text: string) => Promise<{ vector?: Float32Array; classification: Classification }>;
 
 /** Keywords go first, as what they find shows who speaks in these scopes. */
 export async function search(
   index: SearchIndex,
   query: Query,
-  embed: EmbedQuery | undefined,
+  read: ReadQuery,
   { limit, givesFacts }: Pick<RecallRequest, "limit" | "givesFacts">,
 ): Promise<Found> {
   const isLead = (card: Card): boolean => !givesFacts && isFact(card);
@@ -52,13 +61,15 @@ export async function search(
   const known = await index.cards(byKeyword.slice(0, PROPOSALS));
   const count = Math.max(proposalsFor(known), limit);
   const room = known.some(isLead) ? ROOM_FOR_FACTS : 1;
-  const vector = await embed?.(wordingOf(query, namesIn(known)));
+  const { vector, classification } = await read(wordingOf(query, namesIn(known)));
   const byMeaning = vector ? (await index.nearest(vector, count * room)).map(({ passage }) => passage) : [];
   const firstOfEach = (size: number): Set<number> =>
     new Set([...byKeyword.slice(0, size * room), ...byMeaning.slice(0, size * room)]);
 
   const neighbours = await index.around([...firstOfEach(vector ? ANCHORS / 2 : ANCHORS)], RADIUS);
-  const fetched = new Map([...known, ...neighbours].map((card) => [card.passage, card]));
+  const fetched = new Map(
+    [...known, ...neighbours, ...(await latestFor(index, query))].map((card) => [card.passage, card]),
+  );
   async function fetch(passages: Iterable<number>): Promise<Card[]> {
     const missing = [...passages].filter((passage) => !fetched.has(passage));
     for (const card of missing.length > 0 ? await index.cards(missing) : []) fetched.set(card.passage, card);
@@ -68,10 +79,21 @@ export async function search(
     byKeyword,
     byMeaning,
   ]);
-  const cards = (await fetch(leads.keys())).filter((card) => !isLead(card));
+  const cards = (
+    await fetch([...leads.keys(), ...(await proposeByNotes(index, vector, classification.topics))])
+  ).filter((card) => !isLead(card));
   const passages = cards.map(({ passage }) => passage);
   const similarities = vector && (await index.similarities(vector, passages));
-  return { cards, matches, similarities, leads, sample: firstOfEach(PROPOSALS) };
+  const notes = await notesOf(index, cards, vector);
+  return { cards, matches, similarities, leads, sample: firstOfEach(PROPOSALS), notes, classification };
+}
+
+/** The last memories of the time that a query asks about, where it names no subject to find them by. */
+async function latestFor(
+  index: SearchIndex,
+  { asksForLatest, isOnlyAboutTime, dates, now }: Query,
+): Promise<Card[]> {
+  return asksForLatest || isOnlyAboutTime ? index.latest(dates.at(0)?.until ?? now + 1, LATEST) : [];
 }
 
 /** Long memories take many places each, so more passages are proposed where they abound. */
@@ -80,17 +102,17 @@ function proposalsFor(cards: Card[]): number {
   return Math.min(Math.round(PROPOSALS * passagesEach), MOST_PROPOSALS);
 }
 
-function wordingOf({ text, isLookup }: Query, names: Names): string {
-  return isDialogue(names) && !isLookup ? inFirstPerson(text, names) : text;
+function wordingOf({ subject, isLookup }: Query, names: Names): string {
+  return isDialogue(names) && !isLookup ? inFirstPerson(subject, names) : subject;
 }
 
 async function matchesOf(index: SearchIndex, { keywords }: Query): Promise<Match[]> {
-  const lists = await index.postings(keywords.map(({ term }) => term));
-  return lists.map((postings, place) => ({
-    ...keywords[place],
-    ...bm25(postings, index.statistics),
-    rarity: rarity(postings, index.statistics),
-  }));
+  const lists = await index.postings(keywords.flatMap(({ term, stems }) => [term, ...stems]));
+  return keywords.map((keyword) => {
+    const forms = lists.splice(0, 1 + keyword.stems.length);
+    const frequency = Math.max(...forms.map((form) => form.frequency));
+    return { ...keyword, ...bm25OfForms(forms, index.statistics), frequency };
+  });
 }
 
 async function datedPassages(index: SearchIndex, { dates }: Query): Promise<Scored> {

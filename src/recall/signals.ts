@@ -8,40 +8,50 @@ import { has } from "./traits.ts";
 export type Signal = (candidate: Candidate, field: Field) => number | boolean;
 
 const YEAR = 365.25 * DAY;
-/** The standard score of about the closest meaning that a search finds. */
-const CLOSEST = 4;
+/** In tokens. */
+const SHORT_REPLY = 120;
 
-/** `bench/ranking` measures what each group is worth, and docs/ranking.md describes each signal. */
+/** `bench/fit` measures what each group is worth, and docs/ranking.md describes each signal. */
 export const GROUPS = {
   keywords: {
     keywords: ({ keywords }) => keywords / 10,
     "share of keywords": shareOfKeywords,
+    "states rare keywords": ({ card, coverage }) => (has(card, "onlyAsks") ? 0 : coverage),
+    // One shared word is often chance. Most of a query's words together are not.
+    "states most keywords": ({ card, coverage, hits }) =>
+      has(card, "onlyAsks") || hits.filter((hit) => hit > 0).length < 2 ? 0 : Math.max(2 * coverage - 0.7, 0),
     "raises the topic": ({ raised }, { best }) => raised / best.keywords,
   },
   meaning: {
     meaning: ({ meaning }) => Math.max(meaning + 2, 0),
+    // A question is closest of all to the same question asked before, which answers nothing.
+    "a close statement": ({ card, closeness }) => (has(card, "onlyAsks") ? 0 : Math.max(closeness, 0)),
   },
   neighbours: {
     "keywords nearby": ({ window }, { best }) => window / best.window,
     "keywords just before": (each, { best }) => added(each, each.previous) / best.keywords,
     "keywords two before": (each, { best }) => added(each, each.beforePrevious) / best.keywords,
+    "keywords just after": (each, { best }) => added(each, each.next) / best.keywords,
+    "replies to a match": ({ card, previous }) =>
+      previous && isMachine(card.speaker) && !isMachine(previous.card.speaker) ? standingOut(previous) : 0,
     "answers a like question": ({ previous }) =>
-      previous && has(previous.card, "asks") ? closeness(previous) : 0,
-    "meaning two before": ({ beforePrevious }) => closeness(beforePrevious),
-    "meaning just after": ({ next }) => closeness(next),
+      previous && has(previous.card, "asks") ? standingOut(previous) : 0,
+    "meaning two before": ({ beforePrevious }) => standingOut(beforePrevious),
+    "meaning just after": ({ next }) => standingOut(next),
   },
   thread: {
     "keywords in thread": ({ thread }, { best }) => thread.keywords / best.keywords,
-    "meaning in thread": ({ thread }) => closeness(thread),
+    "meaning in thread": ({ thread }) => standingOut(thread),
     "opens a thread": ({ card }) => card.position === 0,
   },
   speaker: {
     "named speaker": ({ byNamed }) => byNamed,
-    // An assistant says much, and echoes its user, so its words have to match well to count as much.
-    "by a person or on point": (each, { query }) =>
-      query.includesAssistant ||
-      !isMachine(each.card.speaker) ||
-      Math.max(shareOfKeywords(each), Math.min(each.meaning / CLOSEST, 1)),
+    // An assistant says much, and echoes its user. A user's words count for more only as far as they match.
+    "a match in the user's words": (each, field) => byUser(each, field) * matchOf(each, field, 0.8),
+    "the user on themselves": (each, field) =>
+      field.query.isInFirstPerson ? byUser(each, field) * matchOf(each, field, 0.5) : 0,
+    "no long reply": ({ card }) =>
+      !isMachine(card.speaker) || (card.start === 0 && card.tokens < SHORT_REPLY),
   },
   time: {
     "said at that time": ({ card: { time } }, { query }) =>
@@ -66,6 +76,21 @@ export const GROUPS = {
     "not about the listener": ({ card }) =>
       card.speaker === null || has(card, "firstPerson") || !has(card, "secondPerson"),
     "not a question": ({ card }) => !has(card, "endsAsking"),
+    "says more": ({ card }) => Math.log1p(Math.min(card.length, 60)),
+  },
+  notes: {
+    "the user's lasting words": (each) => (isMachine(each.card.speaker) ? 0 : lasting(each)),
+    "lasts, and the query is about now": (each, { query }) =>
+      query.isAboutThePast || isMachine(each.card.speaker) ? 0 : lasting(each),
+    "an assistant's finding": (each) => (isMachine(each.card.speaker) ? lasting(each) : 0),
+    "a note is closer than its passage": ({ notes, meaning }) =>
+      Math.max((notes[0]?.meaning ?? meaning) - meaning, 0),
+    "a close, lasting note": (each) => Math.max(each.notes[0]?.closeness ?? 0, 0) * lasting(each),
+    "a note that changes something": (each) => (each.notes[0]?.change ?? 0) * lasting(each),
+  },
+  topic: {
+    "a note on the topic": ({ notes }) => notes[0]?.onTopic ?? 0,
+    "a lasting note on the topic": (each) => (each.notes[0]?.onTopic ?? 0) * lasting(each),
   },
   "second hop": {
     "linked by a name": ({ card }, { links }) => Math.min((links.get(card.passage) ?? 0) / 10, 1.5),
@@ -77,6 +102,28 @@ export const GROUPS = {
 
 export const SIGNALS: Record<string, Signal> = Object.assign({}, ...Object.values(GROUPS));
 
+/**
+ * For a query that asks by time, from 0 to 1: whether a passage was said in the time that it names, or how soon before
+ * the last of the candidates if it asks for the latest.
+ */
+export function isAtTheTimeAsked({ card }: Candidate, { query, candidates }: Field): number {
+  if (!query.asksForLatest) {
+    return Number(
+      query.isOnlyAboutTime &&
+        query.dates.some((date) => overlaps(date, { since: card.time, until: card.time + 1 })),
+    );
+  }
+  const later = candidates.filter(
+    (other) => (other.card.time - card.time || other.card.passage - card.passage) > 0,
+  );
+  // The last message is often thanks or a short reply, so the last few count almost alike.
+  return 1 / (1 + (later.length / 4) ** 2) / (isSmallTalkLength(card) ? 2 : 1);
+}
+
+function isSmallTalkLength({ length }: Candidate["card"]): boolean {
+  return length <= 3;
+}
+
 function shareOfKeywords({ hits }: Candidate): number {
   return hits.filter((hit) => hit > 0).length / Math.max(hits.length, 1);
 }
@@ -86,7 +133,20 @@ function added({ hits }: Candidate, other: Candidate | undefined): number {
   return other?.hits.reduce((sum, hit, term) => sum + Math.max(hit - hits[term], 0), 0) ?? 0;
 }
 
-function closeness(strength: Strength | undefined): number {
+function lasting({ notes }: Candidate): number {
+  return notes[0]?.lasting ?? 0;
+}
+
+function byUser({ card }: Candidate, { query }: Field): number {
+  return Number(!query.includesAssistant && !isMachine(card.speaker));
+}
+
+/** From 0 to 1, which a passage reaches at the closeness `full`. Without vectors, its keywords say how close it is. */
+function matchOf({ closeness, coverage }: Candidate, { trust }: Field, full: number): number {
+  return Math.min(Math.max(trust === 1 ? closeness : 2 * coverage, 0) / full, 1);
+}
+
+function standingOut(strength: Strength | undefined): number {
   return Math.max(strength?.meaning ?? 0, 0);
 }
 

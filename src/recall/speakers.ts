@@ -10,9 +10,13 @@ export function isMachine(speaker: string | null): boolean {
   return MACHINE.test(speaker ?? "");
 }
 
+export function isUser(speaker: string | null): boolean {
+  return USER.test(speaker ?? "");
+}
+
 /** The terms by which a query can name a speaker. */
 export function nameTerms(speaker: string | null): string[] {
-  return speaker === null || USER.test(speaker) || isMachine(speaker) ? [] : termsOf(speaker);
+  return speaker === null || isUser(speaker) || isMachine(speaker) ? [] : termsOf(speaker);
 }
 
 /** The terms of each speaker's name. */

@@ -51,6 +51,15 @@ export async function steer(
   return shown.sort(bestFirst);
 }
 
+/** Whether a rule hides this text of a memory. */
+export function isHidden(rules: Steering["rules"], memory: Memory, text: string): boolean {
+  return rules.some(
+    (rule) =>
+      rule.effect === "hide" &&
+      applies({ ...rule, keywords: keywordsOf(rule.words ?? "") }, memory, new Set(termsOf(text))),
+  );
+}
+
 function applies(
   { scope, words, speaker, thread, kind, tag, keywords }: Steering["rules"][number] & { keywords: Word[] },
   memory: Memory,

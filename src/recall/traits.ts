@@ -14,7 +14,22 @@ const TRAITS = {
     bit: 128,
     pattern: /\b(?:I|[Ww]e)(?:'ve|’ve)? (?:\w+ )?(?:\w+ed|went|got|had|took|made|been|was|were)\b/,
   },
+  onlyAsks: { bit: 256, pattern: { test: isQuestion } },
 } as const;
+
+/** How a question begins, for those who leave out the question mark. */
+const QUESTION_WORD =
+  /^(?:(?:and|so|ok|okay|hey|hi|also|again|but),? )*(?:(?:what|where|who|how|why|which)(?:['’]?s)?\b(?! (?:a|an) )|when (?:is|was|are|do|does|did|will|can|should)\b|(?:is|are|does|did|can|could|should|do) (?:i|we|you|u|it|the|there|my|our|this|that|anyone)\b)/i;
+
+/** Whether a text asks and tells nothing: each of its sentences of three or more words is a question. */
+export function isQuestion(text: string): boolean {
+  const sentences = text.length > 300 ? [] : text.trim().split(/(?<=[.!?？。])\s+|\n+/);
+  const asks = (sentence: string): boolean =>
+    /[?？]$/.test(sentence) || (QUESTION_WORD.test(sentence) && !/[,.!]/.test(sentence));
+  return (
+    sentences.some(asks) && sentences.every((sentence) => asks(sentence) || sentence.split(" ").length < 3)
+  );
+}
 
 export function traitsOf(text: string): number {
   return Object.values(TRAITS).reduce(

@@ -4,6 +4,9 @@ import type { Reminder, Steering } from "./steering.ts";
 /** `fast` uses keywords and no model, `normal` adds vectors, and `deep` adds a reranker. */
 export type Effort = "fast" | "normal" | "deep";
 
+/** An item that is less relevant than this does not clearly match, and the command line and MCP say so. */
+export const CLEAR_MATCH = 0.2;
+
 export interface RecallRequest {
   query: string;
   /** At most this many items. */
@@ -14,6 +17,8 @@ export interface RecallRequest {
   /** What "last week" and recency count from. Its offset says where a day begins. */
   now: string;
   explain: boolean;
+  /** Items that are less relevant than this are left out. */
+  minRelevance?: number;
   /** Set to have derived facts as items, where they otherwise only lead to their sources. */
   givesFacts?: boolean;
   steering?: Steering;
@@ -25,7 +30,12 @@ export interface RecallItem
     Memory,
     "id" | "scope" | "ref" | "kind" | "text" | "at" | "speaker" | "thread" | "tags" | "metadata" | "pinned"
   > {
+  /** Orders the items of one recall. */
   score: number;
+  /** From 0 to 1: the probability that the query needs this item. It compares across queries. */
+  relevance: number;
+  /** Set if a later statement has made this one untrue. `text` is the words that did. */
+  outdatedBy?: Pick<Memory, "id" | "at" | "text">;
   /** Where `text` lies in its memory, when it is only a part of it. */
   span?: Span;
   explanation?: Explanation;

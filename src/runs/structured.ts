@@ -11,6 +11,8 @@ export interface StructuredRequest<Schema extends z.ZodMiniObject> {
   prompt: string;
   /** Its refinements count too: their messages are what the model is told when it gets its one repair. */
   schema: Schema;
+  /** What the model is asked for, where that is more than `schema` insists on. OpenAI takes no optional field. */
+  asked?: z.ZodMiniObject;
   maxTokens?: number;
 }
 
@@ -46,9 +48,9 @@ export async function untilReadable<Value>(
 async function askAndRepair<Schema extends z.ZodMiniObject>(
   chat: Chat,
   key: string,
-  { system, prompt, schema, maxTokens }: StructuredRequest<Schema>,
+  { system, prompt, schema, asked = schema, maxTokens }: StructuredRequest<Schema>,
 ): Promise<Reading<z.output<Schema>>> {
-  const shape = inputSchemaOf(schema);
+  const shape = inputSchemaOf(asked);
   const form = `Reply with one JSON object and nothing else. It must fit this JSON Schema:\n${JSON.stringify(shape)}`;
   const request: ChatRequest = {
     messages: [

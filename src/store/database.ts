@@ -1,9 +1,18 @@
 import type { Filter, Memory, Passage, Source, Span, Timestamp } from "../core/memory.ts";
+import type { Backlog } from "./backlog.ts";
 import type { Journal } from "./journal.ts";
+import type { NoteWriter } from "./notes.ts";
 import type { Records } from "./records.ts";
 import type { SearchIndex } from "./search.ts";
 
 /** What the rest of the product asks of a database. It keeps and finds; the rules live above it. */
+export interface DatabaseOptions {
+  /** How long to wait for a store that another process has locked. */
+  lockPatienceMs?: number;
+  /** Search only this many of a scope's vectors, for a process that has no time to read them all. */
+  newestVectors?: number;
+}
+
 export interface Database {
   /** Where the store is, safe to show. */
   readonly location: string;
@@ -61,10 +70,15 @@ export interface Reader {
   derived(scope: string, id: string): Promise<Memory[]>;
   readonly journal: Journal;
   readonly records: Records;
+  readonly backlog: Backlog;
 }
 
 export interface Writer extends Reader {
-  /** Adds a version, and gives its passages' ids. The one that it replaces, and its sources, must be there. */
+  readonly notes: NoteWriter;
+  /**
+   * Adds a version, queues the search for its notes, and gives its passages' ids. The version that it replaces, and its
+   * sources, must be there.
+   */
   insert(row: Row, passages: Passage[]): Promise<number[]>;
   /** Records that a memory was said at one more time. */
   repeat(scope: string, id: string, at: Timestamp): Promise<void>;
@@ -99,18 +113,42 @@ export interface EmbedderIdentity {
   dimensions: number;
 }
 
-/** The vectors of a store, which all come from one embedder. They can be made again, so a crash may lose some. */
+/** What decides which embedder a scope should have. */
+export interface ScopeProfile {
+  name: string;
+  /** The embedder that its vectors come from, if that is not the store's. */
+  embedder: EmbedderIdentity | undefined;
+  passages: number;
+  /** How many terms it holds, and how many of them are in passages that are not in English. */
+  terms: number;
+  foreignTerms: number;
+}
+
+/**
+ * The vectors of a store. Those of one scope all come from one embedder: the store's, unless the scope has its own.
+ * They can be made again, so a crash may lose some.
+ */
 export interface Vectors {
   embedder(): Promise<EmbedderIdentity | undefined>;
-  /** Drops every vector, unless this is the store's embedder already. */
+  /** Of these scopes or of all, leaving out those that have never been written to. */
+  profiles(scopes: string[] | undefined): Promise<ScopeProfile[]>;
+  /** Drops every vector and every scope's own embedder, unless this is the store's embedder already. */
   adopt(embedder: EmbedderIdentity): Promise<void>;
+  /** Gives a scope its own embedder, or the store's again. Its vectors are dropped, unless nothing changes. */
+  adoptInScope(scope: string, embedder: EmbedderIdentity | undefined): Promise<void>;
   /** From now on, has the database search this scope by an approximate index. Writers go on meanwhile. */
   index(scope: string): Promise<void>;
-  /** Passages that have no vector, in these scopes or in all. */
-  missing(scopes: string[] | undefined, limit: number): Promise<Unembedded[]>;
+  /** Passages of a scope that have no vector. */
+  missing(scope: string, limit: number): Promise<Unembedded[]>;
+  /** The scopes, among these or all, that have such passages. */
+  scopesMissing(scopes: string[] | undefined): Promise<string[]>;
   countMissing(scopes: string[] | undefined): Promise<number>;
-  /** The first embedder to save becomes the store's; any other is a conflict. */
-  save(embedder: EmbedderIdentity, vectors: { passage: number; vector: Float32Array }[]): Promise<void>;
+  /** The first embedder to save becomes the store's. One that is not the scope's is a conflict. */
+  save(
+    scope: string,
+    embedder: EmbedderIdentity,
+    vectors: { passage: number; vector: Float32Array }[],
+  ): Promise<void>;
 }
 
 export interface Unembedded extends Span {

@@ -52,3 +52,8 @@ export function termToken(scope: number, term: string): string {
 export function threadNumber(scope: number, thread: string): number {
   return Number.parseInt(hexDigest(`${scope} ${thread.normalize()}`, 13), 16);
 }
+
+/** A topic as the index of notes holds it. */
+export function topicNumber(topic: string): number {
+  return Number.parseInt(hexDigest(topic, 12), 16);
+}

@@ -76,6 +76,25 @@ export class Matrix implements VectorSpace {
     });
   }
 
+  /** Searches only the `rows` that were appended around a passage's own, or last, so its time does not grow with the matrix. */
+  nearestAround(passage: number | undefined, rows: number, query: Float32Array, limit: number): Near[] {
+    if (query.length !== this.dimensions) return [];
+    const size = this.#passages.length;
+    const centre = this.#rows.get(passage ?? -1) ?? size;
+    const start = Math.max(Math.min(centre - rows / 2, size - rows), 0);
+    return this.#blocks.flatMap((block, index) => {
+      const first = Math.max(start, index * BLOCK_ROWS);
+      const count = Math.min(start + rows, size, (index + 1) * BLOCK_ROWS) - first;
+      if (count <= 0) return [];
+      const offset = (first % BLOCK_ROWS) * this.dimensions;
+      const codes = block.subarray(offset, offset + count * this.dimensions);
+      return scan(query, codes, limit + SPARE_ROWS).map((row) => ({
+        passage: this.#passages[first + row],
+        similarity: cosine(query, codes, row),
+      }));
+    });
+  }
+
   /** Copying out a few allowed rows is quicker than searching past the many that are not. */
   #nearestAmong(passages: Iterable<number>, query: Float32Array, limit: number): Near[] {
     const subset = new Matrix(this.dimensions);

@@ -28,3 +28,14 @@ export function cosine(query: Float32Array, codes: Int8Array, row: number): numb
   }
   return squares === 0 ? 0 : product / Math.sqrt(squares);
 }
+
+/** The bytes that a database gives, as codes. */
+export function signed(bytes: Buffer): Int8Array {
+  return new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function dot(one: Float32Array, other: Float32Array): number {
+  let product = 0;
+  for (let i = 0; i < one.length; i++) product += one[i] * other[i];
+  return product;
+}

@@ -1,4 +1,5 @@
 import type { Memory, Passage, Timestamp } from "../core/memory.ts";
+import type { NoteIndex } from "./notes.ts";
 
 /**
  * The passages of some scopes that pass a filter. It finds and counts; `recall/` does all the scoring,
@@ -11,6 +12,14 @@ export interface SearchIndex {
   /** Counted over the whole of these scopes, whatever the filter, and over no other scope. */
   readonly statistics: { passages: number; terms: number };
 
+  /** The tags of the languages other than English that these scopes hold a fair amount of. */
+  readonly languages: string[];
+
+  readonly notes: NoteIndex;
+
+  /** Whether a passage of these scopes passes the filter. */
+  allows(passage: number): boolean;
+
   /** One list for each term, in order. */
   postings(terms: string[]): Promise<Postings[]>;
 
@@ -20,7 +29,7 @@ export interface SearchIndex {
   /** The cosine of each passage with a vector, in order; NaN for one that has no vector yet. */
   similarities(vector: Float32Array, passages: number[]): Promise<Float32Array>;
 
-  /** The stored vector of each passage, at unit length, in order. */
+  /** The stored vector of each passage, at unit length, in order. It reads only these, so it suits a few. */
   vectors(passages: number[]): Promise<(Float32Array | undefined)[]>;
 
   /** The cards of these passages, in no order. */
@@ -29,11 +38,22 @@ export interface SearchIndex {
   /** The cards of the passages up to `radius` places before and after these in their threads, in no order. */
   around(passages: number[], radius: number): Promise<Card[]>;
 
+  /** The cards of every passage of these memories, by `Card.memory`, whatever the filter. */
+  cardsOfMemories(keys: number[]): Promise<Card[]>;
+
+  /** A card for each of the memories that were said last before a time, in no order. The filter may leave fewer. */
+  latest(before: number, limit: number): Promise<Card[]>;
+
+  /** The `Card.memory` of the versions that have these ids, in no order. */
+  keys(ids: string[]): Promise<number[]>;
+
   /** For each of these memories, by `Card.memory`, the passages of what it rests on, where they pass the filter. */
   sources(keys: number[]): Promise<{ derived: number; passage: number }[]>;
 
   /** The memories that cards point at, by `Card.memory`. */
   memories(keys: number[]): Promise<Map<number, Memory>>;
+  /** Reads the vectors now, which the first search by meaning would otherwise do. */
+  loadVectors(): Promise<void>;
 }
 
 /** Where one term occurs: three arrays of one length, by ascending passage. */
@@ -69,7 +89,7 @@ export interface Near {
 }
 
 /** What ranking knows of a passage without reading its text. */
-export interface Card extends Omit<Passage, "terms"> {
+export interface Card extends Omit<Passage, "terms" | "language"> {
   passage: number;
   memory: number;
   /** Equal for the passages of one thread in one scope. A memory with no thread is a thread of its own. */

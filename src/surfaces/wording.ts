@@ -4,6 +4,7 @@ import { counted, describeTokens } from "../core/text/phrases.ts";
 import type { Lesson } from "../features/learn/lessons.ts";
 import type { Redaction } from "../memory/redact.ts";
 import type { Reminder } from "../recall/steering.ts";
+import { CLEAR_MATCH, type RecallItem } from "../recall/types.ts";
 import type { Usage } from "../store/journal.ts";
 
 /** To the minute, on the speaker's own clock. */
@@ -19,6 +20,12 @@ export function redactionNotices(redacted: Redaction[]): string[] {
 export function standingOf({ votes, helped, harmed, pinned, retiredAt }: Lesson): string {
   const states = [pinned && "pinned", retiredAt && "retired"].filter(Boolean);
   return [counted(votes, "vote"), `helped ${helped}`, `harmed ${harmed}`, ...states].join(", ");
+}
+
+/** Recall always gives its best, however poor, so its reader is told when that is all it is. */
+export function doubtsAbout(items: Pick<RecallItem, "relevance">[]): string[] {
+  const isDoubtful = items.length > 0 && items.every(({ relevance }) => relevance < CLEAR_MATCH);
+  return isDoubtful ? ["Nothing clearly matches. These are only the closest memories."] : [];
 }
 
 export function reminderLines(reminders: Reminder[] = []): string[] {

@@ -1,29 +1,13 @@
 /** What a coding agent's hooks ask for. Each is quick, and loads no model unless it is told to. */
 import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
-import { briefOf } from "../../features/capture/brief.ts";
-import {
-  CHECKPOINT,
-  latestCheckpoint,
-  type Summariser,
-  saveCheckpoint,
-} from "../../features/capture/checkpoint.ts";
-import { relevantOf } from "../../features/capture/relevance.ts";
+import { latestCheckpoint, type Summariser, saveCheckpoint } from "../../features/capture/checkpoint.ts";
 import { rememberInAHurry } from "../../memory/hurried.ts";
-import type { Recollection } from "../../recall/types.ts";
-import { details, name, optional, scope, statement, text, time } from "../fields.ts";
+import { details, name, optional, scope, statement, text } from "../fields.ts";
 import { type Context, type Operation, operation } from "../operation.ts";
-import { recall } from "./read.ts";
 
-const BRIEF_CHARACTERS = 4_000;
-const MOST_RELEVANT = 10;
-/** How many more are recalled than are given, as some are in the agent's context already. */
-const RECALLED = 30;
-/** The start of a long prompt says what it is about. The rest is mostly pasted. */
-const PROMPT_CHARACTERS = 1_000;
 const UNNAMED = "default";
 
-const { also } = recall.input.shape;
 const thread = optional(name, "The conversation. Name it if several are under way in this project.");
 const lines = z.array(statement).check(z.maxLength(LIMITS.items));
 
@@ -40,56 +24,6 @@ export const capture = operation({
   access: "write",
   handle: ({ scope, ...turn }, { services }) =>
     rememberInAHurry(services, scope, { ...turn, kind: "message" }),
-});
-
-export const brief = operation({
-  name: "brief",
-  description:
-    "Gives what to know at the start of work: pinned memories, recent decisions, open work and top lessons.",
-  input: z.strictObject({
-    scope,
-    also,
-    thread: optional(name, "The conversation that is starting."),
-    characters: optional(z.int().check(z.minimum(0)), `At most this many: ${BRIEF_CHARACTERS} by default.`),
-  }),
-  access: "read",
-  async handle({ scope, also = [], thread, characters = BRIEF_CHARACTERS }, { services }) {
-    const { currentLessons } = await import("../../features/learn/lessons.ts");
-    return services.database.read(async (reader) =>
-      briefOf(reader, { scope, also, thread, characters, lessons: await currentLessons(reader, scope) }),
-    );
-  },
-});
-
-export const relevant = operation({
-  name: "relevant",
-  description: "Recalls by keywords for a prompt, and gives nothing unless something clearly bears on it.",
-  input: z.strictObject({
-    scope,
-    also,
-    prompt: text,
-    thread: optional(name, "The conversation. Its own turns are left out."),
-    compactedAt: optional(time, "Its turns from before this time are not left out."),
-    except: optional(z.array(name).check(z.maxLength(LIMITS.ids)), "The ids of memories to leave out."),
-  }),
-  access: "read",
-  async handle(input, context): Promise<Pick<Recollection, "items" | "reminders">> {
-    const { scope, also = [], thread, compactedAt, except = [] } = input;
-    const query = input.prompt.slice(0, PROMPT_CHARACTERS);
-    const { items, reminders } = await recall.handle(
-      { scope, also, query, effort: "fast", limit: RECALLED },
-      context,
-    );
-    const isInContext = (item: (typeof items)[number]): boolean =>
-      item.thread === thread && (compactedAt === undefined || Date.parse(item.at) > Date.parse(compactedAt));
-    const candidates = items.filter(
-      (item) => item.kind !== CHECKPOINT && !isInContext(item) && item.text !== input.prompt,
-    );
-    const index = await context.services.database.search([scope, ...also], { now: Date.now() });
-    const bearing = await relevantOf(candidates.slice(0, MOST_RELEVANT), query, index);
-    const isNew = ({ id }: { id: string }): boolean => !except.includes(id);
-    return { items: bearing.filter(isNew), reminders: reminders?.filter(isNew) };
-  },
 });
 
 export const checkpoint = operation({
@@ -140,4 +74,4 @@ export const restore = operation({
   },
 });
 
-export const FOR_AGENTS: readonly Operation[] = [capture, brief, relevant, checkpoint, restore];
+export const FOR_AGENTS: readonly Operation[] = [capture, checkpoint, restore];

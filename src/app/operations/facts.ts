@@ -24,19 +24,20 @@ export const consolidate = operation({
   name: "consolidate",
   description:
     "Draws short dated facts from the memories that are new since last time, checks each against what it cites, " +
-    "and marks those that a newer fact contradicts. With no chat model it only fills in missing vectors.",
+    "and marks those that a newer fact contradicts. It also chooses their standing notes, and links each to what it " +
+    "outdates. With no chat model it only fills in missing vectors and notes.",
   input: z.strictObject({ scope, ...runFields }),
   access: "write",
   async handle(input, context): Promise<Consolidated & { run: string }> {
     const { asRun } = await import("../as-run.ts");
-    const { consolidate, fillVectors } = await import("../../features/consolidate/consolidate.ts");
+    const { consolidate, finishUpkeep } = await import("../../features/consolidate/consolidate.ts");
     const { services } = context;
     const { scope } = input;
     return asRun(context, { scope, kind: "consolidate", input }, async (run, chats) => {
       const chat = await chats.optional("extractor");
       if (chat) return consolidate({ services, scope, run, chat, entailer: services.models.entailer });
-      const notices = [NO_MODEL, ...(await fillVectors({ services, scope, run }))];
-      return { read: 0, facts: 0, rejected: 0, superseded: 0, notices };
+      const notices = [NO_MODEL, ...(await finishUpkeep({ services, scope, run }))];
+      return { read: 0, facts: 0, rejected: 0, superseded: 0, notes: 0, outdated: 0, notices };
     });
   },
 });

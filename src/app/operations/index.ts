@@ -11,12 +11,14 @@ import { JOBS } from "./jobs.ts";
 import { LEARNING } from "./learn.ts";
 import { environmentScope } from "./learn-jobs.ts";
 import { check, indexVectors, reembed, status } from "./maintain.ts";
+import { NOTES } from "./notes.ts";
 import { promoteThread, rollBackPolicy, stopUsingPolicy, usePolicy } from "./policy.ts";
 import { count, history, list, recall, show } from "./read.ts";
 import { reportOfRun } from "./run-report.ts";
 import { cancelRun, deleteRun, listRuns, resumeRun, showRun } from "./runs.ts";
 import { STEERING } from "./steering.ts";
 import { exportRecords, importRecords } from "./transfer.ts";
+import { brief, relevant } from "./unasked.ts";
 import { evaluateClaims, verify } from "./verify.ts";
 import { WIKI_OPERATIONS } from "./wiki/index.ts";
 import { forget, remember, retire, unretire } from "./write.ts";
@@ -34,6 +36,9 @@ export const OPERATIONS: readonly Operation[] = [
   forget,
   ...STEERING,
   ...FOR_AGENTS,
+  brief,
+  relevant,
+  ...NOTES,
   profile,
   related,
   reinstate,

@@ -71,10 +71,14 @@ export const reembed = operation({
   input: z.strictObject({}),
   access: "admin",
   handle(_input, context) {
-    const { database, embedding } = context.services;
+    const { database, embedding, upkeep } = context.services;
     return journaled(database, { scope: STORE_SCOPE, kind: "reembed" }, context, async (run) => {
       const embedder = nameOf(await embedding.adopt());
-      return { run: run.id, embedder, embedded: await embedding.fill(undefined, run.report) };
+      await upkeep.reindex(undefined, run.report);
+      const notices = await embedding.suitLanguages(undefined, { patient: true });
+      const embedded = await embedding.fill(undefined, run.report);
+      await upkeep.finish(undefined, run.report, run.signal);
+      return { run: run.id, embedder, embedded, notices };
     });
   },
 });

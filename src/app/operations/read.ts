@@ -30,6 +30,10 @@ export const recall = operation({
       "fast uses keywords alone, normal (the default) adds meaning, and deep adds a slower, more exact reranking.",
     ),
     now: optional(time, 'What "last week", recency and expiry count from. The clock by default.'),
+    minRelevance: optional(
+      z.number().check(z.minimum(0), z.maximum(1)),
+      "Leave out items whose relevance, from 0 to 1, is below this.",
+    ),
     explain: optional(z.boolean(), "Say why each item ranked where it did."),
     ...filters,
   }),
@@ -45,7 +49,8 @@ export const recall = operation({
       explain = false,
     } = input;
     const limit = input.limit ?? (input.budget === undefined ? DEFAULT_LIMIT : LIMIT_UNDER_BUDGET);
-    const request = { query, limit, budget: input.budget ?? Number.POSITIVE_INFINITY, effort, now, explain };
+    const { budget = Number.POSITIVE_INFINITY, minRelevance } = input;
+    const request = { query, limit, budget, effort, now, explain, minRelevance };
     const filter = filterOf(input, Date.parse(now));
     return search({ ...services, reranker: services.models.reranker }, [scope, ...also], filter, request);
   },

@@ -21,6 +21,10 @@ export const remember = operation({
       name,
       "The id of a memory that this is a new version of. What is left out here is kept from it.",
     ),
+    byAgent: optional(
+      z.boolean(),
+      "Set if a model wrote it. It then enters a brief only if it is pinned or kept.",
+    ),
     ...details,
   }),
   access: "write",

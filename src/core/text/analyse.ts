@@ -1,4 +1,5 @@
 import { isStopWord, stem, withoutClitic } from "./english.ts";
+import type { Language } from "./languages/catalogue.ts";
 
 /** A term, and the piece of text that it was made from. */
 export interface Word {
@@ -49,6 +50,26 @@ export function keywordsOf(query: string): Word[] {
   const words = [...new Map(analyse(query).map((word) => [word.term, word])).values()];
   const telling = words.filter((word) => !word.term.startsWith(MINOR));
   return telling.length > 0 ? telling : words;
+}
+
+/**
+ * The stems of a text's words in a language other than English, one for each occurrence. They are indexed beside
+ * the terms of `termsOf`, so a stem that equals its word's term is left out.
+ */
+export function stemsOf(text: string, { stem, stopWords }: Language): Word[] {
+  if (!stem) return [];
+  return (text.normalize().match(/[\p{L}\p{M}]{3,64}/gu) ?? []).flatMap((word) => {
+    const lowered = word.toLowerCase();
+    if (stopWords.has(lowered)) return [];
+    const [term, source] = [fold(stem(lowered)), fold(word)];
+    return term === "" || term === wordTerms(source)[0].term ? [] : [{ term, source }];
+  });
+}
+
+/** The stop words of a language in a text, spelled as `Word.source` is. */
+export function stopWordsIn(text: string, { stopWords }: Language): string[] {
+  const words = text.normalize().match(/[\p{L}\p{M}]+/gu) ?? [];
+  return words.filter((word) => stopWords.has(word.toLowerCase())).map(fold);
 }
 
 function analyse(text: string): Word[] {

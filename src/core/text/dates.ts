@@ -1,9 +1,11 @@
 import type { Period, Timestamp } from "../memory.ts";
 import { offsetOf } from "../time.ts";
+import type { Language } from "./languages/catalogue.ts";
+import { datePhrasesIn } from "./languages/date-phrases.ts";
 
 /** A time that a text names. */
 export interface Mention extends Period {
-  /** The words that name it, in lower case. */
+  /** The words that name it, in English and in lower case. */
   phrase: string;
   /** No year was given ("in June"), so the period is the nearest of many that could be meant. */
   yearly: boolean;
@@ -73,8 +75,15 @@ const HINT = new RegExp(
 );
 const WHOLE_RULES = RULES.map(([pattern]) => new RegExp(`^(?:${pattern})$`));
 
-/** The times that an English text names, in order. Relative ones count from `said`, in its own offset. */
-export function datesIn(text: string, said: Timestamp): Mention[] {
+/**
+ * The times that a text names, in order: in the first of `languages` that finds any, or else in English. Relative
+ * ones count from `said`, in its own offset.
+ */
+export function datesIn(text: string, said: Timestamp, languages: Language[] = []): Mention[] {
+  for (const language of languages) {
+    const phrases = datePhrasesIn(text, language);
+    if (phrases.length > 0) return datesIn(phrases.join("; "), said);
+  }
   const lowered = text.toLowerCase();
   if (!HINT.test(lowered)) return [];
   const today = new Date(said.slice(0, 10));

@@ -17,8 +17,10 @@ const LOOK_AROUND = 16;
  * The sentences of a text in any script, in order; only white space lies outside them. A heading or list
  * item is a sentence, and lines that were wrapped at a margin are joined. `Intl.Segmenter` does neither, cuts
  * after "Dr.", and on Node 20 takes time by the square of the length.
+ *
+ * In `casual` text, such as a chat message, a sentence may begin in lower case.
  */
-export function splitSentences(text: string): Span[] {
+export function splitSentences(text: string, { casual = false } = {}): Span[] {
   const spans: Span[] = [];
   let start = 0;
   let lineStart = 0;
@@ -34,7 +36,10 @@ export function splitSentences(text: string): Span[] {
     if (edge === "\n") {
       if (!isWrapped(text.slice(lineStart, index).trim(), after)) cutAt(end);
       lineStart = end;
-    } else if (isStop(text.slice(Math.max(start, end - LOOK_AROUND), end), after.trimStart())) cutAt(end);
+    } else {
+      const next = casual ? after.trimStart().toUpperCase() : after.trimStart();
+      if (isStop(text.slice(Math.max(start, end - LOOK_AROUND), end), next)) cutAt(end);
+    }
   }
   cutAt(text.length);
   return spans;

@@ -26,7 +26,7 @@ export async function closePairs(
   scope: string,
   ids: string[],
 ): Promise<Pair[]> {
-  const [embedder] = await Promise.allSettled([embedding.embedder()]);
+  const [embedder] = await Promise.allSettled([embedding.embedder(scope)]);
   const index = await database.search([scope], { now: Date.now(), kind: [DERIVED_FACT] });
   const pairs = new Map<string, Pair>();
   for (const id of ids) {

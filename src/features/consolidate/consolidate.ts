@@ -1,5 +1,5 @@
 import { chunksOf } from "../../core/batches.ts";
-import { BethinkError, messageOf } from "../../core/errors.ts";
+import { BethinkError } from "../../core/errors.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import type { Entailer } from "../../models/entailer.ts";
@@ -10,8 +10,9 @@ import { prepareFact, verifyFacts } from "./admit.ts";
 import { bookmarkOf, nextPage, type Page, saveBookmark } from "./bookmark.ts";
 import { closePairs, conflictsAmong, PAIRS_AT_ONCE } from "./conflicts.ts";
 import { readingsOf } from "./excerpts.ts";
-import { type Proposal, proposeFacts } from "./extract.ts";
+import { type Extraction, extract, type Proposal } from "./extract.ts";
 import { saveConflict } from "./facts.ts";
+import { type Change, changesAmong, earlierNotes, NEW_AT_ONCE, saveNotes } from "./notes.ts";
 
 export interface Consolidated {
   /** Memories that were read for facts. */
@@ -20,6 +21,9 @@ export interface Consolidated {
   /** Proposed facts that their citations did not support. */
   rejected: number;
   superseded: number;
+  /** Notes that the model chose, and earlier notes that it found to be outdated. */
+  notes: number;
+  outdated: number;
   notices: string[];
 }
 
@@ -33,36 +37,42 @@ export interface Consolidation {
 
 /** Reads what is new in a scope, a page at a time. */
 export async function consolidate(job: Consolidation): Promise<Consolidated> {
-  const total: Consolidated = { read: 0, facts: 0, rejected: 0, superseded: 0, notices: [] };
+  const total: Consolidated = {
+    read: 0,
+    facts: 0,
+    rejected: 0,
+    superseded: 0,
+    notes: 0,
+    outdated: 0,
+    notices: [],
+  };
   for (let number = 1; ; number++) {
     const key = `page/${number}`;
     const page = await readPage(job, key);
     if (page === null) return { ...total, notices: [...new Set(total.notices)] };
-    const proposals = await propose(job, key, page);
+    const extraction = await propose(job, key, page);
+    const { facts: proposals, notes } = extraction;
+    const changes = await findChanges(job, key, extraction);
     const { supported, notices } = await verify(job, key, proposals);
     const admitted = proposals.filter((_, place) => supported[place]);
-    const unchecked = await store(job, key, page, admitted);
+    const unchecked = await store(job, key, page, { ...extraction, facts: admitted }, changes);
     total.superseded += await reconcile(job, key, unchecked);
     total.read += page.memories.length;
     total.facts += unchecked.length - page.from.unchecked.length;
     total.rejected += proposals.length - admitted.length;
+    total.notes += notes.length;
+    total.outdated += new Set(changes.map(({ older }) => older.id)).size;
     total.notices.push(...notices);
   }
 }
 
 /** All that there is to do with no chat model. Resolves to what kept it from being done. */
-export function fillVectors({
+export function finishUpkeep({
   services,
   scope,
   run,
 }: Omit<Consolidation, "chat" | "entailer">): Promise<string[]> {
-  return services.embedding.fill([scope], run.report).then(
-    () => [],
-    (error) => {
-      run.signal.throwIfAborted();
-      return [`Some vectors are missing. ${messageOf(error)}`];
-    },
-  );
+  return services.upkeep.finish([scope], run.report, run.signal);
 }
 
 function readPage({ scope, run }: Consolidation, key: string): Promise<Page | null> {
@@ -73,15 +83,46 @@ function readPage({ scope, run }: Consolidation, key: string): Promise<Page | nu
   });
 }
 
-async function propose({ run, chat }: Consolidation, key: string, { memories }: Page): Promise<Proposal[]> {
+async function propose({ run, chat }: Consolidation, key: string, { memories }: Page): Promise<Extraction> {
   const readings = readingsOf(memories);
   let done = 0;
-  const proposals = await inParallel(run, readings, async (excerpts, place) => {
-    const facts = await proposeFacts(chat, `${key}/extract/${place}`, excerpts);
-    await run.report({ task: "Drawing facts", done: ++done, total: readings.length, unit: "items" });
-    return facts;
+  const extractions = await inParallel(run, readings, async (excerpts, place) => {
+    const extraction = await extract(chat, `${key}/extract/${place}`, excerpts);
+    await run.report({
+      task: "Drawing facts and notes",
+      done: ++done,
+      total: readings.length,
+      unit: "items",
+    });
+    return extraction;
   });
-  return proposals.flat();
+  return {
+    facts: extractions.flatMap(({ facts }) => facts),
+    notes: extractions.flatMap(({ notes }) => notes),
+    judged: [...new Set(extractions.flatMap(({ judged }) => judged))],
+  };
+}
+
+/** Has the model say which notes the new ones outdate. Each group of them is shown with the new ones before it. */
+async function findChanges(
+  { services, scope, run, chat }: Consolidation,
+  key: string,
+  { notes, judged }: Extraction,
+): Promise<Change[]> {
+  const changes = await inParallel(run, chunksOf(notes, NEW_AT_ONCE), async (fresh, place) => {
+    const earlier = await run.step(`${key}/earlier-notes/${place}`, async () => {
+      const found = await earlierNotes(services.database, scope, fresh, new Set(judged));
+      await run.restOn(found.map(({ id }) => ({ scope, id })));
+      return found;
+    });
+    return changesAmong(
+      chat,
+      `${key}/changes/${place}`,
+      [...earlier, ...notes.slice(0, place * NEW_AT_ONCE)],
+      fresh,
+    );
+  });
+  return changes.flat();
 }
 
 function verify(
@@ -96,12 +137,13 @@ function verify(
   return run.step(`${key}/verify`, () => verifyFacts(proposals, entailer, watch));
 }
 
-/** The facts and the bookmark move together. Resolves to the ids of the facts that are still to be compared. */
+/** The facts, the notes and the bookmark move together. Resolves to the ids of the facts that are still to be compared. */
 async function store(
   { services, scope, run }: Consolidation,
   key: string,
   { from, to }: Page,
-  admitted: Proposal[],
+  { facts: admitted, notes, judged }: Extraction,
+  changes: Change[],
 ): Promise<string[]> {
   const facts = await Promise.all(admitted.map((proposal) => prepareFact(scope, proposal, services.redacts)));
   return run.commit(`${key}/store`, async (writer) => {
@@ -118,6 +160,7 @@ async function store(
       await writer.journal.restOn(run.id, [fact.memory]);
       unchecked.push(fact.memory.id);
     }
+    await saveNotes(writer, scope, judged, notes, changes);
     await saveBookmark(writer, scope, { ...to, unchecked });
     return unchecked;
   });
@@ -127,7 +170,7 @@ async function store(
 async function reconcile(job: Consolidation, key: string, unchecked: string[]): Promise<number> {
   const { services, scope, run, chat } = job;
   const pairs = await run.step(`${key}/pairs`, async () => {
-    await fillVectors(job);
+    await finishUpkeep(job);
     const found = await closePairs(services, scope, unchecked);
     await run.restOn(found.flatMap(({ older, newer }) => [older, newer]).map(({ id }) => ({ scope, id })));
     return found;

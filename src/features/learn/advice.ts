@@ -1,5 +1,6 @@
 import type { Filter } from "../../core/memory.ts";
 import { asData } from "../../core/prompt.ts";
+import { listItem } from "../../core/text/markdown.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
 import { localTimestamp } from "../../core/time.ts";
 import { search } from "../../memory/search.ts";
@@ -7,7 +8,6 @@ import type { MemoryServices } from "../../memory/services.ts";
 import type { Effort } from "../../recall/types.ts";
 import { ATTEMPT, type Attempt, attemptOf, retold } from "./attempts.ts";
 import { currentLessons, LESSON, type Lesson, readLessons } from "./lessons.ts";
-import { listItem } from "./markdown.ts";
 
 const ATTEMPT_CHARACTERS = 2_000;
 /** A long attempt is several passages, which may all be found. */

@@ -1,9 +1,9 @@
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
+import { AGENT_NOTE } from "../../memory/notes/authors.ts";
 import { remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
-import { AGENT_NOTE } from "../../toolkit/agent/memory-tools.ts";
 import { type Judgement, piecesOf, worthOf } from "./compact/conversation.ts";
 import { type Piece, type Statement, tokensOf } from "./episode/statement.ts";
 

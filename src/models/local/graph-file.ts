@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { writeCacheFile } from "./cache-file.ts";
 import { isDebertaV3, SAFETENSORS } from "./layout.ts";
@@ -21,7 +21,7 @@ export async function prepareGraph(
   { weightsPath, config }: Settings,
   cacheDirectory: string,
 ): Promise<GraphFile> {
-  const digest = await digestOf(weightsPath);
+  const digest = await keptDigestOf(weightsPath, cacheDirectory);
   if (!weightsPath.endsWith(SAFETENSORS)) return { path: weightsPath, digest };
 
   const graphPath = join(cacheDirectory, ".graphs", `${digest}-${GRAPH_VERSION}.onnx`);
@@ -32,6 +32,17 @@ export async function prepareGraph(
     await writeCacheFile(graphPath, build(config, await readFile(weightsPath)));
   }
   return { path: graphPath, digest };
+}
+
+/** Reading all the weights slows every start, so their digest is kept for as long as the file is untouched. */
+async function keptDigestOf(path: string, cacheDirectory: string): Promise<string> {
+  const { size, ino, ctimeMs } = await stat(path);
+  const kept = join(cacheDirectory, ".graphs", `${ino}-${size}-${ctimeMs}.sha256`);
+  if (existsSync(kept)) return readFile(kept, "utf8");
+  const digest = await digestOf(path);
+  // The folder of models may be read-only.
+  await Promise.allSettled([writeCacheFile(kept, Buffer.from(digest))]);
+  return digest;
 }
 
 async function digestOf(path: string): Promise<string> {

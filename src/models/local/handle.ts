@@ -10,6 +10,8 @@ export interface LocalOptions {
   /** Never download. HF_HUB_OFFLINE does the same. */
   offline?: boolean;
   onProgress?: OnProgress;
+  /** Only a few texts will be run, so loading quickly matters more than running quickly. */
+  shortLived?: boolean;
 }
 
 /** One user's hold on a model: finds or fetches its files, loads it once, and words its failures. */
@@ -62,7 +64,10 @@ export class ModelHandle<Loaded> {
   }
 
   async #fetchAndLoad(): Promise<{ source: ModelSource; loaded: Loaded }> {
-    const source = sourceOf(this.#name, this.#options.cacheDirectory);
+    const source = {
+      ...sourceOf(this.#name, this.#options.cacheDirectory),
+      shortLived: this.#options.shortLived,
+    };
     if (source.onHub && !hasWeights(source)) await this.#download(source.folder);
     return { source, loaded: await this.#load(source) };
   }

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type * as Onnx from "onnxruntime-web";
 import type { Runtime } from "./protocol.ts";
+import type { ModelSource } from "./source.ts";
 import type { Tokens } from "./tokens.ts";
 
 /** The runtime's threads spin while they wait, so they are given only cores that the main thread can spare. */
@@ -19,11 +20,16 @@ export interface Session {
   run(tokens: Tokens): Promise<Output>;
 }
 
-export async function openSession(graph: Uint8Array, forceWasm: boolean): Promise<Session> {
+export async function openSession(
+  graph: Uint8Array,
+  { forceWasm, shortLived }: ModelSource,
+): Promise<Session> {
   const native = forceWasm ? undefined : requireNative();
   const onnx = native ?? (await importWasm());
   const session = await onnx.InferenceSession.create(graph, {
     intraOpNumThreads: THREADS,
+    // Optimising the graph is half of the time that loading takes.
+    graphOptimizationLevel: shortLived ? "disabled" : "all",
     logSeverityLevel: LOG_FATAL_ONLY,
   });
   const row = (values: number[]): Onnx.Tensor =>

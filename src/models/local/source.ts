@@ -12,6 +12,7 @@ export interface ModelSource {
   folder: string;
   cacheDirectory: string;
   forceWasm: boolean;
+  shortLived?: boolean;
 }
 
 export function sourceOf(

@@ -95,7 +95,7 @@ async function loadModel(source: ModelSource): Promise<Model> {
   const tokenize = createTokenize(settings);
   const { path, digest } = await prepareGraph(settings, source.cacheDirectory);
   const graph = await readFile(path);
-  const session = await inTurn("rerank", () => openSession(graph, source.forceWasm)).catch((cause) => {
+  const session = await inTurn("rerank", () => openSession(graph, source)).catch((cause) => {
     throw new Error(`${path} cannot be run; if it is damaged, delete it. ${messageOf(cause)}`, { cause });
   });
   const identity = createHash("sha256").update(JSON.stringify([digest, pooling, prefixes, maxTokens]));

@@ -1,4 +1,4 @@
-import type { Database } from "../database.ts";
+import type { Database, DatabaseOptions } from "../database.ts";
 import { databaseOn } from "../sql/database.ts";
 import { FORMAT_VERSION, migrate } from "./migrations.ts";
 import { Pool } from "./pool.ts";
@@ -7,37 +7,40 @@ import { vectorIndexes } from "./vector-index.ts";
 const TABLES = "pg_class WHERE relnamespace = CAST('bethink' AS regnamespace) AND relkind = 'r'";
 
 /** Opens the store in the schema `bethink` of a database, and makes it if it is missing. */
-export async function openPostgres(url: string, lockPatienceMs?: number): Promise<Database> {
-  const pool = new Pool(url, lockPatienceMs);
+export async function openPostgres(url: string, options: DatabaseOptions = {}): Promise<Database> {
+  const pool = new Pool(url, options.lockPatienceMs);
   try {
     await migrate(pool);
   } catch (error) {
     await pool.close();
     throw error;
   }
-  return databaseOn({
-    location: pool.location,
-    read: (work) => pool.read(work),
-    glance: (work) => pool.use(work),
-    write: (work) => pool.write(work),
-    // Other processes cache vectors by their ids, which a lost write could give out twice.
-    writeLazily: (work) => pool.write(work),
-    vectorIndexes: vectorIndexes(pool),
-    scrub: async () => "deleted",
-    describe: async () => ({
-      engine: "postgres",
-      formatVersion: FORMAT_VERSION,
-      bytes: await pool.use((session) =>
-        session.value<number>(`SELECT CAST(sum(pg_total_relation_size(oid)) AS bigint) FROM ${TABLES}`),
-      ),
-      scrubPending: false,
-    }),
-    compact: () =>
-      pool.use(async (session) => {
-        const tables = await session.values<string>(`SELECT quote_ident(relname) FROM ${TABLES}`);
-        await session.exec(`VACUUM (FULL) ${tables}`);
-        await session.exec(`VACUUM (ANALYZE) ${tables}`);
+  return databaseOn(
+    {
+      location: pool.location,
+      read: (work) => pool.read(work),
+      glance: (work) => pool.use(work),
+      write: (work) => pool.write(work),
+      // Other processes cache vectors by their ids, which a lost write could give out twice.
+      writeLazily: (work) => pool.write(work),
+      vectorIndexes: vectorIndexes(pool),
+      scrub: async () => "deleted",
+      describe: async () => ({
+        engine: "postgres",
+        formatVersion: FORMAT_VERSION,
+        bytes: await pool.use((session) =>
+          session.value<number>(`SELECT CAST(sum(pg_total_relation_size(oid)) AS bigint) FROM ${TABLES}`),
+        ),
+        scrubPending: false,
       }),
-    close: () => pool.close(),
-  });
+      compact: () =>
+        pool.use(async (session) => {
+          const tables = await session.values<string>(`SELECT quote_ident(relname) FROM ${TABLES}`);
+          await session.exec(`VACUUM (FULL) ${tables}`);
+          await session.exec(`VACUUM (ANALYZE) ${tables}`);
+        }),
+      close: () => pool.close(),
+    },
+    options,
+  );
 }

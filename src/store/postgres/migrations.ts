@@ -7,6 +7,13 @@ const ID = `${SERIAL} PRIMARY KEY`;
 /** Compared byte by byte, as in SQLite, whatever the database's locale. */
 const NAME = 'text COLLATE "C"';
 
+/** Statistics would describe an average scope where there is none, and keep samples of what users wrote. */
+const NO_STATISTICS = `DO $$ DECLARE c record; BEGIN
+    FOR c IN SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'bethink' LOOP
+      EXECUTE format('ALTER TABLE %I ALTER %I SET STATISTICS 0', c.table_name, c.column_name);
+    END LOOP;
+  END $$;`;
+
 /** Entry n takes a store from format n to format n + 1. A released entry never changes. The tables are SQLite's. */
 const MIGRATIONS = [
   `
@@ -111,12 +118,37 @@ const MIGRATIONS = [
   CREATE TABLE runs (number ${ID}, id ${NAME} NOT NULL UNIQUE, scope ${NAME} NOT NULL, record text NOT NULL);
   CREATE TABLE steps (body bigint PRIMARY KEY, run ${NAME} NOT NULL, key ${NAME} NOT NULL, UNIQUE (run, key));
 
-  -- Statistics would describe an average scope where there is none, and keep samples of what users wrote.
-  DO $$ DECLARE c record; BEGIN
-    FOR c IN SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'bethink' LOOP
-      EXECUTE format('ALTER TABLE %I ALTER %I SET STATISTICS 0', c.table_name, c.column_name);
-    END LOOP;
-  END $$;
+  ${NO_STATISTICS}
+  `,
+  `
+  ALTER TABLE scopes ADD COLUMN embedder text;
+  ALTER TABLE passages ADD COLUMN language text;
+  CREATE TABLE languages (scope bigint, language text, terms bigint NOT NULL, PRIMARY KEY (scope, language));
+
+  CREATE TABLE notes (
+    id bigint PRIMARY KEY,
+    scope bigint NOT NULL,
+    memory bigint NOT NULL,
+    start integer NOT NULL,
+    "end" integer NOT NULL,
+    priority double precision NOT NULL,
+    topic bigint NOT NULL
+  );
+  CREATE INDEX notes_in_order ON notes (scope, id);
+  CREATE INDEX notes_by_memory ON notes (memory);
+  CREATE INDEX notes_by_priority ON notes (scope, priority, memory);
+  CREATE INDEX notes_by_topic ON notes (scope, topic, memory);
+
+  CREATE TABLE links (older bigint, newer bigint, probability double precision NOT NULL, PRIMARY KEY (older, newer));
+  CREATE INDEX links_by_newer ON links (newer);
+
+  CREATE TABLE backlog (
+    id ${ID}, scope bigint NOT NULL, task text NOT NULL, memory bigint NOT NULL, UNIQUE (scope, task, memory)
+  );
+  INSERT INTO backlog (scope, task, memory) SELECT scope, 'index', key FROM memories;
+  INSERT INTO backlog (scope, task, memory) SELECT scope, 'notes', key FROM memories;
+
+  ${NO_STATISTICS}
   `,
 ];
 

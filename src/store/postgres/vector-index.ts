@@ -3,7 +3,7 @@
  * nothing else, so no other scope's vectors can crowd out its results.
  */
 import { Matrix } from "../matrix.ts";
-import { cosine, quantise } from "../quantise.ts";
+import { cosine, quantise, signed } from "../quantise.ts";
 import type { Near, Selection, VectorSpace } from "../search.ts";
 import type { VectorIndexes } from "../sql/engine.ts";
 import type { Pool } from "./pool.ts";
@@ -94,8 +94,4 @@ class IndexedSpace implements VectorSpace {
       ),
     );
   }
-}
-
-function signed(code: Buffer): Int8Array {
-  return new Int8Array(code.buffer, code.byteOffset, code.length);
 }

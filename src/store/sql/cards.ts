@@ -26,6 +26,12 @@ export function cardsOf(sql: Sql, passages: number[]): Promise<Card[]> {
   });
 }
 
+export function cardsOfMemories(sql: Sql, keys: number[]): Promise<Card[]> {
+  return selectCards(sql, "SELECT id FROM passages WHERE memory IN (SELECT value FROM json_each(:keys))", {
+    keys: JSON.stringify(keys),
+  });
+}
+
 export function cardsAround(sql: Sql, passages: number[], radius: number): Promise<Card[]> {
   return selectCards(
     sql,
@@ -34,6 +40,16 @@ export function cardsAround(sql: Sql, passages: number[], radius: number): Promi
        AND near.position BETWEEN seed.position - :radius AND seed.position + :radius AND near.id != seed.id
      WHERE seed.id IN (SELECT value FROM json_each(:passages))`,
     { passages: JSON.stringify(passages), radius },
+  );
+}
+
+/** The first passages of the memories of a scope that were said last before `horizon`. */
+export function latestCards(sql: Sql, scope: number, horizon: number, limit: number): Promise<Card[]> {
+  return selectCards(
+    sql,
+    `SELECT (SELECT min(id) FROM passages WHERE memory = key) FROM memories
+     WHERE scope = :scope AND time < :horizon ORDER BY time DESC, key DESC LIMIT :limit`,
+    { scope, limit, horizon: Math.min(horizon, Number.MAX_SAFE_INTEGER) },
   );
 }
 

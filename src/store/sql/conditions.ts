@@ -16,8 +16,11 @@ export function narrows({ now: _now, ...conditions }: Filter): boolean {
   return Object.values(conditions).some((condition) => condition !== undefined);
 }
 
-/** To find the memories that pass, SQLite starts from the facets. To test a `few`, it should start from those. */
-export function passes(filter: Filter, among: "all" | "few" = "all"): Condition {
+/**
+ * To find the memories that pass, SQLite starts from the facets. To test a `few`, it should start from those. A
+ * number has it start from that one group of facets, and test the others.
+ */
+export function passes(filter: Filter, among: "all" | "few" | number = "all"): Condition {
   const { asOf, since, until, pinned } = filter;
   const groups = facetGroups(filter);
   const clauses = [
@@ -28,7 +31,7 @@ export function passes(filter: Filter, among: "all" | "few" = "all"): Condition 
       : "m.first_time <= :now AND (m.replaced_time IS NULL OR m.replaced_time > :now)",
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),
     ...(pinned === undefined ? [] : [`m.pinned = ${Number(pinned)}`]),
-    ...groups.map((_, index) => hasFacet(`:facets${index}`, among)),
+    ...groups.map((_, index) => hasFacet(`:facets${index}`, among === "all" || among === index)),
   ];
   return {
     clause: clauses.join(" AND "),
@@ -48,7 +51,7 @@ export function holdersOf(list: string): string {
   return `SELECT memory FROM facets WHERE scope = :scope AND facet IN (SELECT unhex(value) FROM json_each(${list}))`;
 }
 
-function hasFacet(list: string, among: "all" | "few"): string {
+function hasFacet(list: string, startsFromIt: boolean): string {
   const holders = holdersOf(list);
-  return among === "all" ? `m.key IN (${holders})` : `EXISTS (${holders} AND memory = m.key)`;
+  return startsFromIt ? `m.key IN (${holders})` : `EXISTS (${holders} AND memory = m.key)`;
 }

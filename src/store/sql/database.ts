@@ -1,4 +1,4 @@
-import type { Database } from "../database.ts";
+import type { Database, DatabaseOptions } from "../database.ts";
 import type { Engine } from "./engine.ts";
 import { verify } from "./integrity.ts";
 import { Matrices } from "./matrices.ts";
@@ -8,9 +8,9 @@ import { Selections } from "./selections.ts";
 import { SqlVectors } from "./vectors.ts";
 import { SqlWriter } from "./writer.ts";
 
-export function databaseOn(engine: Engine): Database {
+export function databaseOn(engine: Engine, { newestVectors }: DatabaseOptions): Database {
   const { location, scrub, describe, compact, close } = engine;
-  const matrices = new Matrices(engine);
+  const matrices = new Matrices(engine, newestVectors);
   const selections = new Selections();
   return {
     location,

@@ -10,6 +10,9 @@ import type { Sql } from "./engine.ts";
 export const LENGTHS = 1024;
 export const KEYWORD_ROW = `(id * ${LENGTHS} + CASE WHEN length < ${LENGTHS} THEN length ELSE ${LENGTHS - 1} END)`;
 
+/** The columns of a passage that the analyser fills, in the order of `analysisOf`. */
+const ANALYSED = "length, tokens, traits, about_since, about_until, language";
+
 /** A stored version, as its index entries need it. */
 export interface Indexed extends Pick<Row, "memory" | "keys"> {
   scope: number;
@@ -23,6 +26,7 @@ export interface PassageRow {
   start: number;
   end: number;
   length: number;
+  language: string | null;
   vector: number | null;
 }
 
@@ -38,34 +42,49 @@ export async function addToIndexes(
   place?: PassageRow,
 ): Promise<number[]> {
   const { scope, key, memory } = version;
-  await sql.run(
-    "INSERT INTO facets SELECT :scope, unhex(value), :key FROM json_each(:facets) WHERE TRUE ON CONFLICT DO NOTHING",
-    { scope, key, facets: JSON.stringify(facetsOf(version)) },
-  );
+  await addFacets(sql, version);
   const thread = memory.thread === null ? -key : threadNumber(scope, memory.thread);
   let position = place?.thread === thread ? place.position : await endOfThread(sql, scope, thread);
   const ids: number[] = [];
-  for (const { start, end, terms, tokens, traits, about, vector = null } of passages) {
+  for (const passage of passages) {
+    const { start, end, vector = null } = passage;
     const id = await sql.insert(
-      `INSERT INTO passages (
-         scope, memory, thread, position, start, "end", length, tokens, traits, about_since, about_until, vector)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      [scope, key, thread, position++, start, end, terms.length, tokens, traits],
-      [about?.since ?? null, about?.until ?? null, vector],
+      `INSERT INTO passages (scope, memory, thread, position, start, "end", vector, ${ANALYSED})
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      [scope, key, thread, position++, start, end, vector],
+      analysisOf(passage),
     );
-    await sql.run(
-      "INSERT INTO keywords (rowid, terms) VALUES (?, ?)",
-      BigInt(id * LENGTHS + Math.min(terms.length, LENGTHS - 1)),
-      terms.map((term) => termToken(scope, term)).join(" "),
-    );
-    await sql.run(
-      "UPDATE scopes SET passages = passages + 1, terms = terms + ? WHERE id = ?",
-      terms.length,
-      scope,
-    );
+    await addKeywords(sql, scope, id, passage);
     ids.push(id);
   }
   return ids;
+}
+
+/**
+ * Indexes a version again where its passages lie, so that they keep their ids and no process need load its vectors
+ * again. Returns false, and does nothing, if the text is now cut into other passages.
+ */
+export async function refreshIndexes(
+  sql: Sql,
+  version: Indexed,
+  old: PassageRow[],
+  passages: Passage[],
+): Promise<boolean> {
+  const hasSameSpan = ({ start, end }: Passage, place: number): boolean =>
+    old[place].start === start && old[place].end === end;
+  if (old.length !== passages.length || !passages.every(hasSameSpan)) return false;
+  await addFacets(sql, version);
+  for (const [place, passage] of passages.entries()) {
+    const { id } = old[place];
+    await removeKeywords(sql, version.scope, old[place]);
+    await sql.run(
+      `UPDATE passages SET (${ANALYSED}) = (?, ?, ?, ?, ?, ?) WHERE id = ?`,
+      analysisOf(passage),
+      id,
+    );
+    await addKeywords(sql, version.scope, id, passage);
+  }
+  return true;
 }
 
 /** Takes a version out of the indexes, and drops its vectors but for those in `kept`. */
@@ -80,19 +99,60 @@ export async function removeFromIndexes(sql: Sql, version: Indexed, kept: unknow
     );
   }
   const spared = new Set(kept);
-  for (const { id, length, vector } of await passagesOf(sql, key)) {
-    if (vector !== null && !spared.has(vector)) await sql.dropVector(vector);
-    await sql.run(
-      `DELETE FROM keywords WHERE rowid = (SELECT ${KEYWORD_ROW} FROM passages WHERE id = ?)`,
-      id,
-    );
-    await sql.run("DELETE FROM passages WHERE id = ?", id);
-    await sql.run(
-      "UPDATE scopes SET passages = passages - 1, terms = terms - ?, generation = generation + 1 WHERE id = ?",
-      length,
-      scope,
-    );
+  for (const passage of await passagesOf(sql, key)) {
+    if (passage.vector !== null && !spared.has(passage.vector)) await sql.dropVector(passage.vector);
+    await removeKeywords(sql, scope, passage);
+    await sql.run("DELETE FROM passages WHERE id = ?", passage.id);
   }
+  await sql.run("UPDATE scopes SET generation = generation + 1 WHERE id = ?", scope);
+}
+
+function analysisOf({ terms, tokens, traits, about, language }: Passage): unknown[] {
+  return [terms.length, tokens, traits, about?.since ?? null, about?.until ?? null, language];
+}
+
+async function addFacets(sql: Sql, version: Indexed): Promise<void> {
+  await sql.run(
+    "INSERT INTO facets SELECT :scope, unhex(value), :key FROM json_each(:facets) WHERE TRUE ON CONFLICT DO NOTHING",
+    { scope: version.scope, key: version.key, facets: JSON.stringify(facetsOf(version)) },
+  );
+}
+
+async function addKeywords(sql: Sql, scope: number, id: number, { terms, language }: Passage): Promise<void> {
+  await sql.run(
+    "INSERT INTO keywords (rowid, terms) VALUES (?, ?)",
+    BigInt(id * LENGTHS + Math.min(terms.length, LENGTHS - 1)),
+    terms.map((term) => termToken(scope, term)).join(" "),
+  );
+  await count(sql, scope, language, 1, terms.length);
+}
+
+async function removeKeywords(sql: Sql, scope: number, { id, length, language }: PassageRow): Promise<void> {
+  await sql.run(`DELETE FROM keywords WHERE rowid = (SELECT ${KEYWORD_ROW} FROM passages WHERE id = ?)`, id);
+  await count(sql, scope, language, -1, -length);
+}
+
+/** Adds to a scope's statistics. */
+async function count(
+  sql: Sql,
+  scope: number,
+  language: string | null,
+  passages: number,
+  terms: number,
+): Promise<void> {
+  await sql.run(
+    "UPDATE scopes SET passages = passages + ?, terms = terms + ? WHERE id = ?",
+    passages,
+    terms,
+    scope,
+  );
+  if (language === null) return;
+  await sql.run(
+    `INSERT INTO languages VALUES (?, ?, ?)
+     ON CONFLICT (scope, language) DO UPDATE SET terms = languages.terms + excluded.terms`,
+    [scope, language, terms],
+  );
+  if (terms < 0) await sql.run("DELETE FROM languages WHERE scope = ? AND terms <= 0", scope);
 }
 
 async function endOfThread(sql: Sql, scope: number, thread: number): Promise<number> {

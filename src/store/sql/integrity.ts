@@ -1,3 +1,4 @@
+import { enqueueAll } from "./backlog.ts";
 import type { Sql } from "./engine.ts";
 import { KEYWORD_ROW } from "./indexing.ts";
 
@@ -56,4 +57,10 @@ export async function repairIndexes(sql: Sql): Promise<void> {
   await sql.run(`DELETE FROM keywords WHERE rowid IN (${STRAY_KEYWORDS})`);
   await sql.run(`UPDATE passages SET vector = NULL WHERE ${LOST_VECTORS}`);
   await sql.run(`UPDATE scopes SET (passages, terms) = ${STATISTICS}, generation = generation + 1`);
+  await sql.run("DELETE FROM languages");
+  await sql.run(
+    `INSERT INTO languages SELECT scope, language, sum(length) FROM passages
+     WHERE language IS NOT NULL GROUP BY scope, language`,
+  );
+  await enqueueAll(sql, "notes");
 }

@@ -1,62 +1,118 @@
 import { Matrix } from "../matrix.ts";
+import { signed } from "../quantise.ts";
 import { Recent } from "../recent.ts";
+import type { VectorSpace } from "../search.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { embedderOf } from "./vectors.ts";
 
 const CACHE_BYTES = 512 * 2 ** 20;
 const ROWS_A_READ = 4096;
 
+/** Where each kind of vector lies. `order` grows with each that is added. A note keeps its code in its body, in hexadecimal. */
+const TABLES = {
+  passages: {
+    order: "vector",
+    join: "CROSS JOIN vectors AS v ON v.id = t.vector",
+    code: "v.code",
+    codes: "CAST(string_agg(code, '') AS BLOB)",
+  },
+  notes: {
+    order: "id",
+    join: "CROSS JOIN bodies AS b ON b.id = t.id AND b.text != ''",
+    code: "b.text",
+    codes: "unhex(string_agg(code, ''))",
+  },
+};
+
+type Table = keyof typeof TABLES;
+
+export type Space = Pick<VectorSpace, "codes"> & Pick<Matrix, "nearest" | "nearestAround">;
+
 interface Cached {
   matrix: Matrix;
   generation: number;
-  /** The id of the last vector read. Vectors are only appended, so those after it are the new ones. */
+  /** The `order` of the last vector read. Vectors are only appended, so those after it are the new ones. */
   last: number;
 }
 
 /** The vectors of recently searched scopes, brought up to date with every process's writes at each use. */
 export class Matrices {
   readonly #engine: Engine;
-  readonly #cache = new Recent<number, Cached>(CACHE_BYTES);
+  readonly #newest: number | undefined;
+  readonly #cache = new Recent<string, Cached>(CACHE_BYTES);
 
-  constructor(engine: Engine) {
+  /** With `newest`, only that many of a scope's vectors are searched. An older one is read when it is asked for. */
+  constructor(engine: Engine, newest?: number) {
     this.#engine = engine;
+    this.#newest = newest;
   }
 
-  of(scope: number): Promise<Matrix> {
-    return this.#engine.glance(async (sql) => {
-      const { generation, last } = (await sql.row<Omit<Cached, "matrix">>(
-        `SELECT generation, (SELECT coalesce(max(vector), 0) FROM passages WHERE scope = :scope) AS last
-         FROM scopes WHERE id = :scope`,
-        { scope },
-      )) ?? { generation: 0, last: 0 };
-      const cached = await this.#cache.update(scope, async (old) => {
-        const value =
-          old && old.generation >= generation && old.last > 0
-            ? old
-            : { matrix: new Matrix((await embedderOf(sql))?.dimensions ?? 0), generation, last: 0 };
-        while (value.last < last) await readMore(sql, scope, value, last);
-        return { value, size: value.matrix.bytes };
-      });
-      return cached.matrix;
+  /** The space of notes may still hold some that were replaced, so look up what it finds. */
+  async of(scope: number, table: Table): Promise<Space> {
+    const matrix = await this.#engine.glance((sql) => this.#update(sql, scope, table));
+    if (this.#newest === undefined) return matrix;
+    return {
+      nearest: matrix.nearest.bind(matrix),
+      nearestAround: matrix.nearestAround.bind(matrix),
+      codes: async (ids) => {
+        const missing = JSON.stringify(ids.filter((id) => !matrix.codes([id])[0]));
+        const named = "+t.scope = :scope AND t.id IN (SELECT value FROM json_each(:missing))";
+        await this.#engine.glance((sql) => read(sql, table, named, { scope, missing }, matrix));
+        return matrix.codes(ids);
+      },
+    };
+  }
+
+  async #update(sql: Sql, scope: number, table: Table): Promise<Matrix> {
+    const { order } = TABLES[table];
+    const { generation, last } = (await sql.row<Omit<Cached, "matrix">>(
+      `SELECT generation, (SELECT coalesce(max(${order}), 0) FROM ${table} WHERE scope = :scope) AS last
+       FROM scopes WHERE id = :scope`,
+      { scope },
+    )) ?? { generation: 0, last: 0 };
+    const page = `t.scope = :scope AND t.${order} > :after AND t.${order} <= :last ORDER BY t.${order} LIMIT ${ROWS_A_READ}`;
+    const cached = await this.#cache.update(`${table} ${scope}`, async (old) => {
+      const isCurrent = old && old.generation >= generation && old.matrix.bytes > 0;
+      const value = isCurrent ? old : { ...(await this.#begin(sql, scope, table)), generation };
+      while (value.last < last) {
+        value.last = (await read(sql, table, page, { scope, after: value.last, last }, value.matrix)) ?? last;
+      }
+      return { value, size: value.matrix.bytes };
     });
+    return cached.matrix;
+  }
+
+  async #begin(sql: Sql, scope: number, table: Table): Promise<Omit<Cached, "generation">> {
+    const { order } = TABLES[table];
+    const tooOld = `SELECT ${order} FROM ${table} WHERE scope = ? AND ${order} > 0 ORDER BY ${order} DESC LIMIT 1 OFFSET ?`;
+    const last = this.#newest && (await sql.value<number | undefined>(tooOld, scope, this.#newest));
+    return { matrix: new Matrix((await embedderOf(sql, scope))?.dimensions ?? 0), last: last ?? 0 };
   }
 }
 
-/** Reads many codes as one blob: a buffer for each would take five times as long. */
-async function readMore(sql: Sql, scope: number, cached: Cached, last: number): Promise<void> {
-  const found = await sql.row<{ passages: string; codes: Buffer; last: number }>(
-    `SELECT json_group_array(id) AS passages, CAST(string_agg(code, '') AS BLOB) AS codes, max(vector) AS last
-     FROM (
-       SELECT p.id, p.vector, v.code FROM passages AS p CROSS JOIN vectors AS v ON v.id = p.vector
-       WHERE p.scope = ? AND p.vector > ? AND p.vector <= ? ORDER BY p.vector LIMIT ${ROWS_A_READ}) AS page
+/**
+ * Appends the vectors that a condition picks, and resolves to the highest `order` among them. Their codes come as one
+ * value, because a buffer for each would take five times as long.
+ */
+async function read(
+  sql: Sql,
+  table: Table,
+  condition: string,
+  parameters: object,
+  matrix: Matrix,
+): Promise<number | undefined> {
+  const { order, join, code, codes } = TABLES[table];
+  const found = await sql.row<{ ids: string; codes: Buffer; last: number }>(
+    `SELECT json_group_array(id) AS ids, ${codes} AS codes, max(place) AS last
+     FROM (SELECT t.id, t.${order} AS place, ${code} AS code FROM ${table} AS t ${join} WHERE ${condition}) AS page
      HAVING count(*) > 0`,
-    [scope, cached.last, last],
+    parameters,
   );
-  cached.last = found?.last ?? last;
-  if (found === undefined) return;
-  const { dimensions } = cached.matrix;
-  const codes = new Int8Array(found.codes.buffer, found.codes.byteOffset, found.codes.length);
-  for (const [row, passage] of (JSON.parse(found.passages) as number[]).entries()) {
-    cached.matrix.append(passage, codes.subarray(row * dimensions, (row + 1) * dimensions));
+  if (found === undefined) return undefined;
+  const { dimensions } = matrix;
+  const bytes = signed(found.codes);
+  for (const [row, id] of (JSON.parse(found.ids) as number[]).entries()) {
+    matrix.append(id, bytes.subarray(row * dimensions, (row + 1) * dimensions));
   }
+  return found.last;
 }

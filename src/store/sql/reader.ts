@@ -2,11 +2,12 @@ import type { Filter, Memory, Source } from "../../core/memory.ts";
 import type { Reader, Row } from "../database.ts";
 import { facetGroups, keyFacet } from "../facets.ts";
 import { horizonOf, seenBefore } from "../sayings.ts";
+import { SqlBacklog } from "./backlog.ts";
 import { holdersOf, MAY_END, narrows, passes } from "./conditions.ts";
 import type { Sql } from "./engine.ts";
 import { SqlJournal } from "./journal.ts";
 import { SqlRecords } from "./records.ts";
-import { detailsOf, type MemoryRow, memoryOf, SELECT_MEMORIES } from "./rows.ts";
+import { type MemoryRow, memoryOf, rowOf, SELECT_MEMORIES, sourcesOf } from "./rows.ts";
 
 /** The id of a scope that has never been written to. No row has it. */
 const NO_SCOPE = 0;
@@ -20,11 +21,13 @@ export class SqlReader implements Reader {
   protected readonly sql: Sql;
   readonly journal: SqlJournal;
   readonly records: SqlRecords;
+  readonly backlog: SqlBacklog;
 
   constructor(sql: Sql) {
     this.sql = sql;
     this.journal = new SqlJournal(sql);
     this.records = new SqlRecords(sql);
+    this.backlog = new SqlBacklog(sql);
   }
 
   async get(scope: string, id: string): Promise<Memory | undefined> {
@@ -47,8 +50,10 @@ export class SqlReader implements Reader {
 
   async list(scope: string, filter: Filter, page: { limit: number; after?: string }): Promise<Memory[]> {
     const scopeId = await this.scopeId(scope);
-    const walks = await this.#fillsSoon(scopeId, filter, page.limit);
-    const { clause, parameters } = passes(filter, walks ? "few" : "all");
+    const rare = await this.#rareGroup(scopeId, filter);
+    // Walking the scope in order pays only for a short page of what is common.
+    const walks = rare === undefined && (page.limit < LONG_PAGE || facetGroups(filter).length === 0);
+    const { clause, parameters } = passes(filter, rare ?? (walks ? "few" : "all"));
     const horizon = horizonOf(filter);
     const order = Number.isFinite(horizon) ? LAST_SAID_BEFORE_HORIZON : "m.time";
     const after = `AND (${order}, m.key) < (SELECT ${order}, key FROM memories AS m WHERE scope = :scope AND id = :after)`;
@@ -64,15 +69,14 @@ export class SqlReader implements Reader {
     return rows.map((row) => seenBefore(memoryOf(row), horizon));
   }
 
-  /** Whether to walk the scope in order: that pays only for a short page of what is common. */
-  async #fillsSoon(scope: number, filter: Filter, limit: number): Promise<boolean> {
+  /** The place of a group of the filter's facets that few memories have, if there is one. */
+  async #rareGroup(scope: number, filter: Filter): Promise<number | undefined> {
     const holders = `SELECT count(*) FROM (${holdersOf(":facets")} LIMIT ${LONG_PAGE}) AS holders`;
-    for (const group of facetGroups(filter)) {
-      if (limit >= LONG_PAGE) return false;
+    for (const [place, group] of facetGroups(filter).entries()) {
       const count = await this.sql.value<number>(holders, { scope, facets: JSON.stringify(group) });
-      if (count < LONG_PAGE) return false;
+      if (count < LONG_PAGE) return place;
     }
-    return true;
+    return undefined;
   }
 
   async count(scope: string, filter: Filter): Promise<number> {
@@ -101,16 +105,13 @@ export class SqlReader implements Reader {
       },
     );
     const rows: Row[] = [];
-    for (const row of found) {
-      const { replacedBy: _replacedBy, ...memory } = memoryOf(row);
-      rows.push({ memory, keys: detailsOf(row).keys, sources: await this.#sourcesOf(row.key) });
-    }
+    for (const row of found) rows.push(await rowOf(this.sql, row));
     return { rows, next: found.at(-1)?.key ?? page.cursor };
   }
 
   async sources(scope: string, id: string): Promise<Source[]> {
     const row = await this.find(scope, id);
-    return row ? this.#sourcesOf(row.key) : [];
+    return row ? sourcesOf(this.sql, row.key) : [];
   }
 
   async derived(scope: string, id: string): Promise<Memory[]> {
@@ -119,24 +120,6 @@ export class SqlReader implements Reader {
       (await this.find(scope, id))?.key ?? null,
     );
     return rows.map(memoryOf);
-  }
-
-  async #sourcesOf(key: number): Promise<Source[]> {
-    const links = await this.sql.rows<{
-      id: string;
-      start: number | null;
-      end: number | null;
-      shared: number;
-    }>(
-      `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d JOIN memories AS m ON m.key = d.source
-         WHERE d.derived = ? ORDER BY d.rowid`,
-      key,
-    );
-    return links.map(({ id, start, end, shared }) => ({
-      id,
-      ...(start !== null && end !== null && { start, end }),
-      ...(shared === 1 && { shared: true }),
-    }));
   }
 
   protected async scopeId(name: string): Promise<number> {

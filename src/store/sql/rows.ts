@@ -1,4 +1,6 @@
-import type { Content, Memory } from "../../core/memory.ts";
+import type { Content, Memory, Source } from "../../core/memory.ts";
+import type { Row } from "../database.ts";
+import type { Sql } from "./engine.ts";
 
 /** What a memory's body holds beside its text. */
 export interface Details extends Omit<Content, "text" | "pinned"> {
@@ -55,4 +57,22 @@ export function memoryOf(row: MemoryRow): Memory {
     replacedBy,
     retiredAt,
   };
+}
+
+export async function rowOf(sql: Sql, row: MemoryRow): Promise<Row> {
+  const { replacedBy: _replacedBy, ...memory } = memoryOf(row);
+  return { memory, keys: detailsOf(row).keys, sources: await sourcesOf(sql, row.key) };
+}
+
+export async function sourcesOf(sql: Sql, key: number): Promise<Source[]> {
+  const links = await sql.rows<{ id: string; start: number | null; end: number | null; shared: number }>(
+    `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d JOIN memories AS m ON m.key = d.source
+     WHERE d.derived = ? ORDER BY d.rowid`,
+    key,
+  );
+  return links.map(({ id, start, end, shared }) => ({
+    id,
+    ...(start !== null && end !== null && { start, end }),
+    ...(shared === 1 && { shared: true }),
+  }));
 }

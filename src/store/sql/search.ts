@@ -1,17 +1,21 @@
 import type { Filter, Memory } from "../../core/memory.ts";
 import { termToken } from "../facets.ts";
-import { cosine, unit } from "../quantise.ts";
+import type { NoteIndex } from "../notes.ts";
+import { cosine, signed, unit } from "../quantise.ts";
 import { horizonOf, seenBefore } from "../sayings.ts";
 import type { Card, Near, Postings, SearchIndex, VectorSpace } from "../search.ts";
-import { cardsAround, cardsOf } from "./cards.ts";
+import { cardsAround, cardsOf, cardsOfMemories, latestCards } from "./cards.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { LENGTHS } from "./indexing.ts";
 import type { Matrices } from "./matrices.ts";
+import { SqlNoteIndex } from "./note-index.ts";
 import { type MemoryRow, memoryOf, SELECT_MEMORIES } from "./rows.ts";
 import type { SelectedScope } from "./selections.ts";
 
 export class SqlSearch implements SearchIndex {
   readonly statistics = { passages: 0, terms: 0 };
+  readonly languages: string[];
+  readonly notes: NoteIndex;
   readonly #engine: Engine;
   readonly #matrices: Matrices;
   readonly #scopes: SelectedScope[];
@@ -23,6 +27,14 @@ export class SqlSearch implements SearchIndex {
     this.#matrices = matrices;
     this.#scopes = scopes;
     this.#horizon = horizonOf(filter);
+    this.languages = [...new Set(scopes.flatMap(({ languages }) => languages?.split(" ") ?? []))];
+    this.notes = new SqlNoteIndex({
+      engine,
+      matrices,
+      scopes,
+      filter,
+      allows: (passage) => this.allows(passage),
+    });
     for (const { passages, terms } of scopes) {
       this.statistics.passages += passages;
       this.statistics.terms += terms;
@@ -30,7 +42,7 @@ export class SqlSearch implements SearchIndex {
   }
 
   /** The selections are all of one kind, and each names passages of its own scope alone. */
-  #allows(passage: number): boolean {
+  allows(passage: number): boolean {
     for (const { selection } of this.#scopes) if (selection.passages.has(passage)) return selection.only;
     return !this.#scopes[0].selection.only;
   }
@@ -50,7 +62,7 @@ export class SqlSearch implements SearchIndex {
       while (occurrences[end] === row) end++;
       const passage = Math.floor(row / LENGTHS);
       postings.frequency++;
-      if (!this.#allows(passage)) continue;
+      if (!this.allows(passage)) continue;
       postings.passages.push(passage);
       postings.counts.push(end - start);
       postings.lengths.push(row - passage * LENGTHS);
@@ -75,7 +87,15 @@ export class SqlSearch implements SearchIndex {
   }
 
   async vectors(passages: number[]): Promise<(Float32Array | undefined)[]> {
-    return (await this.#codes(passages)).map((code) => code && unit(code));
+    const rows = await this.#engine.glance((sql) =>
+      sql.rows<{ id: number; code: Buffer }>(
+        `SELECT p.id, v.code FROM passages AS p CROSS JOIN vectors AS v ON v.id = p.vector
+         WHERE p.id IN (SELECT value FROM json_each(?))`,
+        JSON.stringify(passages),
+      ),
+    );
+    const found = new Map(rows.map(({ id, code }) => [id, unit(signed(code))]));
+    return passages.map((passage) => found.get(passage));
   }
 
   async #codes(passages: number[]): Promise<(Int8Array | undefined)[]> {
@@ -83,9 +103,15 @@ export class SqlSearch implements SearchIndex {
     return passages.map((_, place) => found.find((codes) => codes[place])?.[place]);
   }
 
+  async loadVectors(): Promise<void> {
+    await Promise.all([this.#load(), ...this.#scopes.map(({ id }) => this.#matrices.of(id, "notes"))]);
+  }
+
   #load(): Promise<VectorSpace[]> {
     this.#loaded ??= Promise.all(
-      this.#scopes.map(async ({ id }) => (await this.#engine.vectorIndexes?.of(id)) ?? this.#matrices.of(id)),
+      this.#scopes.map(
+        async ({ id }) => (await this.#engine.vectorIndexes?.of(id)) ?? this.#matrices.of(id, "passages"),
+      ),
     );
     return this.#loaded;
   }
@@ -98,7 +124,32 @@ export class SqlSearch implements SearchIndex {
     const cards = await this.#engine.glance(async (sql) =>
       this.#redate(sql, await cardsAround(sql, passages, radius)),
     );
-    return cards.filter(({ passage }) => this.#allows(passage));
+    return cards.filter(({ passage }) => this.allows(passage));
+  }
+
+  cardsOfMemories(keys: number[]): Promise<Card[]> {
+    return this.#engine.glance(async (sql) => this.#redate(sql, await cardsOfMemories(sql, keys)));
+  }
+
+  keys(ids: string[]): Promise<number[]> {
+    return this.#engine.glance((sql) =>
+      sql.values(
+        `SELECT key FROM memories
+         WHERE scope IN (SELECT value FROM json_each(?)) AND id IN (SELECT value FROM json_each(?))`,
+        JSON.stringify(this.#scopes.map(({ id }) => id)),
+        JSON.stringify(ids),
+      ),
+    );
+  }
+
+  async latest(before: number, limit: number): Promise<Card[]> {
+    const cards = await this.#engine.glance(async (sql) => {
+      const found: Card[] = [];
+      for (const { id } of this.#scopes)
+        found.push(...(await latestCards(sql, id, Math.min(before, this.#horizon), limit)));
+      return found;
+    });
+    return cards.filter(({ passage }) => this.allows(passage));
   }
 
   /** Dates what was said again after the horizon by the last time before it. */
@@ -119,7 +170,7 @@ export class SqlSearch implements SearchIndex {
         JSON.stringify(keys),
       ),
     );
-    return links.filter(({ passage }) => this.#allows(passage));
+    return links.filter(({ passage }) => this.allows(passage));
   }
 
   memories(keys: number[]): Promise<Map<number, Memory>> {

@@ -13,6 +13,8 @@ export interface SelectedScope {
   id: number;
   passages: number;
   terms: number;
+  /** The tags of the languages that a fiftieth or more of its terms are in, with spaces between them. */
+  languages: string | null;
   selection: Selection;
 }
 
@@ -44,6 +46,7 @@ export class Selections {
   async of(sql: Sql, names: string[], filter: Filter): Promise<SelectedScope[]> {
     const scopes = await sql.rows<ScopeRow>(
       `SELECT id, passages, terms, (SELECT coalesce(max(id), 0) FROM passages) AS last,
+         (SELECT string_agg(language, ' ') FROM languages WHERE scope = scopes.id AND 50 * terms >= scopes.terms) AS languages,
          generation + coalesce((SELECT CAST(value AS BIGINT) FROM state WHERE name = 'amendments'), 0) AS edition
        FROM scopes WHERE name IN (SELECT value FROM json_each(?))`,
       JSON.stringify(names),

@@ -1,11 +1,12 @@
 import { BethinkError } from "../../core/errors.ts";
 import { nameOf, sameEmbedder } from "../../models/embedder.ts";
-import type { EmbedderIdentity, Unembedded, Vectors } from "../database.ts";
+import type { EmbedderIdentity, ScopeProfile, Unembedded, Vectors } from "../database.ts";
 import { quantise } from "../quantise.ts";
+import { enqueueAll } from "./backlog.ts";
 import type { Engine, Sql } from "./engine.ts";
+import { dropNotes } from "./note-writer.ts";
 
-const UNEMBEDDED_IN_ALL = "scopes AS s CROSS JOIN passages AS p ON p.scope = s.id AND p.vector IS NULL";
-const UNEMBEDDED_IN_SOME = `${UNEMBEDDED_IN_ALL} WHERE s.name IN (SELECT value FROM json_each(:scopes))`;
+const UNEMBEDDED = "scopes AS s CROSS JOIN passages AS p ON p.scope = s.id AND p.vector IS NULL";
 
 export class SqlVectors implements Vectors {
   readonly #engine: Engine;
@@ -15,7 +16,22 @@ export class SqlVectors implements Vectors {
   }
 
   embedder(): Promise<EmbedderIdentity | undefined> {
-    return this.#engine.glance(embedderOf);
+    return this.#engine.glance((sql) => embedderOf(sql));
+  }
+
+  async profiles(scopes: string[] | undefined): Promise<ScopeProfile[]> {
+    const rows = await this.#engine.glance((sql) =>
+      sql.rows<Omit<ScopeProfile, "embedder"> & { embedder: string | null }>(
+        `SELECT name, embedder, passages, terms,
+           (SELECT CAST(coalesce(sum(terms), 0) AS BIGINT) FROM languages WHERE scope = s.id) AS "foreignTerms"
+         FROM scopes AS s WHERE ${among(scopes)}`,
+        { scopes: JSON.stringify(scopes) },
+      ),
+    );
+    return rows.map((row) => ({
+      ...row,
+      embedder: row.embedder === null ? undefined : JSON.parse(row.embedder),
+    }));
   }
 
   adopt(embedder: EmbedderIdentity): Promise<void> {
@@ -23,8 +39,31 @@ export class SqlVectors implements Vectors {
       if (sameEmbedder(await embedderOf(sql), embedder)) return;
       await sql.dropAllVectors();
       await sql.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL");
-      await sql.run("UPDATE scopes SET generation = generation + 1");
+      await sql.run("UPDATE scopes SET generation = generation + 1, embedder = NULL");
+      await dropNoteVectors(sql);
       await stamp(sql, embedder);
+    });
+  }
+
+  adoptInScope(name: string, embedder: EmbedderIdentity | undefined): Promise<void> {
+    const wanted = embedder ? identityOf(embedder) : null;
+    return this.#engine.write(async (sql) => {
+      const scope = await sql.row<{ id: number; embedder: string | null }>(
+        "SELECT id, embedder FROM scopes WHERE name = ?",
+        name,
+      );
+      if (!scope || scope.embedder === wanted) return;
+      const embedded = "passages WHERE scope = ? AND vector IS NOT NULL";
+      for (const vector of await sql.values<number>(`SELECT vector FROM ${embedded}`, scope.id)) {
+        await sql.dropVector(vector);
+      }
+      await sql.run("UPDATE passages SET vector = NULL WHERE scope = ? AND vector IS NOT NULL", scope.id);
+      await sql.run(
+        "UPDATE scopes SET generation = generation + 1, embedder = ? WHERE id = ?",
+        wanted,
+        scope.id,
+      );
+      await dropNoteVectors(sql, scope.id);
     });
   }
 
@@ -34,17 +73,17 @@ export class SqlVectors implements Vectors {
     const id = await glance((sql) =>
       sql.value<number | undefined>("SELECT id FROM scopes WHERE name = ?", scope),
     );
-    const embedder = await this.embedder();
+    const embedder = await glance((sql) => embedderOf(sql, id));
     if (!id || !embedder)
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no vectors.`);
     await vectorIndexes.build(id, embedder.dimensions);
   }
 
-  missing(scopes: string[] | undefined, limit: number): Promise<Unembedded[]> {
+  missing(scope: string, limit: number): Promise<Unembedded[]> {
     return this.#engine.glance(async (sql) => {
       const passages = await sql.rows<{ passage: number; key: number; start: number; end: number }>(
-        `SELECT p.id AS passage, p.memory AS key, p.start, p.end FROM ${unembedded(scopes)} LIMIT :limit`,
-        { scopes: JSON.stringify(scopes), limit },
+        `SELECT p.id AS passage, p.memory AS key, p.start, p.end FROM ${UNEMBEDDED} WHERE s.name = :scope LIMIT :limit`,
+        { scope, limit },
       );
       const bodies = await sql.rows<Unembedded["memory"] & { id: number }>(
         "SELECT id, text, details ->> 'speaker' AS speaker FROM bodies WHERE id IN (SELECT value FROM json_each(?))",
@@ -58,16 +97,32 @@ export class SqlVectors implements Vectors {
     });
   }
 
-  countMissing(scopes: string[] | undefined): Promise<number> {
+  scopesMissing(scopes: string[] | undefined): Promise<string[]> {
     return this.#engine.glance((sql) =>
-      sql.value(`SELECT count(*) FROM ${unembedded(scopes)}`, { scopes: JSON.stringify(scopes) }),
+      sql.values(
+        `SELECT name FROM scopes AS s
+         WHERE ${among(scopes)} AND EXISTS (SELECT 1 FROM passages WHERE scope = s.id AND vector IS NULL)`,
+        { scopes: JSON.stringify(scopes) },
+      ),
     );
   }
 
-  save(embedder: EmbedderIdentity, vectors: { passage: number; vector: Float32Array }[]): Promise<void> {
+  countMissing(scopes: string[] | undefined): Promise<number> {
+    return this.#engine.glance((sql) =>
+      sql.value(`SELECT count(*) FROM ${UNEMBEDDED} WHERE ${among(scopes)}`, {
+        scopes: JSON.stringify(scopes),
+      }),
+    );
+  }
+
+  save(
+    scope: string,
+    embedder: EmbedderIdentity,
+    vectors: { passage: number; vector: Float32Array }[],
+  ): Promise<void> {
     const codes = vectors.map(({ passage, vector }) => ({ passage, code: quantise(vector) }));
     return this.#engine.writeLazily(async (sql) => {
-      const owner = await embedderOf(sql);
+      const owner = await embedderOf(sql, await sql.value("SELECT id FROM scopes WHERE name = ?", scope));
       if (owner === undefined) await stamp(sql, embedder);
       else if (!sameEmbedder(owner, embedder)) {
         throw new BethinkError("conflict", `The store's vectors no longer come from ${nameOf(embedder)}.`);
@@ -77,18 +132,33 @@ export class SqlVectors implements Vectors {
   }
 }
 
-export async function embedderOf(sql: Sql): Promise<EmbedderIdentity | undefined> {
-  const stamped = await sql.value<string | undefined>("SELECT value FROM state WHERE name = 'embedder'");
-  return stamped === undefined ? undefined : JSON.parse(stamped);
+/** The embedder that a scope's vectors come from. Without a scope, the store's. */
+export async function embedderOf(sql: Sql, scope = 0): Promise<EmbedderIdentity | undefined> {
+  const stamped = await sql.value<string | null>(
+    "SELECT coalesce((SELECT embedder FROM scopes WHERE id = ?), (SELECT value FROM state WHERE name = 'embedder'))",
+    scope,
+  );
+  return stamped === null ? undefined : JSON.parse(stamped);
 }
 
-async function stamp(sql: Sql, { id, name, dimensions }: EmbedderIdentity): Promise<void> {
+async function stamp(sql: Sql, embedder: EmbedderIdentity): Promise<void> {
   await sql.run(
     "INSERT INTO state VALUES ('embedder', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-    JSON.stringify({ id, name, dimensions }),
+    identityOf(embedder),
   );
 }
 
-function unembedded(scopes: string[] | undefined): string {
-  return scopes === undefined ? UNEMBEDDED_IN_ALL : UNEMBEDDED_IN_SOME;
+function identityOf({ id, name, dimensions }: EmbedderIdentity): string {
+  return JSON.stringify({ id, name, dimensions });
+}
+
+/** Notes hold vectors too, so those of one scope, or of all, are dropped and queued to be found again. */
+async function dropNoteVectors(sql: Sql, scope?: number): Promise<void> {
+  const noted = `SELECT DISTINCT memory FROM notes WHERE ${scope === undefined ? "TRUE" : "scope = :scope"}`;
+  for (const memory of await sql.values<number>(noted, { scope })) await dropNotes(sql, memory, "superseded");
+  await enqueueAll(sql, "notes", scope);
+}
+
+function among(scopes: string[] | undefined): string {
+  return scopes === undefined ? "TRUE" : "s.name IN (SELECT value FROM json_each(:scopes))";
 }

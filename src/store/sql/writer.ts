@@ -1,14 +1,18 @@
 import { noSuchMemory } from "../../core/errors.ts";
 import type { Passage, Timestamp } from "../../core/memory.ts";
 import type { Erased, Row, Writer } from "../database.ts";
+import { dequeue, enqueue } from "./backlog.ts";
 import { discard } from "./bodies.ts";
-import { addToIndexes, type Indexed, passagesOf, removeFromIndexes } from "./indexing.ts";
+import { addToIndexes, type Indexed, passagesOf, refreshIndexes, removeFromIndexes } from "./indexing.ts";
 import { repairIndexes } from "./integrity.ts";
+import { dropNotes, SqlNoteWriter } from "./note-writer.ts";
 import { SqlReader } from "./reader.ts";
 import { type Details, detailsOf, type MemoryRow, memoryOf } from "./rows.ts";
 import { noteAmendment } from "./selections.ts";
 
 export class SqlWriter extends SqlReader implements Writer {
+  readonly notes = new SqlNoteWriter(this.sql);
+
   async insert({ memory, keys, sources }: Row, passages: Passage[]): Promise<number[]> {
     const { sql } = this;
     const { kind, speaker, thread, ref, tags, metadata, expires } = memory;
@@ -41,6 +45,7 @@ export class SqlWriter extends SqlReader implements Writer {
       const succeed = "UPDATE memories SET replaced_by = ?, replaced_time = ? WHERE key = ?";
       await sql.run(succeed, memory.id, firstTime, previous.key);
     }
+    await enqueue(sql, scope, "notes", key);
     const place = previous && (await passagesOf(sql, previous.key)).at(0);
     return addToIndexes(sql, { scope, key, memory, keys }, passages, place);
   }
@@ -55,6 +60,7 @@ export class SqlWriter extends SqlReader implements Writer {
          first_time = (SELECT min(time) FROM repeats WHERE memory = :key) WHERE key = :key`,
       { latest, time: Date.parse(latest), key: row.key },
     );
+    await enqueue(this.sql, row.scopeId, "links", row.key);
     await noteAmendment(this.sql);
   }
 
@@ -78,6 +84,8 @@ export class SqlWriter extends SqlReader implements Writer {
         erased.derived += await this.records.eraseThoseOn(row.key);
         erased.steps += await this.journal.withdrawRunsOn(row.key);
         await removeFromIndexes(this.sql, indexed(row));
+        await dropNotes(this.sql, row.key, "erased");
+        await dequeue(this.sql, row.scopeId, row.key);
         await this.sql.run("DELETE FROM repeats WHERE memory = ?", row.key);
         await this.sql.run("DELETE FROM memories WHERE key = ?", row.key);
         await discard(this.sql, row.key, "erased");
@@ -96,6 +104,7 @@ export class SqlWriter extends SqlReader implements Writer {
     const row = await this.find(scope, id);
     if (row === undefined) return;
     const old = await passagesOf(this.sql, row.key);
+    if (await refreshIndexes(this.sql, indexed(row), old, passages)) return;
     const vectors = new Map(old.map(({ start, end, vector }) => [`${start}-${end}`, vector]));
     const fresh = passages.map((each) => ({ ...each, vector: vectors.get(`${each.start}-${each.end}`) }));
     const kept = fresh.map(({ vector }) => vector);

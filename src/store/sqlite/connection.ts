@@ -16,7 +16,7 @@ const LOCK_PATIENCE_MS = 30_000;
  */
 export class Connection {
   readonly path: string;
-  readonly #database: BetterSqlite.Database;
+  #database: BetterSqlite.Database;
   readonly #statements = new Map<string, BetterSqlite.Statement>();
   readonly #patienceMs: number;
   #queue: Promise<unknown> = Promise.resolve();
@@ -24,11 +24,9 @@ export class Connection {
   constructor(path: string, patienceMs = LOCK_PATIENCE_MS) {
     this.#patienceMs = patienceMs;
     this.path = path;
-    // `import` would first scan this CommonJS package for its exports, which a cold start can do without.
-    const Sqlite: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
     try {
       if (path !== IN_MEMORY) createPrivately(path);
-      this.#database = new Sqlite(path, { timeout: 0 });
+      this.#database = connect(path);
     } catch (error) {
       throw explain(error, path);
     }
@@ -96,6 +94,16 @@ export class Connection {
     if (totalPages === 0) throw Object.assign(new Error("database is locked"), { code: "SQLITE_BUSY" });
   }
 
+  /** From now on, works on a copy in memory, and leaves the file alone. */
+  detach(): void {
+    const pages = this.#database.serialize();
+    // These two bytes of the header ask for a write-ahead log, which a database in memory cannot have.
+    pages.fill(1, 18, 20);
+    this.#database.close();
+    this.#statements.clear();
+    this.#database = connect(pages);
+  }
+
   exec(script: string): void {
     this.#database.exec(script);
   }
@@ -145,6 +153,12 @@ export class Connection {
   async close(): Promise<void> {
     if (this.#database.open) await this.exclusive(() => this.#database.close());
   }
+}
+
+function connect(source: string | Buffer): BetterSqlite.Database {
+  // `import` would first scan this CommonJS package for its exports, which a cold start can do without.
+  const Sqlite: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
+  return new Sqlite(source, { timeout: 0 });
 }
 
 /** SQLite gives the write-ahead log the permissions of the file, so both are the owner's alone. */

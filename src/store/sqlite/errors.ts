@@ -20,3 +20,7 @@ export function explain(error: unknown, path: string): unknown {
   if (cause === undefined) return error;
   return new BethinkError("storage", `The store ${path} ${cause} (${messageOf(error)}).`, { cause: error });
 }
+
+export function causedBy(error: unknown, code: RegExp): boolean {
+  return error instanceof BethinkError && code.test(codeOf(error.cause));
+}

@@ -97,6 +97,42 @@ const MIGRATIONS = [
   ) STRICT;
   CREATE TABLE steps (body INTEGER PRIMARY KEY, run TEXT NOT NULL, key TEXT NOT NULL, UNIQUE (run, key)) STRICT;
   `,
+  `
+  ALTER TABLE scopes ADD COLUMN embedder TEXT; -- set if its vectors do not come from the store's embedder
+  ALTER TABLE passages ADD COLUMN language TEXT;
+  CREATE TABLE languages (
+    scope INTEGER NOT NULL, language TEXT NOT NULL, terms INTEGER NOT NULL, PRIMARY KEY (scope, language)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE notes (
+    id INTEGER PRIMARY KEY, -- the id of its body, which holds its scores and its vector
+    scope INTEGER NOT NULL,
+    memory INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    priority REAL NOT NULL,
+    topic INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX notes_in_order ON notes (scope);
+  CREATE INDEX notes_by_memory ON notes (memory);
+  CREATE INDEX notes_by_priority ON notes (scope, priority, memory);
+  CREATE INDEX notes_by_topic ON notes (scope, topic, memory);
+
+  CREATE TABLE links (
+    older INTEGER NOT NULL, newer INTEGER NOT NULL, probability REAL NOT NULL, PRIMARY KEY (older, newer)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX links_by_newer ON links (newer);
+
+  CREATE TABLE backlog (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    scope INTEGER NOT NULL,
+    task TEXT NOT NULL,
+    memory INTEGER NOT NULL,
+    UNIQUE (scope, task, memory)
+  ) STRICT;
+  INSERT INTO backlog (scope, task, memory) SELECT scope, 'index', key FROM memories;
+  INSERT INTO backlog (scope, task, memory) SELECT scope, 'notes', key FROM memories;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

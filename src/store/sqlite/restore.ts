@@ -2,7 +2,7 @@ import { existsSync, renameSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
 import { connected, copy, requireSound, withDraftOf } from "./backup.ts";
 import { Connection } from "./connection.ts";
-import { codeOf } from "./errors.ts";
+import { causedBy } from "./errors.ts";
 import { migrate } from "./migrations.ts";
 import { emptyLog } from "./scrub.ts";
 import { counter, setState } from "./state.ts";
@@ -77,8 +77,4 @@ async function setAside(path: string, kept: string): Promise<void> {
     );
   }
   for (const part of ["", "-wal", "-shm"]) if (existsSync(path + part)) renameSync(path + part, kept + part);
-}
-
-function causedBy(error: unknown, code: RegExp): boolean {
-  return error instanceof BethinkError && code.test(codeOf(error.cause));
 }

@@ -3,13 +3,17 @@ import type { Store } from "../../app/store.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Effort } from "../../recall/types.ts";
-import { recallFor, rememberReply, rememberSaid } from "./chat-memory.ts";
-import { type CallParams, type Part, type Turn, textOf, turnOf, withMemories } from "./turn.ts";
+import { recallFor } from "./chat-memory.ts";
+import { Conversations } from "./conversations.ts";
+import { rememberReply, rememberSaid } from "./storing.ts";
+import { type CallParams, type Part, type Turn, textOf, turnOf, withAdditions } from "./turn.ts";
 
 export interface MemoryOptions {
-  /** The memories added to a prompt are at most this many tokens: 1,000 by default. */
+  /** The notes and memories added to a call are together at most this many tokens: 1,000 by default. */
   budget?: number;
   effort?: Effort;
+  /** A memory that is less relevant to a message than this, from 0 to 1, is not added. */
+  minRelevance?: number;
   /** Whose turns are stored: both sides' by default. */
   remember?: "both" | "user" | "none";
   /** How long a chat waits for its memory, in milliseconds: 5,000 by default. */
@@ -43,8 +47,16 @@ export function memoryMiddleware(
   store: Store | Promise<Store>,
   options: MemoryOptions = {},
 ): MemoryMiddleware {
-  const { budget = 1_000, effort, remember = "both", timeout = 5_000, onError = warn } = options;
-  const turns = new WeakMap<CallParams, Turn>();
+  const {
+    budget = 1_000,
+    effort,
+    minRelevance,
+    remember = "both",
+    timeout = 5_000,
+    onError = warn,
+  } = options;
+  const turns = new WeakMap<CallParams, { turn: Turn; startedAt: number | undefined }>();
+  const conversations = new Conversations();
   Promise.resolve(store).catch(onError);
 
   /** Never rejects. Work that is late goes on, but is not waited for. */
@@ -55,8 +67,8 @@ export function memoryMiddleware(
 
   /** Stores the user's words now, and gives what stores the reply. */
   function record(params: CallParams): (reply: string, finish: Finish | undefined) => Promise<unknown> {
-    const turn = turns.get(params) as Turn;
-    const said = remember !== "none" && attempt(turn, (scope) => rememberSaid(scope, turn));
+    const { turn, startedAt } = turns.get(params) as { turn: Turn; startedAt?: number };
+    const said = remember !== "none" && attempt(turn, (scope) => rememberSaid(scope, turn, startedAt));
     return async (reply, finish) => {
       await said;
       const isFinal = /^(stop|length|other)$/.test(finish?.finishReason?.unified ?? "");
@@ -68,9 +80,13 @@ export function memoryMiddleware(
     specificationVersion: "v3",
     async transformParams({ params }) {
       const turn = turnOf(params);
-      const memories = await attempt(turn, (scope) => recallFor(scope, turn, { budget, effort }));
-      const informed = withMemories(params, memories ?? "");
-      turns.set(informed, turn);
+      let startedAt: number | undefined;
+      const additions = await attempt(turn, async (scope) => {
+        startedAt = await conversations.startOf(scope, turn);
+        return recallFor(scope, turn, startedAt, { budget, effort, minRelevance });
+      });
+      const informed = withAdditions(params, additions ?? { notes: "", memories: "" });
+      turns.set(informed, { turn, startedAt });
       return informed;
     },
     async wrapGenerate({ params, doGenerate }) {

@@ -1,6 +1,6 @@
 /** What the middleware reads of a call. These shapes are alike in every version of the SDK. */
 import * as z from "zod/mini";
-import { name } from "../../app/fields.ts";
+import { name, timeZone } from "../../app/fields.ts";
 import { fingerprint } from "../../core/digest.ts";
 import { validate } from "../../core/validate.ts";
 
@@ -23,6 +23,7 @@ const OWNER = z.strictObject({
   scope: name,
   thread: z.optional(name),
   also: z.optional(z.array(name)),
+  timeZone: z.optional(timeZone),
 });
 
 export interface Turn extends z.output<typeof OWNER> {
@@ -30,12 +31,16 @@ export interface Turn extends z.output<typeof OWNER> {
   key: string;
   /** What the user said last. */
   said: string;
-  /** Whether a reply came before it, which tells this turn from another with the same words. */
-  placed: boolean;
+  /** The same for every message that has these messages before it, as an edit of one has. */
+  place: string;
+  /** The `key` of the user's turn before this one, if the prompt holds one. */
+  previousKey: string | undefined;
+  /** What the user said first. */
+  firstSaid: string;
   /** False in the steps after a tool call. */
   opens: boolean;
-  /** The text of every message in the prompt. */
-  shown: string[];
+  /** The messages before the user's last, but for system text. */
+  earlier: { speaker: "user" | "assistant"; text: string }[];
 }
 
 export function turnOf({ prompt, providerOptions }: CallParams): Turn {
@@ -45,16 +50,25 @@ export function turnOf({ prompt, providerOptions }: CallParams): Turn {
     "Each call needs providerOptions.bethink.scope",
   );
   const last = prompt.findLastIndex(({ role }) => role === "user");
-  const shown = prompt.map(({ content }) => textOf(content));
-  const before = shown.slice(0, Math.max(last, 0)).filter((_, place) => prompt[place].role !== "system");
-  const said = shown[last] ?? "";
+  const earlier = prompt
+    .slice(0, Math.max(last, 0))
+    .filter(({ role }) => role !== "system")
+    .map(
+      ({ role, content }) =>
+        ({ speaker: role === "user" ? role : "assistant", text: textOf(content) }) as const,
+    );
+  const before = earlier.map(({ text }) => text);
+  const said = textOf(prompt[last]?.content ?? "");
+  const previous = earlier.findLastIndex(({ speaker }) => speaker === "user");
   return {
     ...owner,
     key: fingerprint([before, said]),
     said,
-    placed: before.length > 0,
+    place: fingerprint(before),
+    previousKey: previous < 0 ? undefined : fingerprint([before.slice(0, previous), before[previous]]),
+    firstSaid: earlier.find(({ speaker }) => speaker === "user")?.text ?? said,
     opens: last === prompt.length - 1,
-    shown,
+    earlier,
   };
 }
 
@@ -64,10 +78,14 @@ export function textOf(content: Message["content"]): string {
 }
 
 /**
- * Puts the memories ahead of the user's last words, where they carry no more authority than the user, and leave
- * the provider's cache of the earlier messages valid. The scope's name is kept from the provider.
+ * Puts the notes after the app's own system text, and the memories ahead of the user's last words, where they carry no
+ * more authority than the user. Both leave the provider's cache of the earlier messages valid. The scope's name is kept
+ * from the provider.
  */
-export function withMemories<Params extends CallParams>(params: Params, memories: string): Params {
+export function withAdditions<Params extends CallParams>(
+  params: Params,
+  { notes, memories }: { notes: string; memories: string },
+): Params {
   const { bethink: _owner, ...providerOptions } = params.providerOptions ?? {};
   const last = params.prompt.findLast(({ role }) => role === "user");
   const prompt = params.prompt.map((message) =>
@@ -75,5 +93,10 @@ export function withMemories<Params extends CallParams>(params: Params, memories
       ? { ...message, content: [{ type: "text", text: memories }, ...(message.content as Part[])] }
       : message,
   );
+  // Some chat templates take only one system message, so the notes join the app's where it has one.
+  const system = prompt.findIndex(({ role }) => role !== "system") - 1;
+  if (notes !== "" && system >= 0)
+    prompt[system] = { ...prompt[system], content: `${prompt[system].content}\n\n${notes}` };
+  else if (notes !== "") prompt.unshift({ role: "system", content: notes });
   return { ...params, prompt, providerOptions };
 }

@@ -38,6 +38,11 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (val
   };
 }
 
+export function share(value: string): number {
+  if (/^\d*\.?\d+$/.test(value) && Number(value) <= 1) return Number(value);
+  throw new InvalidArgumentError("It must be a number from 0 to 1.");
+}
+
 export const itemCount = wholeNumber(1, LIMITS.items);
 
 /** Passed on as typed, since a bare date may stand for its whole day. */

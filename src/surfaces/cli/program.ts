@@ -17,6 +17,7 @@ import { addKeys } from "./commands/keys.ts";
 import { addLearn } from "./commands/learn/index.ts";
 import { addList } from "./commands/list.ts";
 import { addMcp } from "./commands/mcp.ts";
+import { addNotes } from "./commands/notes.ts";
 import { addPolicy } from "./commands/policy/index.ts";
 import { addRecall } from "./commands/recall.ts";
 import { addReembed } from "./commands/reembed.ts";
@@ -37,7 +38,7 @@ import { harmless } from "./terminal.ts";
 /** Every command is loaded for `--help`, so each imports what is heavy only once it runs. */
 const COMMANDS = {
   "Start here:": [addDemo, addRemember, addRecall, addAsk, addMcp, addUi],
-  "Look and change:": [addList, addShow, addRetire, addForget, addSteering],
+  "Look and change:": [addList, addShow, addNotes, addRetire, addForget, addSteering],
   "Coding agents:": [addInstall, addAgentCommands],
   "Build on it:": [addFacts, addWiki, addLearn, addPolicy],
   "The store:": [addImport, addExport, addBackup, addStatus, addCheck, addReembed, addRuns, addDoctor],

@@ -18,16 +18,27 @@ const MOST_SIGNALS = 6;
 export function renderItems(items: (RecallItem & { number?: number })[], home: string, wrap: Wrap): string {
   return items
     .map((item, index) => {
-      const notes = [item.scope !== home && `from ${item.scope}`, item.span && "a passage"];
+      const notes = [
+        item.scope !== home && `from ${item.scope}`,
+        item.span && "a passage",
+        `relevance ${item.relevance.toFixed(2)}`,
+      ];
       return [
         paint("bold", `[${item.number ?? index + 1}]`.padEnd(INDENT - 1)) + wrap(` ${citation(item, notes)}`),
         wrap(item.text.trim(), INDENT),
+        ...renderOutdating(item, wrap),
         ...(item.explanation
           ? [paint("dim", wrap(renderExplanation(item.score, item.explanation), INDENT))]
           : []),
       ].join("\n");
     })
     .join("\n\n");
+}
+
+export function renderOutdating({ outdatedBy }: Pick<RecallItem, "outdatedBy">, wrap: Wrap): string[] {
+  if (!outdatedBy) return [];
+  const { id, at, text } = outdatedBy;
+  return [paint("yellow", wrap(`Outdated on ${at.slice(0, 10)} by ${id}: ${text}`, INDENT))];
 }
 
 export function renderAnswer({ status, answer, citations }: Answer, wrap: Wrap, home = ""): string {

@@ -83,3 +83,12 @@ export function clearStatus(): void {
 export function log(entry: Record<string, unknown>): void {
   process.stderr.write(`${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`);
 }
+
+/** Ctrl-C and Ctrl-D give the empty answer. */
+export async function ask(question: string): Promise<string> {
+  const { createInterface } = await import("node:readline");
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise<string>((resolve) => {
+    lines.on("close", () => resolve("")).question(harmless(question), resolve);
+  }).finally(() => lines.close());
+}

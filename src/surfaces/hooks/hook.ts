@@ -1,16 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { loadConfig, type Settings } from "../../app/config.ts";
-import { isIgnored, PERSONAL, projectScope, type Scopes } from "../../app/default-scope.ts";
+import { type Config, loadConfig, type Settings } from "../../app/config.ts";
+import { hookScopes, isIgnored } from "../../app/default-scope.ts";
 import { HookFiles } from "../../app/hook-files.ts";
-import { projectRoot } from "../../app/tied-files.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
-import { EVENTS } from "./events.ts";
-import { Link } from "./link.ts";
+import { localTimestamp } from "../../core/time.ts";
+import { askServer, channelName, type HookEvent } from "./channel.ts";
 import { type Output, outputFor, payloadIn } from "./payload.ts";
 
-/** For a server that hangs. A locked file is given up on much sooner. */
-const DEADLINE_MS = 3_000;
+/** A server that has not answered by now is taken to hang, and the hook does the work itself. */
+const SERVER_PATIENCE_MS = 4_500;
 
 /** Always ends the process with 0: any other code can block the user's prompt. */
 export async function runHook(event: string, settings: Settings): Promise<never> {
@@ -25,22 +24,11 @@ export async function runHook(event: string, settings: Settings): Promise<never>
 
 async function respond(event: string, settings: Settings): Promise<Output> {
   const input = readFileSync(0, "utf8");
-  if (!Object.hasOwn(EVENTS, event)) return {};
   const config = loadConfig(settings);
   const files = new HookFiles(config.store);
-  const link = new Link(config, files);
-  let context: string | undefined;
-  async function work(): Promise<void> {
-    const payload = payloadIn(input);
-    if (isIgnored(payload.cwd)) return;
-    const scopes = scopesOf(config.scope, payload.cwd);
-    context = await EVENTS[event]({ payload, scopes, root: projectRoot(payload.cwd), link, files });
-    await link.flush();
-    await link.close();
-  }
-  await within(DEADLINE_MS, work()).catch(async (error) => {
-    await link.keepUnsent();
+  const context = await contextFor(event, input, config, files).catch((error) => {
     files.recordFailure(`The ${event} hook failed. ${messageOf(error)}`);
+    return undefined;
   });
   const failure = event === "SessionStart" && files.failure();
   if (!failure) return { context };
@@ -48,7 +36,29 @@ async function respond(event: string, settings: Settings): Promise<Output> {
   return { context, warning: `bethink: ${failure} \`bethink doctor\` says more.` };
 }
 
-function scopesOf(chosen: string | undefined, folder: string): Scopes {
-  const isOwn = chosen !== undefined && chosen !== PERSONAL;
-  return isOwn ? { scope: chosen, also: [] } : { scope: projectScope(folder), also: [PERSONAL] };
+/** The store and the code that handles events are loaded only if no server answers. */
+async function contextFor(
+  name: string,
+  input: string,
+  config: Config,
+  files: HookFiles,
+): Promise<string | undefined> {
+  const event: HookEvent = { name, payload: payloadIn(input), now: localTimestamp(Date.now()) };
+  if (isIgnored(event.payload.cwd)) return undefined;
+  const scopes = hookScopes(config.scope, event.payload.cwd);
+  const asked = askServer(files, channelName(scopes, config.redact), event);
+  const reply = await within(SERVER_PATIENCE_MS, asked).catch(() => undefined);
+  if (reply) return reply.context;
+  if (name === "UserPromptSubmit") await startEmbedder(config);
+  const [{ handleEvent }, { openOnDemand }] = [await import("./handle.ts"), await import("./alone.ts")];
+  return handleEvent(event, scopes, files, openOnDemand(config));
+}
+
+/** Loading the embedder takes longer than all else, so its thread starts first. Whoever needs it meets any failure again. */
+async function startEmbedder({ embedder, store, models: cacheDirectory }: Config): Promise<void> {
+  if (embedder === "none" || /^https?:/i.test(store)) return;
+  const { localEmbedder } = await import("../../models/local/index.ts");
+  void Promise.allSettled([
+    localEmbedder(embedder, { cacheDirectory, offline: true, shortLived: true }).load(),
+  ]);
 }

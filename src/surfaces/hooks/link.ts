@@ -1,5 +1,3 @@
-import { type Backend, openBackend } from "../../app/backend.ts";
-import type { Config } from "../../app/config.ts";
 import type { HookFiles, Unsent } from "../../app/hook-files.ts";
 import type { Call, Operation } from "../../app/operation.ts";
 import { capture, checkpoint } from "../../app/operations/agents.ts";
@@ -8,26 +6,29 @@ import { BethinkError } from "../../core/errors.ts";
 import type { Json } from "../../core/memory.ts";
 import { redactJson } from "../../memory/redact.ts";
 
-const LOCK_PATIENCE_MS = 150;
 /** How long one hook spends on what earlier ones could not store. */
 const BACKLOG_MS = 200;
 
-/** A hook's way to the store: opened only if needed, never waited for long, and losing no write. */
+export interface StoreAccess {
+  /** Opens the store if that is needed. */
+  call(): Promise<Call>;
+  close?(): Promise<void>;
+  /** Missing where every scope can be written to. */
+  reaches?(scope: string): boolean;
+}
+
+/** A hook's way to the store, which loses no write. */
 export class Link {
-  readonly #config: Config;
+  readonly #store: StoreAccess;
   readonly #files: HookFiles;
   readonly #pending: Unsent[] = [];
-  #backend: Promise<Backend> | undefined;
 
-  constructor(config: Config, files: HookFiles) {
-    this.#config = { ...config, embedder: "none" };
+  constructor(store: StoreAccess, files: HookFiles) {
+    this.#store = store;
     this.#files = files;
   }
 
-  readonly call: Call = async (operation, input) => {
-    this.#backend ??= openBackend(this.#config, { lockPatienceMs: LOCK_PATIENCE_MS });
-    return (await this.#backend).call(operation, input);
-  };
+  readonly call: Call = async (operation, input) => (await this.#store.call())(operation, input);
 
   /** Queues a write for `flush`. */
   write(unsent: Unsent): void {
@@ -40,6 +41,8 @@ export class Link {
     for (const name of this.#files.backlog()) {
       if (uptimeMs() > deadline) return;
       const unsent = this.#files.unsent(name);
+      // A server is bound to its own scopes, and leaves what waits for others to their hooks.
+      if (unsent && this.#store.reaches?.(String(unsent.input.scope)) === false) continue;
       if (unsent) await this.#send(unsent);
       this.#files.remove(name);
     }
@@ -50,11 +53,6 @@ export class Link {
       const { scope, thread, ...said } = JSON.parse(JSON.stringify(input)) as Record<string, Json>;
       this.#files.keep({ operation, input: { scope, thread, ...(await redactJson(said)).value } });
     }
-  }
-
-  /** Leaves any scrub that is owed to a process that has the time. */
-  async close(): Promise<void> {
-    await (await this.#backend)?.services?.database.close();
   }
 
   async #send({ operation: name, input }: Unsent): Promise<void> {

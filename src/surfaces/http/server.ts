@@ -2,11 +2,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { startBackgroundWork } from "../../app/background.ts";
 import type { Services } from "../../app/services.ts";
 import { startWorker } from "../../app/worker.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { isPostgres } from "../../store/open.ts";
-import { warmUp } from "../mcp/server.ts";
 import { dropOldEntries } from "./idempotency.ts";
 import { type RouteOptions, routesFor } from "./routes.ts";
 
@@ -35,7 +35,7 @@ export async function startServer(
     throw new BethinkError("unavailable", `Cannot listen on port ${port}: ${messageOf(cause)}`, { cause });
   });
   const report = (error: unknown): void => options.log({ fault: messageOf(error) });
-  warmUp(services, report);
+  const stopWork = startBackgroundWork(services, undefined, report);
   // A file has one machine, so its server is its worker too.
   const worker = isPostgres(services.config.store) ? undefined : await startWorker(services, options);
   const upkeep = setInterval(() => dropOldEntries(services.database).catch(report), UPKEEP_MS);
@@ -48,6 +48,7 @@ export async function startServer(
       const deadline = setTimeout(() => server.closeAllConnections(), GRACE_MS);
       await once(server.close(), "close");
       await worker?.close();
+      await stopWork();
       clearInterval(sweep);
       clearTimeout(deadline);
     },

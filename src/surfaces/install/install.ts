@@ -38,7 +38,7 @@ export function register(client: Client, launch: Launch | undefined, dryRun = fa
     }
   });
   const changed = edits.filter(({ before, after }) => before !== after);
-  if (!dryRun) for (const { path, after } of changed) replace(path, after);
+  if (!dryRun) for (const { path, after } of changed) replaceFile(path, after);
   return changed.map(({ path, before, after }) => ({
     path,
     removed: linesOnlyIn(before, after),
@@ -47,7 +47,7 @@ export function register(client: Client, launch: Launch | undefined, dryRun = fa
 }
 
 /** Whole or not at all, and through a link, as people keep their settings in a repository. */
-function replace(path: string, text: string): void {
+export function replaceFile(path: string, text: string): void {
   const target = existsSync(path) ? realpathSync(path) : path;
   const draft = `${target}.${process.pid}`;
   mkdirSync(dirname(target), { recursive: true });

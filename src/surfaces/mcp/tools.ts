@@ -7,6 +7,7 @@ import { profile } from "../../app/operations/facts.ts";
 import { advise, listLessons, recordAttempt, reportOutcome } from "../../app/operations/learn.ts";
 import { history, list, recall } from "../../app/operations/read.ts";
 import { rate } from "../../app/operations/steering.ts";
+import { brief } from "../../app/operations/unasked.ts";
 import { getWikiPage, searchWiki } from "../../app/operations/wiki/index.ts";
 import { remember, retire, unretire } from "../../app/operations/write.ts";
 import { staleNotices, tieTo } from "../../app/tied-files.ts";
@@ -14,6 +15,7 @@ import { inputSchemaOf, type JsonSchema } from "../../core/json-schema.ts";
 import { inScopeOfId } from "../in-scopes.ts";
 import { adviceReply, attemptReply, lessonsReply } from "./learn.ts";
 import {
+  briefReply,
   checkpointReply,
   factsReply,
   historyReply,
@@ -42,6 +44,10 @@ const WITHHELD = new Set([
   "turns",
   "summarise",
   "vault",
+  "byAgent",
+  "startedAt",
+  "characters",
+  "ids",
 ]);
 
 /** An operation as a model sees it. */
@@ -98,9 +104,9 @@ function fittingsFor(scopes: Scopes, root: string | undefined): [Operation, Fitt
       },
       run({ personal, file, ...input }, call) {
         const metadata = root && file ? tieTo(root, file) : undefined;
-        return inScopeOfId(reach(personal), (scope) => call(remember, { ...input, metadata, scope })).then(
-          receiptReply,
-        );
+        return inScopeOfId(reach(personal), (scope) =>
+          call(remember, { ...input, metadata, scope, byAgent: true }),
+        ).then(receiptReply);
       },
     }),
     fit(recall, {
@@ -121,6 +127,7 @@ function fittingsFor(scopes: Scopes, root: string | undefined): [Operation, Fitt
         return recollectionReply({ ...found, notices }, scopes.scope);
       },
     }),
+    fit(brief, { run: (input, call) => call(brief, { ...input, ...scopes }).then(briefReply) }),
     fit(list, {
       fields: {
         limit: optional(list.input.shape.limit, `At most this many: ${PAGE} by default.`),

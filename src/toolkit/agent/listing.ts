@@ -6,14 +6,16 @@ export interface Listed {
   text: string;
   at?: string;
   speaker?: string | null;
+  outdatedBy?: { at: string; text: string };
 }
 
 const TAG = "memories";
 const LABEL = /^\[\S+\] (?:\(\d{4}-\d\d-\d\d\) )?/;
 
-export function lineOf({ id, text, at, speaker }: Listed): string {
+export function lineOf({ id, text, at, speaker, outdatedBy }: Listed): string {
   const day = at === undefined ? "" : `(${at.slice(0, 10)}) `;
-  return `[${id}] ${day}${speaker ? `${speaker}: ` : ""}${text}`.replace(/\s+/g, " ");
+  const change = outdatedBy ? ` (outdated on ${outdatedBy.at.slice(0, 10)} by: ${outdatedBy.text})` : "";
+  return `[${id}] ${day}${speaker ? `${speaker}: ` : ""}${text}${change}`.replace(/\s+/g, " ");
 }
 
 export function listing(lines: string[]): string {

@@ -2,12 +2,11 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Memory } from "../../core/memory.ts";
+import { AGENT_NOTE } from "../../memory/notes/authors.ts";
 import { type Listed, lineOf, listing } from "./listing.ts";
 import { type Tool, tool } from "./tool.ts";
 import { type Change, FILTER_THRESHOLD, type WorkingContext } from "./working-context.ts";
 
-/** The kind of the notes that an agent writes, and the only one that it may change. */
-export const AGENT_NOTE = "agent-note";
 export const RETRIEVED = 3;
 
 type Metadata = Record<string, unknown>;

@@ -1,4 +1,4 @@
-const CITATION = /\s*\[(\d{1,9}(?:\s*[,;]\s*\d{1,9})*)\]/g;
+const CITATION = /\s*\[(\d{1,9}(?:\s*[,;]\s*\d{1,9})*)(?:, outdated)?\]/g;
 const LONGEST_WORD = 40;
 
 export interface Cited {

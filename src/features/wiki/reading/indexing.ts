@@ -45,7 +45,7 @@ export async function refreshIndex(wiki: Wiki): Promise<void> {
 
 export async function indexPages(wiki: Wiki, { files }: Edition, pages: string[]): Promise<void> {
   const { vault, services, scopes } = wiki;
-  const { database, redacts, embedding } = services;
+  const { database, redacts, upkeep } = services;
   for await (const some of batches(pages, PAGES_AT_ONCE)) {
     const texts = await files.readAll(some);
     for (const scope of scopes) {
@@ -70,7 +70,7 @@ export async function indexPages(wiki: Wiki, { files }: Edition, pages: string[]
       });
     }
   }
-  if (pages.length > 0) embedding.fillInBackground(scopes);
+  if (pages.length > 0) upkeep.finishInBackground(scopes);
 }
 
 export function dropIndex(database: Database, shelf: Shelf): Promise<void> {

@@ -12,7 +12,11 @@ const NOTHING =
   "There are no such facts. `bethink consolidate --model …` draws them, and `bethink recall` searches all.";
 
 export function addFacts(program: Command): void {
-  addRunOptions(program.command("consolidate").description("draw checked facts from what is new"))
+  addRunOptions(
+    program
+      .command("consolidate")
+      .description("have a chat model draw facts and choose notes from what is new"),
+  )
     .addHelpText("after", examples("bethink consolidate --model ollama/llama3.2"))
     .action(consolidate);
   program
@@ -68,9 +72,18 @@ function reinstate(id: string, _flags: object, command: Command): Promise<void> 
   );
 }
 
-export function renderConsolidated({ read, facts, rejected, superseded, notices }: Consolidated): string {
+export function renderConsolidated({
+  read,
+  facts,
+  rejected,
+  superseded,
+  notes,
+  outdated,
+  notices,
+}: Consolidated): string {
   const outcome = `Read ${counted(read, "memory", "memories")} and drew ${counted(facts, "fact")}; ${grouped(rejected)} unsupported and left out, ${grouped(superseded)} superseded.`;
-  return [outcome, ...notices].join("\n");
+  const chosen = notes > 0 ? [`Chose ${counted(notes, "note")}, which outdate ${grouped(outdated)}.`] : [];
+  return [outcome, ...chosen, ...notices].join("\n");
 }
 
 function renderFacts(facts: Fact[], wrap: Wrap): string {

@@ -5,7 +5,7 @@ import { inScopeOfId } from "../../in-scopes.ts";
 import { Interrupted } from "../exit.ts";
 import { examples } from "../options.ts";
 import { renderErasure } from "../render.ts";
-import { harmless } from "../terminal.ts";
+import { ask } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 
 export function addForget(program: Command): void {
@@ -41,13 +41,4 @@ async function forgetAll(scope: Scope, confirmed: boolean): ReturnType<Scope["fo
     if (!/^y(es)?$/i.test(answer.trim())) throw new Interrupted("Nothing was erased.");
   }
   return scope.forget({ all: true });
-}
-
-/** Ctrl-C and Ctrl-D give the empty answer. */
-async function ask(question: string): Promise<string> {
-  const { createInterface } = await import("node:readline");
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise<string>((resolve) => {
-    lines.on("close", () => resolve("")).question(harmless(question), resolve);
-  }).finally(() => lines.close());
 }

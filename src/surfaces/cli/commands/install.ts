@@ -1,7 +1,7 @@
 import { Argument, type Command } from "commander";
 import type { Change, Client } from "../../install/install.ts";
 import { examples } from "../options.ts";
-import { paint, print } from "../terminal.ts";
+import { ask, notify, paint, print } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 
 const CLIENTS: Client[] = ["claude-code", "codex", "cursor"];
@@ -14,12 +14,18 @@ export function addInstall(program: Command): void {
       .addArgument(new Argument("<client>").choices(CLIENTS))
       .option("--dry-run", "show the changes, and make none");
   forClient("install", "give a coding agent this memory")
+    .option("--background", "have your chat model choose notes by itself, which sends it your history")
+    .option("--no-background", "do not, and do not ask")
     .addHelpText("after", examples("bethink install claude-code", "bethink install codex --dry-run"))
     .action(install);
   forClient("uninstall", "undo install; the memories stay").action(uninstall);
 }
 
-async function install(client: Client, { dryRun }: { dryRun?: boolean }, command: Command): Promise<void> {
+async function install(
+  client: Client,
+  { dryRun, background }: { dryRun?: boolean; background?: boolean },
+  command: Command,
+): Promise<void> {
   const { realpathSync } = await import("node:fs");
   const { prove, register } = await import("../../install/install.ts");
   await withStore(command, { ifMissing: dryRun ? "empty" : "create" }, async (session) => {
@@ -32,6 +38,11 @@ async function install(client: Client, { dryRun }: { dryRun?: boolean }, command
     const proved = client === "claude-code" && !dryRun;
     if (proved) await prove({ ...launch, args: launch.args.slice(0, isNamedFile ? 3 : 1) }, session.store);
     await session.print({ changes, proved }, renderChanges);
+    if (!dryRun)
+      await (await import("../../install/background.ts")).offerBackground(background, {
+        ask: process.stdin.isTTY ? ask : undefined,
+        notify,
+      });
   });
 }
 

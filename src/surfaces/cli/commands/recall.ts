@@ -1,7 +1,15 @@
 import type { Command } from "commander";
 import type { RecallOptions } from "../../../app/scope.ts";
-import { reminderLines } from "../../wording.ts";
-import { addFilters, addRecallOptions, examples, type Flags, scopesToRead, withTags } from "../options.ts";
+import { doubtsAbout, reminderLines } from "../../wording.ts";
+import {
+  addFilters,
+  addRecallOptions,
+  examples,
+  type Flags,
+  scopesToRead,
+  share,
+  withTags,
+} from "../options.ts";
 import { renderItems } from "../render.ts";
 import { notify } from "../terminal.ts";
 import { textOf } from "../text-argument.ts";
@@ -15,6 +23,7 @@ export function addRecall(program: Command): void {
     .description("find the memories that bear on a question")
     .argument("<query...>", "a question or a few words, or - to read them from stdin");
   addRecallOptions(command)
+    .option("--min-relevance <share>", "leave out what is less relevant than this, from 0 to 1", share)
     .option("--explain", "say why each ranked where it did")
     .option("--context", "print dated, cited text for a prompt");
   addFilters(command)
@@ -40,11 +49,13 @@ async function recall(words: string[], { context, ...flags }: RecallFlags, comma
     );
     const { projectRoot, staleNotices } = await import("../../../app/tied-files.ts");
     notify(
+      ...doubtsAbout(found.items),
       ...reminderLines(found.reminders),
       ...staleNotices(projectRoot("."), found.items),
       ...found.notices,
     );
-    if (found.items.length === 0) {
+    if (found.items.length === 0 && flags.minRelevance) notify("Nothing clearly matches.");
+    else if (found.items.length === 0) {
       notify(`Nothing found in ${[scope, ...also].join(" or ")}. \`bethink status\` lists the scopes.`);
     }
   });

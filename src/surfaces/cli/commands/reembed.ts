@@ -15,11 +15,13 @@ export function addReembed(program: Command): void {
 function reembed(_flags: object, command: Command): Promise<void> {
   return interruptibly("Run it again to go on from here.", (signal) =>
     withStore(command, { ifMissing: "fail", signal }, async ({ store, watch, print }) =>
-      print(await store.reembed(watch), ({ embedded, embedder }) =>
-        embedded > 0
-          ? `Embedded ${counted(embedded, "passage")} with ${embedder}.`
-          : `Every passage has its vector from ${embedder}.`,
-      ),
+      print(await store.reembed(watch), ({ embedded, embedder, notices }) => {
+        const outcome =
+          embedded > 0
+            ? `Embedded ${counted(embedded, "passage")}. The store's embedder is ${embedder}.`
+            : `Every passage has its vector. The store's embedder is ${embedder}.`;
+        return [outcome, ...notices].join("\n");
+      }),
     ),
   );
 }

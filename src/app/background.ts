@@ -1,0 +1,146 @@
+/** What a long-lived process does between calls: upkeep, and consolidation if the user has turned that on. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { BethinkError } from "../core/errors.ts";
+import { localTimestamp } from "../core/time.ts";
+import { bookmarkOf } from "../features/consolidate/bookmark.ts";
+import { RunPaused } from "../runs/pause.ts";
+import { STORE_SCOPE } from "../runs/run.ts";
+import type { Database } from "../store/database.ts";
+import { TRANSIENT } from "../store/records.ts";
+import { OWNER } from "./caller.ts";
+import { choose } from "./chat-choice.ts";
+import { type Context, invoke } from "./operation.ts";
+import type { Services } from "./services.ts";
+
+const EVERY_MS = 60_000;
+/** A conversation that is under way is read once it has paused for this long. */
+const QUIET_MS = 5 * 60_000;
+/** A process reserves at most this many tokens at a time, so one that is killed wastes little of the day's cap. */
+const SLICE = 50_000;
+/** How long a reservation keeps other processes out, and how long all wait after a failure. */
+const BUSY_MS = 15 * 60_000;
+const LEDGER = { scope: STORE_SCOPE, collection: `${TRANSIENT}background` };
+
+/** One for the whole store, shared by every process. */
+interface Ledger {
+  day: string;
+  /** The tokens that were used or are reserved on that day. */
+  spent: number;
+  busyUntil: number;
+}
+
+/** Loads the embedder, and from then on works every minute. `scopes` are those to consolidate, or all. */
+export function startBackgroundWork(
+  services: Services,
+  scopes: string[] | undefined,
+  onError: (error: Error) => void,
+): () => Promise<void> {
+  const stop = new AbortController();
+  const { signal } = stop;
+  let consolidating: Promise<void> | undefined;
+  void (async () => {
+    await services.models.whenEmbedderLoaded().catch(onError);
+    while (!signal.aborted) {
+      services.upkeep.finishInBackground(undefined);
+      consolidating = consolidateWhatIsDue(services, scopes, signal).catch(
+        (error) => void (signal.aborted || onError(error)),
+      );
+      await consolidating;
+      await Promise.allSettled([sleep(EVERY_MS, undefined, { signal, ref: false })]);
+    }
+  })();
+  return async () => {
+    stop.abort();
+    await consolidating;
+  };
+}
+
+async function consolidateWhatIsDue(
+  services: Services,
+  scopes: string[] | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { config, ownChoices, database } = services;
+  if (!config.background || !choose("extractor", [ownChoices, config])) return;
+  for (const scope of scopes ?? (await database.read((reader) => reader.scopes()))) {
+    if (signal.aborted || !(await isDue(database, scope))) continue;
+    const reserved = await reserve(database, config.backgroundTokens);
+    if (reserved === 0) return;
+    const { used, failure } = await advance(scope, reserved, { services, caller: OWNER, signal });
+    await settle(
+      database,
+      used - reserved,
+      failure === undefined || signal.aborted ? 0 : Date.now() + BUSY_MS,
+    );
+    if (failure) throw failure;
+  }
+}
+
+function isDue(database: Database, scope: string): Promise<boolean> {
+  return database.read(async (reader) => {
+    const { cursor, unchecked } = await bookmarkOf(reader, scope);
+    const [newest] = await reader.list(scope, { now: Date.now() }, { limit: 1 });
+    const isQuiet = newest !== undefined && Date.now() - Date.parse(newest.at) >= QUIET_MS;
+    return (
+      isQuiet && (unchecked.length > 0 || (await reader.scan(scope, { limit: 1, cursor })).rows.length > 0)
+    );
+  });
+}
+
+/** Goes on with the scope's unfinished background run, or starts one, and says how many tokens that took. */
+async function advance(
+  scope: string,
+  allowance: number,
+  context: Context,
+): Promise<{ used: number; failure?: unknown }> {
+  const { database } = context.services;
+  const shelf = { scope, collection: LEDGER.collection };
+  const runOf = (id: string | undefined) =>
+    database.read(async ({ journal }) => (id ? journal.run(id) : undefined));
+  const tokensOf = async (id: string | undefined): Promise<number> => {
+    const usage = (await runOf(id))?.usage;
+    return usage ? usage.inputTokens + usage.outputTokens : 0;
+  };
+  const earlier = await runOf(await database.read(({ records }) => records.get<string>(shelf, "run")));
+  let id = earlier && !/^(done|cancelled)$/.test(earlier.status) ? earlier.id : undefined;
+  const before = await tokensOf(id);
+  const watched: Context = {
+    ...context,
+    onRun: (run) => {
+      id = run.id;
+    },
+  };
+  const maxTokens = before + allowance;
+  const [outcome] = await Promise.allSettled([
+    id
+      ? invoke((await import("./operations/runs.ts")).resumeRun, { id, maxTokens }, watched)
+      : invoke((await import("./operations/facts.ts")).consolidate, { scope, maxTokens }, watched),
+  ]);
+  const error = outcome.status === "rejected" ? outcome.reason : undefined;
+  const isStuck = error instanceof BethinkError && error.code === "conflict";
+  await database.write(({ records }) => records.put(shelf, "run", error && !isStuck ? (id ?? "") : ""));
+  const isAtItsCap = error instanceof RunPaused && error.status === "held";
+  return { used: (await tokensOf(id)) - before, failure: isAtItsCap ? undefined : error };
+}
+
+/** Sets aside some of today's tokens, and resolves to how many: none if they are spent, or another process is at work. */
+function reserve(database: Database, dailyCap: number): Promise<number> {
+  return database.write(async ({ records }) => {
+    const day = localTimestamp(Date.now()).slice(0, 10);
+    const ledger = await records.get<Ledger>(LEDGER, "ledger");
+    const spent = ledger?.day === day ? ledger.spent : 0;
+    const reserved =
+      (ledger?.busyUntil ?? 0) > Date.now() ? 0 : Math.max(Math.min(dailyCap - spent, SLICE), 0);
+    if (reserved > 0)
+      await records.put(LEDGER, "ledger", { day, spent: spent + reserved, busyUntil: Date.now() + BUSY_MS });
+    return reserved;
+  });
+}
+
+function settle(database: Database, correction: number, busyUntil: number): Promise<void> {
+  return database.write(async ({ records }) => {
+    const ledger = await records.get<Ledger>(LEDGER, "ledger");
+    if (ledger)
+      await records.put(LEDGER, "ledger", { ...ledger, spent: ledger.spent + correction, busyUntil });
+  });
+}

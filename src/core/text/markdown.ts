@@ -1,0 +1,22 @@
+/** On one line, so that no item can pass for two. */
+export function listItem(text: string): string {
+  return `- ${text.replace(/\s+/g, " ").trim()}`;
+}
+
+/** A section for an AGENTS.md, or nothing if there are no items. */
+export function markdownSection(heading: string, items: string[]): string {
+  return items.length > 0
+    ? `## ${heading}\n\n${items.map((item) => listItem(inert(item))).join("\n")}\n`
+    : "";
+}
+
+/** Code spans stay as they are. Outside them nothing becomes a tag, a link, an image or a block. */
+function inert(text: string): string {
+  return text
+    .replace(/(?<!`)(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)|([\\<[`])/g, (whole, _fence, mark) =>
+      mark ? `\\${mark}` : whole,
+    )
+    .replace(/^\s*(\d*)([#>~+*-]|(?<=\d)[.)](?=\s))/, (whole, digits, mark) =>
+      digits && !".)".includes(mark) ? whole : `${digits}\\${mark}`,
+    );
+}

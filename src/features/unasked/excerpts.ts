@@ -1,0 +1,131 @@
+/** A quotation from a memory as a model is shown it, and the room that such lines may take. */
+import type { Memory, Span } from "../../core/memory.ts";
+import { excerpt } from "../../core/text/phrases.ts";
+import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
+import { readNoteRecords } from "../../memory/notes/records.ts";
+import { isUser } from "../../recall/speakers.ts";
+import type { Database } from "../../store/database.ts";
+import type { NoteSource } from "../../store/notes.ts";
+
+/** A longer quotation, as of a pinned document, is cut. */
+const LONGEST = 2_000;
+
+export interface Excerpt {
+  memory: Memory;
+  span: Span;
+  source?: NoteSource;
+  outdated?: boolean;
+  /** What a chat model said that it refers to. */
+  gloss?: string;
+}
+
+export interface Limits {
+  characters?: number;
+  /** In tokens. */
+  budget?: number;
+  /** Whether each line gives its memory's id. */
+  ids: boolean;
+}
+
+export function textOf({ memory, span }: Excerpt): string {
+  return memory.text.slice(span.start, span.end);
+}
+
+/** Names an excerpt, so that a later call can be told that it has been shown. A whole memory goes by its id. */
+export function keyOf({ memory: { id, text }, span: { start, end } }: Excerpt): string {
+  return end - start >= text.trim().length ? id : `${id}:${start}-${end}`;
+}
+
+/** The spans of a memory that these keys name. */
+export function shownSpans(keys: string[], { id, text }: Memory): Span[] {
+  return keys
+    .filter((key) => key.startsWith(id))
+    .map((key) => {
+      const [start = 0, end = text.length] = key.slice(id.length).match(/\d+/g)?.map(Number) ?? [];
+      return { start, end };
+    });
+}
+
+export function chronologically(a: Excerpt, b: Excerpt): number {
+  const byTime = (field: "at" | "storedAt"): number =>
+    Date.parse(a.memory[field]) - Date.parse(b.memory[field]);
+  return byTime("at") || byTime("storedAt") || a.span.start - b.span.start;
+}
+
+/** On one line, so that no text can pass for another entry. With `ownVoice`, the user's words are not attributed. */
+export function lineOf(
+  each: Excerpt,
+  { ids, ownVoice = false }: { ids: boolean; ownVoice?: boolean },
+): string {
+  const { memory, source, outdated, gloss } = each;
+  const states = [source === "pasted" && "pasted", outdated && "outdated"].filter(Boolean);
+  const label = [ids ? `${memory.at.slice(0, 10)} ${memory.id}` : memory.at.slice(0, 10), ...states].join(
+    ", ",
+  );
+  const unnamed =
+    source === "assistant" ? source : /^(?:note|message)$/.test(memory.kind) ? null : memory.kind;
+  const speaker = ownVoice && isUser(memory.speaker) ? null : (memory.speaker ?? unnamed);
+  const quote = `${speaker ? `${speaker}: ` : ""}${excerpt(textOf(each), LONGEST)}${gloss ? ` (gloss: ${gloss})` : ""}`;
+  return `[${label}] ${quote.replace(/[\s\u0085]+/g, " ").trim()}`;
+}
+
+/** Gives each excerpt the gloss of a note that it holds, where there is one. */
+export async function addGlosses(database: Database, excerpts: Excerpt[]): Promise<void> {
+  await database.read(async ({ records }) => {
+    for (const scope of new Set(excerpts.map(({ memory }) => memory.scope))) {
+      const own = excerpts.filter(({ memory }) => memory.scope === scope);
+      const glosses = await readNoteRecords(
+        records,
+        scope,
+        "note-glosses",
+        own.map(({ memory }) => memory.id),
+      );
+      for (const each of own) {
+        each.gloss = Object.entries(glosses.get(each.memory.id) ?? {}).find(([quote]) =>
+          textOf(each).includes(quote),
+        )?.[1];
+      }
+    }
+  });
+}
+
+/** What is left of some limits. */
+export class Room {
+  #characters: number;
+  #tokens: number;
+  readonly #count: TokenCounter;
+
+  private constructor(characters: number, tokens: number, count: TokenCounter) {
+    this.#characters = characters;
+    this.#tokens = tokens;
+    this.#count = count;
+  }
+
+  /** The tokenizer is slow to load, so it is used only for a budget in tokens. */
+  static async within({ characters = Infinity, budget }: Omit<Limits, "ids">): Promise<Room> {
+    return new Room(
+      characters,
+      budget ?? Infinity,
+      budget === undefined ? () => 0 : await loadTokenCounter(),
+    );
+  }
+
+  get characters(): number {
+    return this.#characters;
+  }
+
+  /** Leaves no more than this many characters. */
+  narrow(characters: number): void {
+    this.#characters = Math.min(this.#characters, characters);
+  }
+
+  /** Takes the room for all these lines and returns true, or for none of them. */
+  take(lines: string[]): boolean {
+    const text = lines.map((line) => `${line}\n`).join("");
+    const tokens = text.length <= this.#characters ? this.#count(text) : 0;
+    if (text.length > this.#characters || tokens > this.#tokens) return false;
+    this.#characters -= text.length;
+    this.#tokens -= tokens;
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+/** Notes as their owner sees them. */
+import type { Memory, Span } from "../../core/memory.ts";
+import { markdownSection } from "../../core/text/markdown.ts";
+import { LIKELY } from "../../recall/notes/priority.ts";
+import type { RecallItem } from "../../recall/types.ts";
+import type { Database } from "../../store/database.ts";
+import type { NoteSource, NoteStatus } from "../../store/notes.ts";
+import { textOf } from "./excerpts.ts";
+import { type QuotedNote, quoteNotes } from "./standing.ts";
+
+/** A file that others will read takes only the notes that are at least this likely to last. */
+const WORTH_WRITING_DOWN = 0.5;
+
+export interface Note
+  extends Pick<Memory, "id" | "scope" | "at" | "speaker">,
+    Pick<RecallItem, "outdatedBy"> {
+  /** A verbatim part of the memory that has this `id`. */
+  text: string;
+  span: Span;
+  source: NoteSource;
+  status: NoteStatus;
+  /** The probability that it will matter later. */
+  lasting: number;
+  /** What a chat model said that it refers to. */
+  gloss?: string;
+}
+
+/** Those that may enter a brief, best first. With `all`, also the outdated, the dropped, and those in others' words. */
+export async function listNotes(
+  database: Database,
+  scope: string,
+  { limit, all }: { limit: number; all: boolean },
+): Promise<Note[]> {
+  const index = await database.search([scope], { now: Date.now() });
+  // Some of those that are read turn out to be outdated.
+  const cards = await index.notes.byPriority(2 * limit);
+  const wanted = cards.filter(
+    ({ priority, lasting, status }) => priority > 0 || (all && (lasting >= LIKELY || status === "dropped")),
+  );
+  const notes = await quoteNotes(database, [scope], index, wanted);
+  return notes
+    .filter(({ outdated }) => all || !outdated)
+    .slice(0, limit)
+    .map(noteFrom);
+}
+
+export async function notesOfMemory(database: Database, scope: string, id: string): Promise<Note[]> {
+  const index = await database.search([scope], { now: Date.now() });
+  const cards = await index.notes.inMemories(await index.keys([id]));
+  return (await quoteNotes(database, [scope], index, cards)).map(noteFrom);
+}
+
+export function notesAsMarkdown(notes: Note[]): string {
+  const items = notes
+    .filter(({ lasting }) => lasting >= WORTH_WRITING_DOWN)
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+    .map(({ text, at, gloss }) => `${text} (${[gloss, at.slice(0, 10)].filter(Boolean).join("; ")})`);
+  return markdownSection("Standing notes", items);
+}
+
+function noteFrom(quoted: QuotedNote): Note {
+  const {
+    memory: { id, scope, at, speaker },
+    note: { source, status, lasting },
+    span,
+    gloss,
+    outdated,
+    successor,
+  } = quoted;
+  const outdatedBy = outdated &&
+    successor && { id: successor.memory.id, at: successor.memory.at, text: textOf(successor) };
+  return {
+    id,
+    scope,
+    at,
+    speaker,
+    text: textOf(quoted),
+    span,
+    source,
+    status,
+    lasting,
+    ...(gloss && { gloss }),
+    ...(outdatedBy && { outdatedBy }),
+  };
+}

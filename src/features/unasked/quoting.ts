@@ -1,0 +1,46 @@
+/** Chooses the part of a passage that is worth handing over. */
+import type { Memory, Span } from "../../core/memory.ts";
+import { termsOf } from "../../core/text/analyse.ts";
+import { overlap } from "../../recall/notes/find.ts";
+import { splitStatements } from "../../recall/notes/statements.ts";
+import type { Hit } from "../../recall/recall.ts";
+
+/** How many characters a quotation may have: from the first for a doubtful hit to the second for a certain one. */
+const LENGTH = { doubtful: 120, certain: 640 };
+
+/**
+ * The sentence that best fits the query, and as many of its neighbours as there is room for. Undefined if that sentence
+ * lies in one of the `shown` spans.
+ */
+export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | undefined {
+  const { card, candidate, relevance, updated } = hit;
+  const matched = new Set(termsOf(hit.matched().join(" ")));
+  const notes = [...updated.map(({ successor }) => successor), ...candidate.notes];
+  const sentences = splitStatements(text.slice(card.start, card.end)).map(({ start, end }) => {
+    const span = { start: card.start + start, end: card.start + end };
+    const words = new Set(termsOf(text.slice(span.start, span.end)).filter((term) => matched.has(term)));
+    const place = notes.findIndex((note) => overlap(note, span));
+    const asNote = place < 0 ? 0 : notes[place].lasting * (place === 0 ? 1.2 : 0.6);
+    return { ...span, worth: asNote + (candidate.coverage * words.size) / Math.max(matched.size, 1) };
+  });
+  if (sentences.length === 0) return undefined;
+  let first = sentences.reduce((best, { worth }, place) => (worth > sentences[best].worth ? place : best), 0);
+  let last = first;
+  if (shown.some(({ start, end }) => start <= sentences[first].start && sentences[first].end <= end))
+    return undefined;
+
+  // A note is quoted whole, with the sentence that leads into it.
+  const note = notes.find((each) => overlap(each, sentences[first]));
+  while (note && first > 0 && overlap(note, sentences[first - 1])) first--;
+  while (note && last + 1 < sentences.length && overlap(note, sentences[last + 1])) last++;
+
+  const room = LENGTH.doubtful + (LENGTH.certain - LENGTH.doubtful) * relevance;
+  for (;;) {
+    const [before, after] = [sentences[first - 1], sentences[last + 1]];
+    const fitsBefore = before !== undefined && sentences[last].end - before.start <= room;
+    const fitsAfter = after !== undefined && after.end - sentences[first].start <= room;
+    if (fitsBefore && (!fitsAfter || before.worth > after.worth)) first--;
+    else if (fitsAfter) last++;
+    else return { start: sentences[first].start, end: sentences[last].end };
+  }
+}

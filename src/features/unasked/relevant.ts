@@ -1,0 +1,193 @@
+/** What a model is told with a prompt: the memories that probably bear on it, and nothing otherwise. */
+import type { Memory, Timestamp } from "../../core/memory.ts";
+import { openSources, type SearchServices } from "../../memory/search.ts";
+import { steeringOf } from "../../memory/steering.ts";
+import { overlap } from "../../recall/notes/find.ts";
+import { MAY_OUTDATE, OUTDATES } from "../../recall/notes/link.ts";
+import { findHits, type Hit, itemOf, type Source } from "../../recall/recall.ts";
+import { isSmallTalk } from "../../recall/small-talk.ts";
+import { isDue, type Steering } from "../../recall/steering.ts";
+import { has } from "../../recall/traits.ts";
+import type { Effort, RecallItem, Recollection } from "../../recall/types.ts";
+import {
+  addGlosses,
+  chronologically,
+  type Excerpt,
+  keyOf,
+  type Limits,
+  lineOf,
+  Room,
+  shownSpans,
+  textOf,
+} from "./excerpts.ts";
+import { queriesFor, type Turn } from "./queries.ts";
+import { spanToQuote } from "./quoting.ts";
+
+/**
+ * Where a prompt probably needs something, a missing statement costs far more than a needless line, so the bar for an
+ * item is low. With any other prompt, an item must be plainly relevant.
+ */
+export const BARS = { need: 0.65, whenNeeded: 0.04, otherwise: 0.6 };
+/** With its frame, this much is about 350 tokens. */
+export const USUAL_CHARACTERS = 1_400;
+const CONSIDERED = 40;
+
+export interface Prompt extends Limits {
+  scopes: string[];
+  text: string;
+  /** The turns before it that the model can see, oldest first. */
+  earlier: Turn[];
+  now: Timestamp;
+  effort: Effort;
+  /** In place of the two bars for an item. */
+  minRelevance?: number;
+  /** The keys of what the model has been shown, as `Brief.ids` and `Relevant.ids` give them. */
+  except: string[];
+  /** Whether a memory is in the model's context for another reason. */
+  isInContext(memory: Memory): boolean;
+  /** Set where what was added for earlier prompts is gone, so that "yes, do it" needs it again. */
+  resumes: boolean;
+  briefly: boolean;
+}
+
+export interface Relevant extends Pick<Recollection, "reminders" | "notices"> {
+  /** Most relevant first. The text of each is the part that is worth handing over. */
+  items: RecallItem[];
+  /** The items as dated lines, oldest first. It is empty if there are none. */
+  text: string;
+  /** What `text` holds, for the `except` of later calls. */
+  ids: string[];
+}
+
+interface Finding extends Excerpt {
+  hit: Pick<Hit, "score" | "relevance">;
+  outdatedBy?: RecallItem["outdatedBy"];
+}
+
+export async function findRelevant(services: SearchServices, prompt: Prompt): Promise<Relevant> {
+  const steering = await steeringOf(services.database, prompt.scopes);
+  const reminders = steering.reminders.filter(
+    (each) => isDue(each, prompt.text, prompt.now) && !prompt.except.includes(each.id),
+  );
+  const { groups, notices } = await findGroups(services, prompt, steering);
+  await addGlosses(services.database, groups.flat());
+
+  const room = await Room.within(prompt);
+  const taken: Finding[] = [];
+  for (const group of groups) {
+    const fresh = group.filter((each) => !taken.some((other) => isRepeat(each, other)));
+    if (room.take(fresh.map((each) => lineOf(each, prompt)))) taken.push(...fresh);
+  }
+  return {
+    items: taken.map((each) => itemOf({ ...each, text: textOf(each) })),
+    text: taken
+      .toSorted(chronologically)
+      .map((each) => lineOf(each, prompt))
+      .join("\n"),
+    ids: [...taken.map(keyOf), ...reminders.map(({ id }) => id)],
+    ...(reminders.length > 0 && { reminders }),
+    notices,
+  };
+}
+
+function isRepeat(each: Excerpt, other: Excerpt): boolean {
+  const isWithin =
+    each.memory.id === other.memory.id &&
+    other.span.start <= each.span.start &&
+    each.span.end <= other.span.end;
+  return (
+    isWithin ||
+    (textOf(each) === textOf(other) &&
+      each.memory.speaker === other.memory.speaker &&
+      each.outdated === other.outdated)
+  );
+}
+
+/** Most relevant first. A group is one quotation with the later statements that may outdate it. */
+async function findGroups(
+  services: SearchServices,
+  prompt: Prompt,
+  steering: Steering,
+): Promise<{ groups: Finding[][]; notices: string[] }> {
+  const queries = queriesFor(
+    prompt.text,
+    prompt.earlier,
+    await services.coefficients.words(),
+    prompt.resumes,
+  );
+  if (queries.length === 0) return { groups: [], notices: [] };
+  const { sources, notices } = await openSources(
+    services,
+    prompt.scopes,
+    { now: Date.parse(prompt.now) },
+    prompt,
+  );
+  const hits = new Map<number, Hit>();
+  for (const { text: query, weight } of queries) {
+    const { now, effort } = prompt;
+    const request = {
+      query,
+      now,
+      effort,
+      steering,
+      limit: CONSIDERED,
+    };
+    const found = await findHits(sources, request, services);
+    notices.push(...found.notices);
+    const least = prompt.minRelevance ?? (found.need >= BARS.need ? BARS.whenNeeded : BARS.otherwise);
+    for (const hit of found.hits) {
+      hit.relevance *= weight;
+      if (hit.relevance >= least && hit.relevance > (hits.get(hit.card.passage)?.relevance ?? -1))
+        hits.set(hit.card.passage, hit);
+    }
+  }
+  const best = [...hits.values()]
+    .sort((a, b) => b.relevance - a.relevance || b.score - a.score)
+    .slice(0, CONSIDERED);
+  return { groups: await quoteHits(best, sources[0], prompt), notices: [...new Set(notices)] };
+}
+
+async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promise<Finding[][]> {
+  const memories = await index.memories(
+    hits
+      .flatMap(({ card, updates }) => [card, ...updates.map(({ card }) => card)])
+      .map(({ memory }) => memory),
+  );
+  const isShown = ({ memory, span }: Excerpt): boolean =>
+    prompt.isInContext(memory) || shownSpans(prompt.except, memory).some((shown) => overlap(shown, span));
+  return hits.flatMap((hit) => {
+    const memory = memories.get(hit.card.memory);
+    const span =
+      memory &&
+      tellsSomething(hit, memory, prompt) &&
+      spanToQuote(hit, memory, shownSpans(prompt.except, memory));
+    if (!memory || !span) return [];
+    const source = hit.candidate.notes.find((note) => overlap(note, span))?.source;
+    const finding: Finding = { memory, span, source, hit };
+    const successors: Finding[] = [];
+    for (const { note, successor, probability } of hit.updates) {
+      const later = memories.get(successor.memory);
+      if (!later || probability < MAY_OUTDATE || !overlap(note, span)) continue;
+      const quoted = {
+        memory: later,
+        span: { start: successor.start, end: successor.end },
+        source: successor.source,
+        hit,
+      };
+      if (probability >= OUTDATES)
+        Object.assign(finding, {
+          outdated: true,
+          outdatedBy: { id: later.id, at: later.at, text: textOf(quoted) },
+        });
+      if (probability >= OUTDATES || !isShown(quoted)) successors.push(quoted);
+    }
+    return [[...successors, finding]];
+  });
+}
+
+/** An earlier question or greeting tells the model nothing, and neither does what it can see already. */
+function tellsSomething({ card, candidate }: Hit, memory: Memory, prompt: Prompt): boolean {
+  const onlyAsks = has(card, "onlyAsks") && !candidate.notes.some(({ lasting }) => lasting >= 0.3);
+  const isSeen = prompt.isInContext(memory) || memory.text.trim() === prompt.text.trim();
+  return !onlyAsks && !isSeen && memory.kind !== "checkpoint" && !isSmallTalk(memory.text);
+}

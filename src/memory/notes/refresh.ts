@@ -1,0 +1,171 @@
+/** Finds the notes of the memories that wait for it in the backlog. */
+import type { Span } from "../../core/memory.ts";
+import { detectLanguages } from "../../core/text/languages/detect.ts";
+import {
+  type Classifiers,
+  candidatesIn,
+  notesFrom,
+  overlap,
+  type Utterance,
+} from "../../recall/notes/find.ts";
+import { isBefore } from "../../recall/notes/link.ts";
+import { priorityOf } from "../../recall/notes/priority.ts";
+import { textToEmbed } from "../../recall/passages.ts";
+import type { BacklogEntry } from "../../store/backlog.ts";
+import type { Database, Reader } from "../../store/database.ts";
+import type { FoundNote, NewNote } from "../../store/notes.ts";
+import type { SearchIndex } from "../../store/search.ts";
+import { Authors, mayHaveNotes } from "./authors.ts";
+import { type ModelNote, noteShelf, readNoteRecords, type StatedLink, type Verdict } from "./records.ts";
+
+/** How many later notes are linked again when an older one arrives after them. */
+const LATER_NEIGHBOURS = 12;
+
+interface Job {
+  entry: BacklogEntry;
+  utterance: Utterance;
+  verdicts: Verdict[];
+  choices: ModelNote[] | undefined;
+}
+
+/** Resolves to false, having changed nothing, if the embedder fails. */
+export async function refreshNotes(
+  database: Database,
+  scope: string,
+  entries: BacklogEntry[],
+  classifiers: Classifiers,
+): Promise<boolean> {
+  const jobs = await database.read((reader) => readJobs(reader, scope, entries));
+  const index = await database.search([scope], { now: Date.now() });
+  const candidates = jobs.map(({ utterance }) => candidatesIn(utterance, classifiers));
+  const wanted = candidates.flat().flatMap(({ toEmbed }) => toEmbed ?? []);
+  const vectors = await vectorsFor(wanted, entries, index, classifiers).catch(() => undefined);
+  if (!vectors) return false;
+  const notes = jobs.map((job, place) =>
+    notesFrom(job.utterance, candidates[place], vectors, classifiers).map((note) => withStatus(note, job)),
+  );
+  const toRelink = await affectedBy(jobs, notes, index);
+
+  await database.write(async ({ backlog, notes: writer }) => {
+    for (const [place, { entry }] of jobs.entries()) {
+      if (!(await backlog.finish(entry.entry))) continue;
+      await writer.replace(entry.key, notes[place]);
+      if (notes[place].length > 0) await backlog.add(scope, "links", [entry.key]);
+      if (!classifiers.vectors && candidates[place].length > 0)
+        await backlog.add(scope, "notes-by-meaning", [entry.key]);
+    }
+    await backlog.add(scope, "links", toRelink);
+  });
+  return true;
+}
+
+async function readJobs(reader: Reader, scope: string, entries: BacklogEntry[]): Promise<Job[]> {
+  const versions: string[][] = [];
+  for (const { memory } of entries) {
+    versions.push(
+      memory.replaces ? (await reader.versions(scope, memory.id)).map(({ id }) => id) : [memory.id],
+    );
+  }
+  const authors = new Authors(reader);
+  const byAgent = await readNoteRecords(reader.records, scope, "note-authors", versions.flat());
+  const verdictsById = await readNoteRecords(reader.records, scope, "note-verdicts", versions.flat());
+  const choicesById = await readNoteRecords(reader.records, scope, "note-choices", versions.flat());
+  const linked = (await reader.records.list<StatedLink>(noteShelf(scope, "note-links")))
+    .filter(({ value }) => value.holds)
+    .flatMap(({ value }) => [value.older, value.newer]);
+  const jobs: Job[] = [];
+  for (const [place, entry] of entries.entries()) {
+    const { memory } = entry;
+    const verdicts = versions[place].flatMap((id) => verdictsById.get(id) ?? []);
+    const choices = choicesById.get(memory.id);
+    const quotes = [
+      ...verdicts.toReversed().filter(({ status }) => status === "kept"),
+      ...(choices ?? []),
+      ...linked.filter(({ id }) => versions[place].includes(id)),
+    ];
+    const utterance: Utterance = {
+      memory,
+      // A new version of what an agent saved, as pinning makes, may still be in the agent's words.
+      ...(await authors.of(
+        entry,
+        versions[place].some((id) => byAgent.has(id)),
+      )),
+      foreign: (await detectLanguages(memory.text)).length > 0,
+      chosen: disjoint(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
+      onlyChosen: choices !== undefined || !mayHaveNotes(entry),
+    };
+    jobs.push({ entry, utterance, verdicts, choices });
+  }
+  return jobs;
+}
+
+export function spanOf(quote: string, text: string): Span | undefined {
+  const start = quote === "" ? -1 : text.indexOf(quote);
+  return start < 0 ? undefined : { start, end: start + quote.length };
+}
+
+/** Of spans that overlap, the first is taken. */
+function disjoint(spans: Span[]): Span[] {
+  return spans.filter((span, place) => !spans.slice(0, place).some((earlier) => overlap(earlier, span)));
+}
+
+/** By text. A sentence that is a whole passage has a vector already, and is not embedded again. */
+async function vectorsFor(
+  texts: string[],
+  entries: BacklogEntry[],
+  index: SearchIndex,
+  { vectors }: Classifiers,
+): Promise<Map<string, Float32Array>> {
+  const found = new Map<string, Float32Array>();
+  if (!vectors || texts.length === 0) return found;
+  const wanted = new Set(texts);
+  const memories = new Map(entries.map(({ key, memory }) => [key, memory]));
+  const passages = (await index.cardsOfMemories([...memories.keys()]))
+    .map((card) => ({ card, text: textToEmbed(memories.get(card.memory) as BacklogEntry["memory"], card) }))
+    .filter(({ text }) => wanted.has(text));
+  const stored = await index.vectors(passages.map(({ card }) => card.passage));
+  for (const [place, vector] of stored.entries()) if (vector) found.set(passages[place].text, vector);
+  const missing = [...wanted].filter((text) => !found.has(text));
+  const made = missing.length > 0 ? await vectors.embedder.embed(missing, { purpose: "passage" }) : [];
+  for (const [place, vector] of made.entries()) found.set(missing[place], vector);
+  return found;
+}
+
+function withStatus(note: FoundNote, { entry: { memory }, verdicts, choices }: Job): NewNote {
+  const isOn = ({ text }: { text?: string }): boolean => {
+    const span = text === undefined ? note : spanOf(text, memory.text);
+    return span !== undefined && overlap(span, note);
+  };
+  const choice = choices?.find(isOn);
+  const status = verdicts.findLast(isOn)?.status ?? (choice ? "chosen" : "found");
+  const judged = { ...note, status, standing: choice ? Number(choice.standing) : note.standing } as const;
+  return { ...judged, priority: priorityOf(judged) };
+}
+
+/**
+ * The other memories whose links may change: the message that each of these replies to, which gains context, and any
+ * notes that were said after these but stored before them.
+ */
+async function affectedBy(jobs: Job[], notes: NewNote[][], index: SearchIndex): Promise<number[]> {
+  const own = new Set(jobs.map(({ entry }) => entry.key));
+  const cards = await index.cardsOfMemories([...own]);
+  const adjacent = (
+    await index.around(
+      cards.map(({ passage }) => passage),
+      1,
+    )
+  ).map(({ memory }) => memory);
+  const affected = (await index.notes.inMemories(adjacent.filter((key) => !own.has(key)))).map(
+    ({ memory }) => memory,
+  );
+  for (const [place, { entry }] of jobs.entries()) {
+    const said = { memory: entry.key, time: Date.parse(entry.memory.at) };
+    for (const { vector } of notes[place]) {
+      const near = await (vector
+        ? index.notes.nearestAround(undefined, vector, LATER_NEIGHBOURS)
+        : index.notes.byPriority(LATER_NEIGHBOURS));
+      affected.push(...near.filter((other) => isBefore(said, other)).map(({ memory }) => memory));
+    }
+  }
+  return [...new Set(affected)].filter((key) => !own.has(key));
+}

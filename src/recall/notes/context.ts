@@ -1,0 +1,103 @@
+import { keywordsOf } from "../../core/text/analyse.ts";
+import type { NoteCard } from "../../store/notes.ts";
+import { unit } from "../../store/quantise.ts";
+import type { Card, SearchIndex } from "../../store/search.ts";
+
+/** What the turn before a note counts for, beside its own message and the reply. */
+const TURN_BEFORE = 0.5;
+const NUMBER = /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|half)\b/i;
+
+/** A note with the turns around it, which often name the subject that it leaves out. */
+export interface NoteContext extends Pick<Card, "speaker" | "thread" | "position"> {
+  note: NoteCard;
+  /** The id of its memory. */
+  id: string;
+  text: string;
+  /** In lower case. */
+  words: string[];
+  /** The keywords among its first words. */
+  subject: string;
+  hasNumber: boolean;
+  terms: Set<string>;
+  vector: Float32Array | undefined;
+  /** The mean of its vector and those of its message, the reply and the turn before. */
+  surroundings: Float32Array | undefined;
+  surroundingTerms: Set<string>;
+}
+
+/** Reads the contexts of notes, each only once. */
+export class NoteContexts {
+  readonly #index: SearchIndex;
+  readonly #known = new Map<number, NoteContext>();
+
+  constructor(index: SearchIndex) {
+    this.#index = index;
+  }
+
+  /** In order, leaving out a note whose memory has been erased. */
+  async of(notes: NoteCard[]): Promise<NoteContext[]> {
+    const unknown = notes.filter(({ note }) => !this.#known.has(note));
+    if (unknown.length > 0) await this.#read(unknown);
+    return notes.flatMap(({ note }) => this.#known.get(note) ?? []);
+  }
+
+  async #read(notes: NoteCard[]): Promise<void> {
+    const index = this.#index;
+    const own = await index.cards(notes.map(({ passage }) => passage));
+    const cards = [
+      ...own,
+      ...(await index.around(
+        own.map(({ passage }) => passage),
+        1,
+      )),
+    ];
+    const memories = await index.memories(cards.map(({ memory }) => memory));
+    const noteVectors = await index.notes.vectors(notes.map(({ note }) => note));
+    const passageVectors = noteVectors.some(Boolean)
+      ? await index.vectors(cards.map(({ passage }) => passage))
+      : [];
+    const turns = new Map(
+      cards.map((card, place) => {
+        const text = memories.get(card.memory)?.text.slice(card.start, card.end) ?? "";
+        return [`${card.thread} ${card.position}`, { text, vector: passageVectors[place] }];
+      }),
+    );
+    for (const [place, note] of notes.entries()) {
+      const [card, memory] = [own.find(({ passage }) => passage === note.passage), memories.get(note.memory)];
+      if (!card || !memory) continue;
+      const { speaker, thread, position } = card;
+      const [before, message, reply] = [-1, 0, 1].map((step) => turns.get(`${thread} ${position + step}`));
+      const text = memory.text.slice(note.start, note.end);
+      const vector = noteVectors[place];
+      const words = text.toLowerCase().match(/[^\s.,;:!?]+/g) ?? [];
+      this.#known.set(note.note, {
+        note,
+        id: memory.id,
+        speaker,
+        thread,
+        position,
+        text,
+        words,
+        subject: [...termSet(words.slice(0, 3).join(" "))].join(),
+        hasNumber: NUMBER.test(text),
+        terms: termSet(text),
+        vector,
+        surroundings: vector && surrounded(vector, before?.vector, message?.vector, reply?.vector),
+        surroundingTerms: termSet([before?.text, message?.text, reply?.text].join("\n")),
+      });
+    }
+  }
+}
+
+function termSet(text: string): Set<string> {
+  return new Set(keywordsOf(text).map(({ term }) => term));
+}
+
+function surrounded(own: Float32Array, ...turns: (Float32Array | undefined)[]): Float32Array {
+  const sum = own.slice();
+  for (const [place, vector] of turns.entries()) {
+    const weight = place === 0 ? TURN_BEFORE : 1;
+    if (vector) for (let at = 0; at < sum.length; at++) sum[at] += weight * vector[at];
+  }
+  return unit(sum);
+}

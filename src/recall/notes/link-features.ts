@@ -1,0 +1,126 @@
+/** What the link network is told of a note and of each earlier one that it may outdate. */
+import { DAY } from "../../core/text/dates.ts";
+import { dot } from "../../store/quantise.ts";
+import { type CosineRange, rescale } from "../cosine-scale.ts";
+import { total } from "../numbers.ts";
+import { topicOverlap } from "./classifier.ts";
+import type { NoteContext } from "./context.ts";
+import { CUES } from "./cues.ts";
+
+/** A small pool says little of what a person's notes have in common, so it counts as this much larger. */
+const PRIOR_POOL = 4;
+
+/** One row for each note of the pool. */
+export function linkFeatures(
+  newer: NoteContext,
+  pool: NoteContext[],
+  cosines: CosineRange | undefined,
+): number[][] {
+  const closeness = [
+    ...byVector("vector", newer, pool, cosines),
+    ...byVector("surroundings", newer, pool, cosines),
+    pool.map((older) => topicOverlap(newer.note.topics, older.note.topics)),
+    byTerms("terms", newer, pool),
+    byTerms("surroundingTerms", newer, pool),
+  ];
+  const columns = [...closeness, ...closeness.map(leadsIn)];
+  const [takesBack, hasChanged, adds] = [
+    CUES["takes back"],
+    CUES["has changed"],
+    /\b(?:also|too|as well|another|still)\b/i,
+  ].map((cue) => cue.test(newer.text));
+  // "Scrap that" names nothing, and mostly means the last thing of note that was said in the conversation.
+  const [justBefore] = pool
+    .filter(({ thread, note }) => thread === newer.thread && note.lasting >= 0.5)
+    .sort((a, b) => b.position - a.position || b.note.start - a.note.start);
+  return pool.map((older, place) => [
+    ...columns.map((column) => column[place]),
+    ...wordingFeatures(older, newer),
+    Number(adds),
+    ...noteFeatures(older, newer),
+    ...[takesBack, older === justBefore, hasChanged].map(Number),
+    takesBack && older === justBefore ? Math.min(4 / Math.abs(newer.position - older.position), 2) : 0,
+    Math.log(pool.length) / 3,
+  ]);
+}
+
+/** Two columns: the cosine, and the same once what all the pool's vectors have in common is taken out. */
+function byVector(
+  field: "vector" | "surroundings",
+  newer: NoteContext,
+  pool: NoteContext[],
+  cosines: CosineRange | undefined,
+): number[][] {
+  const own = newer[field];
+  const [plain, centred] = [pool.map(() => 0), pool.map(() => 0)];
+  if (!own || !cosines) return [plain, centred];
+  const centre = new Float32Array(own.length);
+  const share = 1 / (pool.length + PRIOR_POOL);
+  for (const { [field]: vector = own } of pool) {
+    for (let at = 0; at < centre.length; at++) centre[at] += share * vector[at];
+  }
+  // The vectors have length 1, so all that is needed of the centred ones follows from products with the centre.
+  const [ofCentre, ofOwn] = [dot(centre, centre), dot(own, centre)];
+  for (const [place, { [field]: vector }] of pool.entries()) {
+    if (!vector) continue;
+    const [cosine, ofOlder] = [dot(own, vector), dot(vector, centre)];
+    const lengths = Math.sqrt((1 - 2 * ofOwn + ofCentre) * (1 - 2 * ofOlder + ofCentre));
+    plain[place] = rescale(cosine, cosines);
+    centred[place] = (2 * (cosine - ofOwn - ofOlder + ofCentre)) / lengths || 0;
+  }
+  return [plain, centred];
+}
+
+/** The terms that each shares with the newer note. A term counts for less, the more of the pool hold it. */
+function byTerms(field: "terms" | "surroundingTerms", newer: NoteContext, pool: NoteContext[]): number[] {
+  const weighted = [...newer[field]].map((term) => {
+    const holders = pool.filter(({ surroundingTerms }) => surroundingTerms.has(term)).length;
+    return { term, weight: 1 / Math.sqrt(Math.max(holders, 1)) };
+  });
+  return pool.map((older) =>
+    Math.log1p(total(weighted.map(({ term, weight }) => (older[field].has(term) ? weight : 0)))),
+  );
+}
+
+/** By how much each value is above the highest of the others. */
+function leadsIn(column: number[]): number[] {
+  const [first, second] = [...column, 0, 0].sort((a, b) => b - a);
+  return column.map((value) => Math.max(value - (value === first ? second : first), -1));
+}
+
+/** "The limit is 100" and "the limit is 250" begin alike. "Ana is on call" and "Ben is on call" only end alike. */
+function wordingFeatures(older: NoteContext, newer: NoteContext): number[] {
+  const [before, after] = [older.words, newer.words];
+  const longest = Math.max(before.length, after.length, 1);
+  const run = (one: string[], other: string[]): number => {
+    const differs = one.findIndex((word, place) => word !== other[place]);
+    return differs < 0 ? one.length : differs;
+  };
+  const shared = [...older.terms].filter((term) => newer.terms.has(term)).length;
+  return [
+    run(before, after) / longest,
+    run(before.toReversed(), after.toReversed()) / longest,
+    shared / Math.max(older.terms.size, 1),
+    shared / Math.max(newer.terms.size, 1),
+    Number(older.subject === newer.subject),
+    Number(older.hasNumber && newer.hasNumber),
+    Number(older.hasNumber !== newer.hasNumber),
+  ];
+}
+
+function noteFeatures(older: NoteContext, newer: NoteContext): number[] {
+  const turnsApart = older.thread === newer.thread ? Math.abs(newer.position - older.position) : Infinity;
+  return [
+    newer.note.change,
+    Math.sqrt(newer.note.change),
+    newer.note.lasting,
+    older.note.lasting,
+    older.note.replaceable,
+    older.note.change,
+    older.note.standing,
+    Number(newer.note.saved),
+    Number(newer.vector !== undefined),
+    Math.min(2 / turnsApart, 1),
+    Number(newer.note.time - older.note.time < DAY / 2),
+  ];
+}

@@ -1,0 +1,105 @@
+/** How likely each passage is to be one that the query needs. Unlike a score, this compares across queries. */
+import type { Candidate, Field } from "./candidates.ts";
+import { type PackedNetwork, runNetwork, sigmoid, softmax } from "./network.ts";
+import { total } from "./numbers.ts";
+import type { Ranked } from "./rank.ts";
+import { isAtTheTimeAsked } from "./signals.ts";
+import { isMachine } from "./speakers.ts";
+import { has } from "./traits.ts";
+
+/** The least relevance of what plainly answers: a look-up that is matched exactly, or what was said at the time asked. */
+const PLAIN_ANSWER = 0.6;
+
+/** Gives the relevance of any passage of a ranking, working each out when it is first asked for. */
+export function relevanceIn(
+  ranking: Ranked[],
+  field: Field,
+  network: PackedNetwork,
+): (ranked: Ranked) => number {
+  if (field.query.isSmallTalk) return () => 0;
+  const features = relevanceFeatures(ranking, field);
+  return (ranked) => {
+    const fitted = sigmoid(runNetwork(network, features(ranked))[0]);
+    if (answersPlainly(ranked, field)) return Math.max(fitted, PLAIN_ANSWER);
+    // A question that names only a time has no subject for other passages to bear on.
+    return field.query.isOnlyAboutTime && ranked.card.about === null ? 0 : fitted;
+  };
+}
+
+function answersPlainly({ candidate }: Ranked, field: Field): boolean {
+  const { query, classification } = field;
+  if (query.isOnlyAboutTime) return isAtTheTimeAsked(candidate, field) > 0.5;
+  // "Commit it" is three words too, but it asks for something to be done.
+  const isBare = query.keywords.length >= query.text.split(/\s+/).length && classification.followUp < 0.5;
+  return query.isLookup && isBare && candidate.coverage > 0.999 && !has(candidate.card, "onlyAsks");
+}
+
+/** The inputs of the relevance network, for the passages of a ranking as `rank` gave it. */
+export function relevanceFeatures(ranking: Ranked[], field: Field): (ranked: Ranked) => number[] {
+  const { query, classification, candidates } = field;
+  const shares = softmax(ranking.map(({ fittedScore }) => fittedScore));
+  const shareOf = new Map(ranking.map((ranked, place) => [ranked, shares[place]]));
+  const highest = (value: (candidate: Candidate) => number): number =>
+    candidates.reduce((most, candidate) => Math.max(most, value(candidate)), 0);
+  const topShare = shares.reduce((most, share) => Math.max(most, share), 0);
+  const ofQuery = [
+    2 * classification.need - 1,
+    logOdds(classification.need),
+    Number(query.isQuestion),
+    Number(query.isAboutThePast),
+    Math.log1p(query.keywords.length) / 2,
+    sizeOf(field),
+    field.trust,
+    highest(({ closeness, notes }) => Math.max(closeness, notes[0]?.closeness ?? 0)),
+    highest(({ coverage }) => coverage),
+    highest(({ notes }) => (notes[0] ? notes[0].onTopic * notes[0].lasting : 0)),
+    topShare,
+  ];
+  return (ranked) => {
+    const share = shareOf.get(ranked) ?? 0;
+    const ofRank = [share, Math.max(Math.log(share), -12) / 4, Math.max(Math.log(share / topShare), -12) / 4];
+    return [...ofQuery, ...ofRank, ...passageFeatures(ranked.candidate)];
+  };
+}
+
+function passageFeatures({ card, closeness, coverage, hits, notes, previous, byNamed }: Candidate): number[] {
+  const note = notes.at(0);
+  return [
+    closeness,
+    coverage,
+    Math.log1p(hits.filter((hit) => hit > 0).length),
+    Math.max(closeness, note?.closeness ?? 0),
+    note?.lasting ?? 0,
+    note?.standing ?? 0,
+    note?.change ?? 0,
+    note?.onTopic ?? 0,
+    previous?.closeness ?? 0,
+    previous?.coverage ?? 0,
+    Number(isMachine(card.speaker)),
+    Number(card.speaker === null),
+    Number(byNamed),
+    Number(has(card, "onlyAsks")),
+    Math.log1p(card.length) / 3,
+  ];
+}
+
+/** The inputs of the network that says whether a query needs anything, from the relevance of each of its passages. */
+export function needFeatures(relevances: number[], field: Field): number[] {
+  const highest = relevances.reduce((most, relevance) => Math.max(most, relevance), 0);
+  return [
+    logOdds(highest),
+    Math.log(total(relevances) + 0.01) / 2,
+    logOdds(field.classification.need),
+    sizeOf(field),
+    field.trust,
+  ];
+}
+
+function logOdds(probability: number): number {
+  return Math.log((probability + 0.01) / (1.01 - probability)) / 3;
+}
+
+/** Nothing was fitted on scopes of more than a few thousand passages, so larger ones count alike. */
+function sizeOf({ size }: Field): number {
+  return Math.min(Math.log1p(size), 7) / 4;
+}

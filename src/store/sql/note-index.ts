@@ -1,0 +1,192 @@
+import type { Filter } from "../../core/memory.ts";
+import { topicNumber } from "../facets.ts";
+import type { NoteCard, NoteIndex, NoteLink } from "../notes.ts";
+import { cosine, unit } from "../quantise.ts";
+import { horizonOf } from "../sayings.ts";
+import type { Near } from "../search.ts";
+import { passes } from "./conditions.ts";
+import type { Engine } from "./engine.ts";
+import type { Matrices, Space } from "./matrices.ts";
+import type { NoteDetails } from "./note-writer.ts";
+import type { SelectedScope } from "./selections.ts";
+
+const EVERY = { only: false, passages: new Set<number>() };
+/** Notes are found first and filtered afterwards, so each further try asks for this many times more. */
+const WIDENING = 8;
+const AROUND = 8_192;
+
+type NoteColumns = [
+  note: number,
+  memory: number,
+  passage: number,
+  start: number,
+  end: number,
+  priority: number,
+  time: number,
+  details: string,
+];
+
+export interface NoteSearch {
+  engine: Engine;
+  matrices: Matrices;
+  scopes: SelectedScope[];
+  filter: Filter;
+  allows(passage: number): boolean;
+}
+
+export class SqlNoteIndex implements NoteIndex {
+  readonly #search: NoteSearch;
+  #loaded: Promise<Space[]> | undefined;
+
+  constructor(search: NoteSearch) {
+    this.#search = search;
+  }
+
+  async inMemories(memories: number[]): Promise<NoteCard[]> {
+    if (memories.length === 0) return [];
+    const cards = await this.#cards("n.memory IN (SELECT value FROM json_each(:memories))", {
+      memories: JSON.stringify(memories),
+    });
+    return cards.sort((a, b) => a.memory - b.memory || a.start - b.start);
+  }
+
+  nearest(vector: Float32Array, limit: number): Promise<NoteCard[]> {
+    return this.#closest(limit, (matrix, asked) => matrix.nearest(unit(vector), asked, EVERY));
+  }
+
+  nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteCard[]> {
+    return this.#closest(limit, (matrix, asked) => matrix.nearestAround(note, AROUND, unit(vector), asked));
+  }
+
+  async #closest(limit: number, find: (matrix: Space, asked: number) => Near[]): Promise<NoteCard[]> {
+    const matrices = await this.#matrices();
+    return this.#widening(limit, async (asked) =>
+      matrices
+        .flatMap((matrix) => find(matrix, asked))
+        .sort((a, b) => b.similarity - a.similarity || b.passage - a.passage)
+        .slice(0, asked)
+        .map(({ passage: note }) => note),
+    );
+  }
+
+  async onTopics(topics: string[], limit: number): Promise<NoteCard[]> {
+    if (topics.length === 0) return [];
+    const ids = await this.#search.engine.glance(async (sql) => {
+      const found: number[] = [];
+      for (const { id } of this.#search.scopes) {
+        for (const topic of topics) {
+          const newest = "SELECT id FROM notes WHERE scope = ? AND topic = ? ORDER BY memory DESC LIMIT ?";
+          found.push(...(await sql.values<number>(newest, id, topicNumber(topic), limit)));
+        }
+      }
+      return found;
+    });
+    return this.#allowed(ids);
+  }
+
+  byPriority(limit: number): Promise<NoteCard[]> {
+    return this.#widening(limit, (asked) =>
+      this.#search.engine.glance(async (sql) => {
+        const found: { id: number; priority: number; memory: number }[] = [];
+        for (const { id } of this.#search.scopes) {
+          const best =
+            "SELECT id, priority, memory FROM notes WHERE scope = ? ORDER BY priority DESC, memory DESC LIMIT ?";
+          found.push(...(await sql.rows<(typeof found)[number]>(best, id, asked)));
+        }
+        return found
+          .sort((a, b) => b.priority - a.priority || b.memory - a.memory || a.id - b.id)
+          .slice(0, asked)
+          .map(({ id }) => id);
+      }),
+    );
+  }
+
+  async vectors(notes: number[]): Promise<(Float32Array | undefined)[]> {
+    return (await this.#codes(notes)).map((code) => code && unit(code));
+  }
+
+  async similarities(vector: Float32Array, notes: number[]): Promise<Float32Array> {
+    const query = unit(vector);
+    const codes = await this.#codes(notes);
+    return new Float32Array(codes.map((code) => (code ? cosine(query, code, 0) : Number.NaN)));
+  }
+
+  async successors(notes: number[]): Promise<(NoteLink & { successor: NoteCard })[]> {
+    if (notes.length === 0) return [];
+    const { engine, filter } = this.#search;
+    const links = await engine.glance((sql) =>
+      sql.rows<NoteLink>(
+        "SELECT older, newer, probability FROM links WHERE older IN (SELECT value FROM json_each(?))",
+        JSON.stringify(notes),
+      ),
+    );
+    if (links.length === 0) return [];
+    const { clause, parameters } = passes({ now: filter.now, asOf: filter.asOf }, "few");
+    const holding = await this.#cards(
+      `n.id IN (SELECT value FROM json_each(:ids)) AND ${clause} AND m.first_time < :horizon`,
+      {
+        ...parameters,
+        ids: JSON.stringify(links.map(({ newer }) => newer)),
+        horizon: Math.min(horizonOf(filter), Number.MAX_SAFE_INTEGER),
+      },
+    );
+    const cards = new Map(holding.map((card) => [card.note, card]));
+    return links.flatMap((link) => {
+      const successor = cards.get(link.newer);
+      return successor ? [{ ...link, successor }] : [];
+    });
+  }
+
+  /** The first `limit` notes that pass the filter, of those that `find` gives in order. */
+  async #widening(limit: number, find: (asked: number) => Promise<number[]>): Promise<NoteCard[]> {
+    for (let asked = limit + WIDENING; ; asked *= WIDENING) {
+      const ids = await find(asked);
+      const cards = await this.#allowed(ids);
+      const isEnough = cards.length >= limit || ids.length < asked || asked > limit * WIDENING ** 2;
+      if (isEnough) return cards.slice(0, limit);
+    }
+  }
+
+  /** In the order of `ids`. */
+  async #allowed(ids: number[]): Promise<NoteCard[]> {
+    if (ids.length === 0) return [];
+    const cards = await this.#cards("n.id IN (SELECT value FROM json_each(:ids))", {
+      ids: JSON.stringify(ids),
+    });
+    const byId = new Map(cards.map((card) => [card.note, card]));
+    return ids.flatMap((id) => byId.get(id) ?? []).filter(({ passage }) => this.#search.allows(passage));
+  }
+
+  async #cards(condition: string, parameters: object): Promise<NoteCard[]> {
+    const rows = await this.#search.engine.glance((sql) =>
+      sql.json<NoteColumns[]>(
+        `SELECT json_group_array(json_array(n.id, n.memory, p.id, n.start, n.end, n.priority, m.time, b.details))
+         FROM notes AS n CROSS JOIN memories AS m ON m.key = n.memory CROSS JOIN bodies AS b ON b.id = n.id
+           CROSS JOIN passages AS p ON p.memory = n.memory AND p.start <= n.start AND n.start < p.end
+         WHERE ${condition}`,
+        parameters,
+      ),
+    );
+    return rows.map(([note, memory, passage, start, end, priority, time, details]) =>
+      Object.assign(JSON.parse(details) as NoteDetails, {
+        note,
+        memory,
+        passage,
+        start,
+        end,
+        priority,
+        time,
+      }),
+    );
+  }
+
+  async #codes(notes: number[]): Promise<(Int8Array | undefined)[]> {
+    const found = await Promise.all((await this.#matrices()).map((matrix) => matrix.codes(notes)));
+    return notes.map((_, place) => found.find((codes) => codes[place])?.[place]);
+  }
+
+  #matrices(): Promise<Space[]> {
+    this.#loaded ??= Promise.all(this.#search.scopes.map(({ id }) => this.#search.matrices.of(id, "notes")));
+    return this.#loaded;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Scopes } from "../../app/default-scope.ts";
+import type { HookFiles } from "../../app/hook-files.ts";
+import { projectRoot } from "../../app/tied-files.ts";
+import { within } from "../../core/deadline.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { HookEvent } from "./channel.ts";
+import { EVENTS } from "./events.ts";
+import { Link, type StoreAccess } from "./link.ts";
+
+/** For a server that hangs, or a model that is slow to load. A locked file is given up on much sooner. */
+const DEADLINE_MS = 4_000;
+
+/**
+ * Handles one event, in a hook's own process or in the server beside it, and resolves to what to add to the agent's
+ * context. It does not reject if the store fails: what could not be stored is kept, and the next start tells the user.
+ */
+export async function handleEvent(
+  { name, payload, now }: HookEvent,
+  scopes: Scopes,
+  files: HookFiles,
+  store: StoreAccess,
+): Promise<string | undefined> {
+  if (!Object.hasOwn(EVENTS, name)) return undefined;
+  const link = new Link(store, files);
+  let context: string | undefined;
+  async function work(): Promise<void> {
+    context = await EVENTS[name]({ payload, now, scopes, root: projectRoot(payload.cwd), link, files });
+    await link.flush();
+    await store.close?.();
+  }
+  await within(DEADLINE_MS, work()).catch(async (error) => {
+    await link.keepUnsent();
+    files.recordFailure(`The ${name} hook failed. ${messageOf(error)}`);
+  });
+  return context;
+}
