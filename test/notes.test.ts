@@ -195,6 +195,18 @@ describe("changed facts", () => {
     expect((await recalled(scope, "Where did I live before?"))[0]).toContain("Harbour Road");
   });
 
+  test.each([
+    ["I am allergic to nuts", "I am allergic to cats"],
+    ["Always run the linter", "Always run the tests"],
+    ["I love jazz", "I quit my job last week"],
+  ])("%s still holds after %s", async (first, second) => {
+    const { scope } = await storeByMeaning();
+    await scope.remember(first, { at: "2026-01-01" });
+    await scope.remember(second, { at: "2026-06-01" });
+    const { text } = await scope.brief();
+    expect([text.includes(first), text.includes(second)]).toEqual([true, true]);
+  });
+
   test("a link can be undone and made again, and lapses with the later memory", async () => {
     const { store, scope, older, newer } = await changedAuth();
     await scope.notes.unlink(older);

@@ -19,6 +19,8 @@ export interface DataSet {
   label: string;
   /** What one of its questions counts for in a fit: the sets differ in size, and in how near they are to a memory's work. */
   weight: number;
+  /** Its weight in the ranking, where that differs: a small set may be all the real text that a setting has. */
+  rankingWeight?: number;
   /** Recall is measured among this many memories. A set that has none is only fitted on. */
   depth?: number;
 }
@@ -26,7 +28,7 @@ export interface DataSet {
 /** `stride` takes only every so many questions, where they are many and alike. */
 const PUBLIC_SETS: (DataSet & { reader: DatasetName; path: string; stride?: number })[] = [
   { label: "LoCoMo", reader: "locomo", path: "locomo/locomo-first5.json", weight: 1, depth: 10 },
-  { label: "BEAM", reader: "beam", path: "beam", weight: 2, depth: 10 },
+  { label: "BEAM", reader: "beam", path: "beam", weight: 2, rankingWeight: 8, depth: 10 },
   { label: "HotpotQA", reader: "hotpotqa", path: "hotpotqa/test.json", weight: 1, depth: 10 },
   { label: "XQuAD en", reader: "xquad", path: "xquad/xquad.en.json", weight: 1, depth: 5, stride: 8 },
   { label: "XQuAD zh", reader: "xquad", path: "xquad/xquad.zh.json", weight: 1, depth: 5, stride: 8 },
@@ -34,6 +36,7 @@ const PUBLIC_SETS: (DataSet & { reader: DatasetName; path: string; stride?: numb
 const OWN: DataSet = { label: "Training histories", weight: 0.25, depth: 5 };
 const VERBOSE: DataSet = { label: "Training, long replies", weight: 0.5, depth: 5 };
 const EPISODES: DataSet = { label: "Training, past events", weight: 0.5, depth: 5 };
+const CHANGES: DataSet = { label: "Single changes", weight: 0 };
 const LONG: DataSet = { label: "Long history", weight: 0, depth: 5 };
 const SMALL: DataSet = { label: "Small scopes", weight: 0.15 };
 const FEW_NOTES: DataSet = { label: "A few notes", weight: 0.15 };
@@ -87,14 +90,15 @@ export async function loadSubjects(sources: Sources): Promise<Subject[]> {
   const random = seededRandom();
   for (const [place, history] of training.entries()) {
     const [unseen, fold] = [coefficients[place % CLASSIFIER_FOLDS], place % FOLDS];
-    const set = { verbose: VERBOSE, episodes: EPISODES }[history.name.split("-")[1]] ?? OWN;
+    const set = { verbose: VERBOSE, episodes: EPISODES, changes: CHANGES }[history.name.split("-")[1]] ?? OWN;
     subjects.push(await subjectOf(history, set, fold, embedderFor(history), unseen));
+    if (place % 2 === 0) subjects.push(await subjectOf(history, WITHOUT_EMBEDDER, fold, undefined, unseen));
+    if (history.prompts.length === 0) continue;
     subjects.push(await subjectOf(smallPartOf(history, random), SMALL, fold, embedderFor(history), unseen));
     const notes = fewNotesOf(history, random);
     subjects.push(
       await subjectOf(notes, FEW_NOTES, fold, place % 3 ? embedderFor(history) : undefined, unseen),
     );
-    if (place % 2 === 0) subjects.push(await subjectOf(history, WITHOUT_EMBEDDER, fold, undefined, unseen));
   }
   const whole = coefficients[CLASSIFIER_FOLDS];
   for (const [place, history] of supplied.entries()) {

@@ -49,12 +49,15 @@ export interface TopicSentence {
 }
 
 export function readHistories(folder: string): History[] {
-  return textFilesIn(folder).map(readHistory);
+  return textFilesIn(folder).map((file) =>
+    parseHistory(
+      basename(file, ".txt"),
+      linesOf(file).map((line) => line.replaceAll("\\n", "\n")),
+    ),
+  );
 }
 
-function readHistory(file: string): History {
-  const name = basename(file, ".txt");
-  const lines = linesOf(file).map((line) => line.replaceAll("\\n", "\n"));
+export function parseHistory(name: string, lines: string[]): History {
   const listed = (word: string): string[] =>
     lines.filter((line) => line.startsWith(`${word} `)).flatMap((line) => labelsIn(line).slice(1));
   const genre = name.split("-")[0];
@@ -113,12 +116,20 @@ export function successorsOf({ replacedBy }: History, label: string): string[] {
 }
 
 export function readTopicSentences(folder: string): TopicSentence[] {
-  let topic = "";
+  return linesByHeading(folder).map(({ heading, line }) => ({
+    topic: labelsIn(heading)[0],
+    role: line[0],
+    text: line.slice(2),
+  }));
+}
+
+export function linesByHeading(folder: string): { heading: string; line: string }[] {
+  let heading = "";
   return textFilesIn(folder)
     .flatMap(linesOf)
     .flatMap((line) => {
-      if (!line.startsWith("#")) return { topic, role: line[0], text: line.slice(2) };
-      [topic] = labelsIn(line.slice(1));
+      if (!line.startsWith("#")) return { heading, line };
+      heading = line.slice(1).trim();
       return [];
     });
 }

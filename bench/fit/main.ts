@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
@@ -7,6 +8,7 @@ import { ROOT } from "../harness/product.ts";
 import { markdownTable, rewriteBlocks } from "../report/document.ts";
 import { ablate, groupsIn } from "./ablation.ts";
 import { searchCases } from "./cases.ts";
+import { readChanges } from "./changes.ts";
 import { FOLDS, loadSubjects } from "./corpora.ts";
 import { readHistories, readTopicSentences } from "./histories.ts";
 import { cachedEmbedder, cachedModels } from "./models.ts";
@@ -45,11 +47,8 @@ await new Command("npm run bench:fit --")
 async function refit(data: string, cache: Cache, options: Options): Promise<void> {
   const { embedder: english, reranker, folder } = await cachedModels(cache);
   const multilingual = await cachedEmbedder(MULTILINGUAL_EMBEDDER, folder);
-  const [training, long, supplied] = [
-    join(OWN_TEXT, "training"),
-    join(OWN_TEXT, "long"),
-    join(data, "histories"),
-  ].map(readHistories);
+  const [long, supplied] = [join(OWN_TEXT, "long"), join(data, "histories")].map(readHistories);
+  const training = [...readHistories(join(OWN_TEXT, "training")), ...readChanges(join(OWN_TEXT, "changes"))];
 
   const sentences = sentencesFrom(training, readTopicSentences(join(OWN_TEXT, "topics")));
   const classifiers = await fitClassifiers(sentences, [english, multilingual], cache);
@@ -122,6 +121,7 @@ async function refit(data: string, cache: Cache, options: Options): Promise<void
   writeCoefficients("networks", lineByLine({ links: links.network, ...networks }));
   writeCoefficients("weights", JSON.stringify(weights, null, 2));
   for (const page of PAGES) rewriteBlocks(join(ROOT, "docs", page), blocks);
+  execFileSync("npx", ["biome", "format", "--write", "docs"], { cwd: ROOT });
 }
 
 /** JSON in which each top-level entry takes one line. */

@@ -103,7 +103,7 @@ function exampleOf({ field, question: { evidence, fine }, subject: { set, store 
   const candidates = field.candidates.filter((each) => !fine.includes(refOf(each)));
   const owners = candidates.map(refOf);
   const share = (ref: string): number =>
-    set.weight / evidence.length / owners.filter((owner) => owner === ref).length;
+    (set.rankingWeight ?? set.weight) / evidence.length / owners.filter((owner) => owner === ref).length;
   return {
     rows: candidates.map((each) => new Float32Array(signals.map((signal) => Number(signal(each, field))))),
     targets: owners.map((ref) => (evidence.includes(ref) ? share(ref) : 0)),

@@ -60,9 +60,10 @@ function statementsOf(turn: Turn, history: History): Unplaced[] {
     }
     const isReplaced = history.replacedBy.has(turn.ref);
     const ofNote = lasts && {
-      standing: isReplaced ? undefined : history.standing.includes(turn.ref),
+      standing: isReplaced || history.standing.length === 0 ? undefined : history.standing.includes(turn.ref),
       change: changes,
-      replaceable: isReplaced || changes,
+      // Where every statement was written for a change, being left alone says nothing of one.
+      replaceable: history.prompts.length > 0 ? isReplaced || changes : undefined,
     };
     // Every line of a notebook lasts, so it would only teach that plain sentences do.
     return {

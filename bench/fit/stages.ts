@@ -19,7 +19,7 @@ import { ROOT } from "../harness/product.ts";
 import type { Case } from "./cases.ts";
 import { fitMeaningModels, fitWordModel, forEachFold } from "./classifiers.ts";
 import { FOLDS, type Subject } from "./corpora.ts";
-import { LINK_COLUMNS, LINK_NETWORK, linkExamples, measureLinks } from "./links.ts";
+import { LINK_COLUMNS, LINK_NETWORK, type LinkExample, linkExamples, measureLinks } from "./links.ts";
 import { fitNetwork, type NetworkExample, type NetworkShape } from "./network.ts";
 import type { Trained } from "./ranking.ts";
 import {
@@ -94,7 +94,7 @@ export function fitFolds(
 
 /** Leaves each store linked by a network that never saw it. */
 export async function fitLinks(subjects: Subject[]): Promise<{ network: PackedNetwork; table: string[][] }> {
-  const labelled: { subject: Subject; examples: NetworkExample[] }[] = [];
+  const labelled: { subject: Subject; examples: LinkExample[] }[] = [];
   for (const subject of subjects) {
     const { history } = subject;
     // PrefEval's chats are by many people, and changes between them are not labelled.
@@ -109,7 +109,8 @@ export async function fitLinks(subjects: Subject[]): Promise<{ network: PackedNe
     subject.coefficients.links = networks[subject.fold];
     await relink(subject.store);
   }
-  const rows = [...groupBy(labelled, ({ subject }) => subject.set.label)].map(([label, some]) => [
+  const changed = labelled.filter(({ subject }) => subject.history?.replacedBy.size);
+  const rows = [...groupBy(changed, ({ subject }) => subject.set.label)].map(([label, some]) => [
     label,
     ...measureLinks(some).map((figure, column) => figure.toFixed(column === 0 ? 0 : 2)),
   ]);
@@ -137,7 +138,7 @@ export async function unaskedTable(subjects: Subject[]): Promise<string[][]> {
   for (const [label, some] of groupBy(subjects, ({ set }) => set.label)) {
     const outcomes = [];
     for (const subject of some)
-      if (subject.history) outcomes.push(...(await playHistory(subject, subject.history)));
+      if (subject.history?.prompts.length) outcomes.push(...(await playHistory(subject, subject.history)));
     if (outcomes.length > 0) rows.push([label, ...summarise(outcomes)]);
   }
   return rows;

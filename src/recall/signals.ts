@@ -83,8 +83,8 @@ export const GROUPS = {
     "lasts, and the query is about now": (each, { query }) =>
       query.isAboutThePast || isMachine(each.card.speaker) ? 0 : lasting(each),
     "an assistant's finding": (each) => (isMachine(each.card.speaker) ? lasting(each) : 0),
-    "a note is closer than its passage": ({ notes, meaning }) =>
-      Math.max((notes[0]?.meaning ?? meaning) - meaning, 0),
+    "a note is closer than its passage": (each) =>
+      Math.max((each.notes[0]?.meaning ?? 0) - each.meaning, 0) * Math.sqrt(lasting(each)),
     "a close, lasting note": (each) => Math.max(each.notes[0]?.closeness ?? 0, 0) * lasting(each),
     "a note that changes something": (each) => (each.notes[0]?.change ?? 0) * lasting(each),
   },
@@ -93,7 +93,8 @@ export const GROUPS = {
     "a lasting note on the topic": (each) => (each.notes[0]?.onTopic ?? 0) * lasting(each),
   },
   "second hop": {
-    "linked by a name": ({ card }, { links }) => Math.min((links.get(card.passage) ?? 0) / 10, 1.5),
+    "linked by a name": ({ card }, { links, size }) =>
+      Math.min((links.get(card.passage) ?? 0) / Math.log(2 + size), 2),
   },
   reranker: {
     reranker: ({ card }, { verdicts }) => Math.max((verdicts.get(card.passage) ?? -1) + 1, 0),

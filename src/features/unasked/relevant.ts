@@ -25,9 +25,9 @@ import { spanToQuote } from "./quoting.ts";
 
 /**
  * Where a prompt probably needs something, a missing statement costs far more than a needless line, so the bar for an
- * item is low. With any other prompt, an item must be plainly relevant.
+ * item is low. With any other prompt, an item must be plainly relevant. Beside a sure hit, the most doubtful are left out.
  */
-export const BARS = { need: 0.65, whenNeeded: 0.04, otherwise: 0.6 };
+const BARS = { need: 0.78, whenNeeded: 0.04, otherwise: 0.4, ofTheBest: 0.08 };
 /** With its frame, this much is about 350 tokens. */
 export const USUAL_CHARACTERS = 1_400;
 const CONSIDERED = 40;
@@ -39,7 +39,7 @@ export interface Prompt extends Limits {
   earlier: Turn[];
   now: Timestamp;
   effort: Effort;
-  /** In place of the two bars for an item. */
+  /** In place of the usual bars for an item. */
   minRelevance?: number;
   /** The keys of what the model has been shown, as `Brief.ids` and `Relevant.ids` give them. */
   except: string[];
@@ -134,7 +134,7 @@ async function findGroups(
     };
     const found = await findHits(sources, request, services);
     notices.push(...found.notices);
-    const least = prompt.minRelevance ?? (found.need >= BARS.need ? BARS.whenNeeded : BARS.otherwise);
+    const least = prompt.minRelevance ?? barFor(found.need, found.hits);
     for (const hit of found.hits) {
       hit.relevance *= weight;
       if (hit.relevance >= least && hit.relevance > (hits.get(hit.card.passage)?.relevance ?? -1))
@@ -145,6 +145,11 @@ async function findGroups(
     .sort((a, b) => b.relevance - a.relevance || b.score - a.score)
     .slice(0, CONSIDERED);
   return { groups: await quoteHits(best, sources[0], prompt), notices: [...new Set(notices)] };
+}
+
+function barFor(need: number, hits: Hit[]): number {
+  const best = Math.max(0, ...hits.map(({ relevance }) => relevance));
+  return Math.max(need >= BARS.need ? BARS.whenNeeded : BARS.otherwise, BARS.ofTheBest * best);
 }
 
 async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promise<Finding[][]> {

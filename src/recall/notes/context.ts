@@ -5,6 +5,8 @@ import type { Card, SearchIndex } from "../../store/search.ts";
 
 /** What the turn before a note counts for, beside its own message and the reply. */
 const TURN_BEFORE = 0.5;
+const SOMEONE_ELSE =
+  /\b(?:sister|brother|mum|mom|mother|dad|father|parents|friend|colleague|neighbou?r|son|daughter|wife|husband|partner|cousin|aunt|uncle|niece|nephew|gran\w*|team|they|their)\b/i;
 const NUMBER = /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|half)\b/i;
 
 /** A note with the turns around it, which often name the subject that it leaves out. */
@@ -18,6 +20,8 @@ export interface NoteContext extends Pick<Card, "speaker" | "thread" | "position
   /** The keywords among its first words. */
   subject: string;
   hasNumber: boolean;
+  /** The first other person that it speaks of, such as "sister". */
+  person: string | undefined;
   terms: Set<string>;
   vector: Float32Array | undefined;
   /** The mean of its vector and those of its message, the reply and the turn before. */
@@ -79,6 +83,7 @@ export class NoteContexts {
         text,
         words,
         subject: [...termSet(words.slice(0, 3).join(" "))].join(),
+        person: SOMEONE_ELSE.exec(text)?.[0].toLowerCase(),
         hasNumber: NUMBER.test(text),
         terms: termSet(text),
         vector,

@@ -21,3 +21,8 @@ export function cuesIn(text: string): string[] {
   const plain = text.replaceAll("’", "'");
   return Object.entries(CUES).flatMap(([name, pattern]) => (pattern.test(plain) ? name : []));
 }
+
+export function isTiedToNow(text: string): boolean {
+  const cues = cuesIn(text);
+  return (cues.includes("for now") || cues.includes("near in time")) && !cues.includes("for good");
+}

@@ -14,7 +14,7 @@ import {
   type WordModel,
   type WordScores,
 } from "./classifier.ts";
-import { CUES } from "./cues.ts";
+import { CUES, isTiedToNow } from "./cues.ts";
 import { findPasted } from "./pasted.ts";
 import { splitStatements } from "./statements.ts";
 
@@ -30,6 +30,8 @@ const LEAST_LASTING = 0.12;
 const MOST_NOTES = 12;
 /** The probability that what was saved on purpose lasts, whatever its wording. */
 const SAVED_LASTING = 0.9;
+/** Of the sentences that sound lasting but say "for now" or "today", only this share last, unless they tell of a change. */
+const TIED_TO_NOW = 0.6;
 /** A sentence that has few keywords, or that leans on the one before, is quoted with it if the two fit in this length. */
 const WITH_LEAD_IN = 170;
 const FEW_KEYWORDS = 3;
@@ -136,13 +138,14 @@ export function notesFrom(
   const { saved } = utterance;
   const statements = statementsIn(utterance);
   const notes = candidates.map(
-    ({ statement: { start, end, source, chosen }, byWords, toEmbed }): FoundNote => {
+    ({ statement: { start, end, text, source, chosen }, byWords, toEmbed }): FoundNote => {
       const raw = toEmbed === undefined ? undefined : embedded.get(toEmbed);
       const vector = raw && unit(raw);
       const scores = classify(byWords, vectors?.meaning, vector);
       const floor = chosen ? 1 : saved && statements.length === 1 ? SAVED_LASTING : 0;
-      const lasting = Math.max(scores[headFor(utterance)], floor);
       const { standing, change, replaceable, topics } = scores;
+      const ceiling = change < 0.5 && isTiedToNow(text) ? TIED_TO_NOW : 1;
+      const lasting = Math.max(Math.min(scores[headFor(utterance)], ceiling), floor);
       return {
         start,
         end,

@@ -6,6 +6,7 @@ import { total } from "../numbers.ts";
 import { topicOverlap } from "./classifier.ts";
 import type { NoteContext } from "./context.ts";
 import { CUES } from "./cues.ts";
+import { effectOfRewording, sharedEnds } from "./rewording.ts";
 
 /** A small pool says little of what a person's notes have in common, so it counts as this much larger. */
 const PRIOR_POOL = 4;
@@ -90,19 +91,17 @@ function leadsIn(column: number[]): number[] {
 
 /** "The limit is 100" and "the limit is 250" begin alike. "Ana is on call" and "Ben is on call" only end alike. */
 function wordingFeatures(older: NoteContext, newer: NoteContext): number[] {
-  const [before, after] = [older.words, newer.words];
-  const longest = Math.max(before.length, after.length, 1);
-  const run = (one: string[], other: string[]): number => {
-    const differs = one.findIndex((word, place) => word !== other[place]);
-    return differs < 0 ? one.length : differs;
-  };
+  const { opening, ending } = sharedEnds(older, newer);
+  const longest = Math.max(older.words.length, newer.words.length, 1);
   const shared = [...older.terms].filter((term) => newer.terms.has(term)).length;
   return [
-    run(before, after) / longest,
-    run(before.toReversed(), after.toReversed()) / longest,
+    opening / longest,
+    ending / longest,
     shared / Math.max(older.terms.size, 1),
     shared / Math.max(newer.terms.size, 1),
     Number(older.subject === newer.subject),
+    Number(newer.person !== undefined && newer.person !== older.person),
+    Number(older.subject !== "" && opening >= 2 && effectOfRewording(older, newer) === "replaces"),
     Number(older.hasNumber && newer.hasNumber),
     Number(older.hasNumber !== newer.hasNumber),
   ];

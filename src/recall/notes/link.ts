@@ -6,6 +6,7 @@ import { best, bm25, sum } from "../keywords.ts";
 import { type PackedNetwork, runNetwork, sigmoid } from "../network.ts";
 import type { NoteContext, NoteContexts } from "./context.ts";
 import { linkFeatures } from "./link-features.ts";
+import { effectOfRewording } from "./rewording.ts";
 
 /** A link with at least this probability marks its older note as outdated. */
 export const OUTDATES = 0.5;
@@ -83,9 +84,10 @@ export async function linkCandidates(newer: NoteContext, linker: Linker): Promis
 }
 
 /** Nobody but the user outdates the user, so that pasted or generated text cannot switch off a rule. */
-function mayOutdate(newer: NoteContext, older: NoteContext): boolean {
+export function mayOutdate(newer: NoteContext, older: NoteContext): boolean {
   const [by, of] = [newer.note.source, older.note.source];
   if ((of === "assistant" && !older.note.saved) || newer.text === older.text) return false;
+  if (effectOfRewording(older, newer) === "adds") return false;
   if (by === "user") return of === "user" || of === "assistant" || (of === "other" && older.speaker === null);
   return by === of && newer.speaker === older.speaker;
 }

@@ -55,3 +55,7 @@ function hasFacet(list: string, startsFromIt: boolean): string {
   const holders = holdersOf(list);
   return startsFromIt ? `m.key IN (${holders})` : `EXISTS (${holders} AND memory = m.key)`;
 }
+
+/** Null for a memory that had not been said by then. */
+export const LAST_SAID_BEFORE_HORIZON = `CASE WHEN m.time < :horizon THEN m.time
+  ELSE (SELECT max(time) FROM repeats WHERE memory = m.key AND time < :horizon) END`;

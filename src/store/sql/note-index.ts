@@ -4,7 +4,7 @@ import type { NoteCard, NoteIndex, NoteLink } from "../notes.ts";
 import { cosine, unit } from "../quantise.ts";
 import { horizonOf } from "../sayings.ts";
 import type { Near } from "../search.ts";
-import { passes } from "./conditions.ts";
+import { LAST_SAID_BEFORE_HORIZON, passes } from "./conditions.ts";
 import type { Engine } from "./engine.ts";
 import type { Matrices, Space } from "./matrices.ts";
 import type { NoteDetails } from "./note-writer.ts";
@@ -124,11 +124,7 @@ export class SqlNoteIndex implements NoteIndex {
     const { clause, parameters } = passes({ now: filter.now, asOf: filter.asOf }, "few");
     const holding = await this.#cards(
       `n.id IN (SELECT value FROM json_each(:ids)) AND ${clause} AND m.first_time < :horizon`,
-      {
-        ...parameters,
-        ids: JSON.stringify(links.map(({ newer }) => newer)),
-        horizon: Math.min(horizonOf(filter), Number.MAX_SAFE_INTEGER),
-      },
+      { ...parameters, ids: JSON.stringify(links.map(({ newer }) => newer)) },
     );
     const cards = new Map(holding.map((card) => [card.note, card]));
     return links.flatMap((link) => {
@@ -160,11 +156,12 @@ export class SqlNoteIndex implements NoteIndex {
   async #cards(condition: string, parameters: object): Promise<NoteCard[]> {
     const rows = await this.#search.engine.glance((sql) =>
       sql.json<NoteColumns[]>(
-        `SELECT json_group_array(json_array(n.id, n.memory, p.id, n.start, n.end, n.priority, m.time, b.details))
+        `SELECT json_group_array(json_array(n.id, n.memory, p.id, n.start, n.end, n.priority,
+           coalesce(${LAST_SAID_BEFORE_HORIZON}, m.time), b.details))
          FROM notes AS n CROSS JOIN memories AS m ON m.key = n.memory CROSS JOIN bodies AS b ON b.id = n.id
            CROSS JOIN passages AS p ON p.memory = n.memory AND p.start <= n.start AND n.start < p.end
          WHERE ${condition}`,
-        parameters,
+        { ...parameters, horizon: Math.min(horizonOf(this.#search.filter), Number.MAX_SAFE_INTEGER) },
       ),
     );
     return rows.map(([note, memory, passage, start, end, priority, time, details]) =>

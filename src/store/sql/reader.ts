@@ -3,7 +3,7 @@ import type { Reader, Row } from "../database.ts";
 import { facetGroups, keyFacet } from "../facets.ts";
 import { horizonOf, seenBefore } from "../sayings.ts";
 import { SqlBacklog } from "./backlog.ts";
-import { holdersOf, MAY_END, narrows, passes } from "./conditions.ts";
+import { holdersOf, LAST_SAID_BEFORE_HORIZON, MAY_END, narrows, passes } from "./conditions.ts";
 import type { Sql } from "./engine.ts";
 import { SqlJournal } from "./journal.ts";
 import { SqlRecords } from "./records.ts";
@@ -13,9 +13,6 @@ import { type MemoryRow, memoryOf, rowOf, SELECT_MEMORIES, sourcesOf } from "./r
 const NO_SCOPE = 0;
 const SCOPE_NAMED = "(SELECT id FROM scopes WHERE name = ?)";
 const LONG_PAGE = 1_000;
-
-const LAST_SAID_BEFORE_HORIZON = `CASE WHEN m.time < :horizon THEN m.time
-  ELSE (SELECT max(time) FROM repeats WHERE memory = m.key AND time < :horizon) END`;
 
 export class SqlReader implements Reader {
   protected readonly sql: Sql;

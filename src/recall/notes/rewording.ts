@@ -1,0 +1,35 @@
+/** Compares two notes that are worded alike, such as "I live in Lisbon" and "I live in Porto". */
+import type { NoteContext } from "./context.ts";
+import { CUES } from "./cues.ts";
+
+/** The most words in which two notes may differ, and still be one sentence with another detail. */
+const DETAIL = 3;
+/** An opening that only one ending can be true of. */
+const HOLDS_ONE =
+  /(?:\b(?:is|are)(?: (?:on|at|in|called|named|set to))?|\b(?:liv|work|bas|host|deploy|stor|run)\w* (?:in|at|on|for|to))$/;
+const CONTRADICTS = /\d|n['’]t\b|\b(?:now|not|no|never)\b/;
+
+/** How many words the two begin with alike, and how many of the rest they end with alike. */
+export function sharedEnds(older: NoteContext, newer: NoteContext): { opening: number; ending: number } {
+  const opening = sameRun(older.words, newer.words);
+  const [before, after] = [older, newer].map(({ words }) => words.slice(opening).reverse());
+  return { opening, ending: sameRun(before, after) };
+}
+
+/**
+ * What the newer note does, if it is the older sentence with another detail. A home or a port number has one value, so
+ * another "replaces" it. A second allergy or a second rule "adds" to the first.
+ */
+export function effectOfRewording(older: NoteContext, newer: NoteContext): "replaces" | "adds" | undefined {
+  const { opening, ending } = sharedEnds(older, newer);
+  const details = [older, newer].map(({ words }) => words.slice(opening, words.length - ending));
+  if (opening === 0 || details.some(({ length }) => length > Math.min(DETAIL, opening + ending + 1)))
+    return undefined;
+  const contradicts = CONTRADICTS.test(details.flat().join(" ")) || CUES["has changed"].test(newer.text);
+  return contradicts || HOLDS_ONE.test(older.words.slice(0, opening).join(" ")) ? "replaces" : "adds";
+}
+
+function sameRun(one: string[], other: string[]): number {
+  const differs = one.findIndex((word, place) => word !== other[place]);
+  return differs < 0 ? one.length : differs;
+}
