@@ -74,6 +74,19 @@ describe("a prompt", () => {
     expect((await scope.relevant(`${minutes}\nAnyway, what is Mia allergic to?`)).text).toContain(ALLERGY);
   });
 
+  test.each([
+    "What did we talk about yesterday?",
+    "Worüber haben wir gestern gesprochen?",
+    "¿De qué hablamos ayer?",
+    "О чём мы говорили вчера?",
+    "昨日は何について話しましたか？",
+  ])("that asks %s gets that day's question and answer", async (prompt) => {
+    const { scope } = await family();
+    await converse(scope, "03-01", "How deep do tulip bulbs go?", "About 15 cm.");
+    const { text } = await scope.relevant(prompt, { now: "2026-03-02T12:00Z" });
+    expect(text).toMatch(/^[^\n]*tulip bulbs[^\n]*\n[^\n]*15 cm\.$/);
+  });
+
   test("counts days in the user's time zone", async () => {
     const { scope } = await scratchStore();
     await scope.remember("We priced the kitchen tiles", { at: "2026-03-09T20:00:00Z" });

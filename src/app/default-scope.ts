@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { hexDigest } from "../core/digest.ts";
 import { BethinkError } from "../core/errors.ts";
+import { PERSONAL } from "../core/memory.ts";
 
-export const PERSONAL = "personal";
 const SCOPE_FILE = "bethink-scope";
 const IGNORE_FILE = ".bethinkignore";
 

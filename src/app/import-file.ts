@@ -1,12 +1,13 @@
 import { addAbortSignal, type Readable } from "node:stream";
 import { peek } from "../core/batches.ts";
 import { BethinkError, messageOf } from "../core/errors.ts";
+import { PERSONAL } from "../core/memory.ts";
 import { type DateOrder, withYearFirst } from "../formats/imports/dates.ts";
 import type { Entry, Owner } from "../formats/imports/entry.ts";
 import { readImport, readImportStream, type Verbatim } from "../formats/imports/index.ts";
 import type { ImportReceipt, LeftOut } from "../memory/bulk.ts";
 import type { Watch } from "../runs/run.ts";
-import { isIgnored, PERSONAL, projectScope } from "./default-scope.ts";
+import { isIgnored, projectScope } from "./default-scope.ts";
 import { checkMessage } from "./import-input.ts";
 import type { Call } from "./operation.ts";
 import { importRecords } from "./operations/transfer.ts";

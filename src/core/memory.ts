@@ -88,3 +88,6 @@ export interface Passage extends Span {
   /** The BCP 47 tag of its language, unless that is English or cannot be told. */
   language: string | null;
 }
+
+/** The scope for what holds in every project. */
+export const PERSONAL = "personal";

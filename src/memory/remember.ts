@@ -1,6 +1,7 @@
 import { BethinkError, messageOf, noSuchMemory } from "../core/errors.ts";
 import type { Memory } from "../core/memory.ts";
 import { type Related, related } from "../recall/related.ts";
+import { isUser } from "../recall/speakers.ts";
 import type { Reader, Writer } from "../store/database.ts";
 import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draft.ts";
 import { noteShelf } from "./notes/records.ts";
@@ -71,10 +72,12 @@ async function currentVersion(reader: Reader, scope: string, id: string): Promis
 }
 
 /** What a new version keeps of the last. An expiry that has passed would hide it from the start. */
-function bequestOf(previous: Memory, { at }: Draft): Memory {
+function bequestOf(previous: Memory, { at, text, byAgent }: Draft & { byAgent?: boolean }): Memory {
   const lapsed =
     previous.expires !== null && Date.parse(previous.expires) <= (at ? Date.parse(at) : Date.now());
-  return lapsed ? { ...previous, expires: null } : previous;
+  // An agent's rewording must not pass for the user's words.
+  const isReworded = byAgent && text !== previous.text && isUser(previous.speaker);
+  return { ...previous, ...(lapsed && { expires: null }), ...(isReworded && { speaker: "assistant" }) };
 }
 
 export async function addMemory(writer: Writer, prepared: Prepared): Promise<Outcome> {

@@ -22,6 +22,10 @@ const LATEST =
 const TALKING =
   /^(?:talk|discuss|chat|speak|sai|tell|ask|mention|cover|work|happen|go|thing|conversat|remind|recap|summar|summaris|pleas)$/;
 
+/** "What did we talk about", in other languages. */
+const TALKING_IN_OTHER_LANGUAGES =
+  /(?:worüber|über was|was) haben wir|(?:ge|be)sprochen|geredet|(?:de|sobre) qué (?:hablamos|hemos hablado)|de quoi (?:avons-nous|a-t-on|on a) (?:parlé|discuté)|(?:sobre o|do) que (?:falamos|conversamos)|di (?:che )?cosa abbiamo parlato|(?:о ч[её]м|что) мы|(?:раз)?гов[ао]ри(?:ва)?ли|обсуждали|は?何(?:について|を)話し(?:ましたか|たっけ|た)|我们|[聊谈说]了些?什么/gi;
+
 export interface Keyword extends Word {
   /** Its stems in the other languages of the scopes, which match as the term does. */
   stems: string[];
@@ -75,7 +79,9 @@ export async function parseQuery(
     ({ source }) => !namesTime || languages.length === 0 || datesIn(source, now, languages).length === 0,
   );
   const isOnlyAboutTime =
-    namesTime && keywords.every(({ term }) => TALKING.test(term) || term.startsWith(" "));
+    namesTime &&
+    (keywords.every(({ term }) => TALKING.test(term) || term.startsWith(" ")) ||
+      asksWhatWasSaid(text, now, languages));
   return {
     text,
     subject: isOnlyAboutTime ? text : subject,
@@ -95,6 +101,14 @@ export async function parseQuery(
     asksHowMany: /\bhow (?:many|much|long|old|often)\b/i.test(text),
     includesAssistant: OF_ASSISTANT.test(text),
   };
+}
+
+/** Whether the text is that question in another language, and every other word of it is a part of its date. */
+function asksWhatWasSaid(text: string, now: Timestamp, languages: Language[]): boolean {
+  const rest = text.replace(TALKING_IN_OTHER_LANGUAGES, " ");
+  const isInDate = ({ source }: Word): boolean =>
+    datesIn(rest.replace(source, ""), now, languages).length === 0;
+  return rest !== text && keywordsIn(rest, languages.at(-1), languages).every(isInDate);
 }
 
 /** A weekday's name stays, as it also stands for every such day: "who is on call on Friday?". */

@@ -51,6 +51,8 @@ export interface Hits {
   hits: Hit[];
   /** The probability that the query needs anything at all of these scopes. */
   need: number;
+  /** Whether the query names a time and no subject. */
+  isOnlyAboutTime: boolean;
   effort: Effort;
   notices: string[];
 }
@@ -78,6 +80,7 @@ export async function findHits(sources: Source[], request: SearchRequest, ranker
   return {
     hits: found.flatMap(({ hits }) => hits).sort((a, b) => b.relevance - a.relevance),
     need: Math.max(...found.map(({ need }) => need)),
+    isOnlyAboutTime: found.some(({ isOnlyAboutTime }) => isOnlyAboutTime),
     effort:
       (["fast", "normal"] as const).find((lower) => found.some(({ effort }) => effort === lower)) ?? "deep",
     notices: [...new Set(found.flatMap(({ notices }) => notices))],
@@ -123,6 +126,7 @@ async function rankIn(
   );
   return {
     need,
+    isOnlyAboutTime: field.query.isOnlyAboutTime,
     hits: hits.filter(({ relevance }) => relevance >= (request.minRelevance ?? 0)),
     effort,
     notices,

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { PERSONAL } from "../../core/memory.ts";
 import { listNotes as list, notesAsMarkdown } from "../../features/unasked/notes.ts";
 import { judgeNotes, linkNotes, unlinkNotes } from "../../features/unasked/verdicts.ts";
-import { PERSONAL } from "../default-scope.ts";
 import { count, id, name, optional, scope, statement } from "../fields.ts";
 import { type Operation, operation } from "../operation.ts";
 

@@ -49,7 +49,7 @@ export async function makeBrief(database: Database, briefing: Briefing): Promise
   const isLimited = characters !== undefined || budget !== undefined;
   const room = await Room.within(isLimited ? briefing : { characters: MOST_CHARACTERS });
   const index = await database.search(scopes, { now: Date.now() });
-  const line = (each: Excerpt): string => lineOf(each, { ids, ownVoice: true });
+  const line = (each: Excerpt): string => lineOf(each, { ids, scopes, ownVoice: true });
 
   const allPinned = await pinnedIn(database, index, briefing);
   const pinned = takeGroups(allPinned, room, HEADINGS.pinned, line);
@@ -124,7 +124,7 @@ async function standingIn(database: Database, index: SearchIndex, briefing: Brie
       const { successor, outdated } = each;
       const later =
         successor && successor.probability >= MAY_OUTDATE && mayEnter(successor) ? [successor] : [];
-      if (outdated) return later;
+      if (outdated) return each.note.status === "kept" ? [each, ...later] : later;
       return [each, ...later.filter(({ memory }) => wasThereAtTheStart(memory, briefing))];
     });
 }

@@ -1,5 +1,5 @@
 /** A quotation from a memory as a model is shown it, and the room that such lines may take. */
-import type { Memory, Span } from "../../core/memory.ts";
+import { type Memory, PERSONAL, type Span } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
 import { readNoteRecords } from "../../memory/notes/records.ts";
@@ -55,18 +55,26 @@ export function chronologically(a: Excerpt, b: Excerpt): number {
 /** On one line, so that no text can pass for another entry. With `ownVoice`, the user's words are not attributed. */
 export function lineOf(
   each: Excerpt,
-  { ids, ownVoice = false }: { ids: boolean; ownVoice?: boolean },
+  { ids, scopes, ownVoice = false }: { ids: boolean; scopes: string[]; ownVoice?: boolean },
 ): string {
   const { memory, source, outdated, gloss } = each;
-  const states = [source === "pasted" && "pasted", outdated && "outdated"].filter(Boolean);
+  const isAside = memory.scope === PERSONAL && scopes[0] !== PERSONAL;
+  const states = [isAside && PERSONAL, source === "pasted" && "pasted", outdated && "outdated"].filter(
+    Boolean,
+  );
   const label = [ids ? `${memory.at.slice(0, 10)} ${memory.id}` : memory.at.slice(0, 10), ...states].join(
     ", ",
   );
-  const unnamed =
-    source === "assistant" ? source : /^(?:note|message)$/.test(memory.kind) ? null : memory.kind;
-  const speaker = ownVoice && isUser(memory.speaker) ? null : (memory.speaker ?? unnamed);
+  const speaker = speakerOf(each, ownVoice);
   const quote = `${speaker ? `${speaker}: ` : ""}${excerpt(textOf(each), LONGEST)}${gloss ? ` (gloss: ${gloss})` : ""}`;
   return `[${label}] ${quote.replace(/[\s\u0085]+/g, " ").trim()}`;
+}
+
+/** What an agent stored is never shown as the user's, whatever speaker it was given. */
+function speakerOf({ memory: { speaker, kind }, source }: Excerpt, ownVoice: boolean): string | null {
+  if (source === "assistant" && (speaker === null || isUser(speaker))) return source;
+  if (ownVoice && isUser(speaker)) return null;
+  return speaker ?? (/^(?:note|message)$/.test(kind) ? null : kind);
 }
 
 /** Gives each excerpt the gloss of a note that it holds, where there is one. */

@@ -8,9 +8,6 @@ import type { NoteSource, NoteStatus } from "../../store/notes.ts";
 import { textOf } from "./excerpts.ts";
 import { type QuotedNote, quoteNotes } from "./standing.ts";
 
-/** A file that others will read takes only the notes that are at least this likely to last. */
-const WORTH_WRITING_DOWN = 0.5;
-
 export interface Note
   extends Pick<Memory, "id" | "scope" | "at" | "speaker">,
     Pick<RecallItem, "outdatedBy"> {
@@ -52,8 +49,7 @@ export async function notesOfMemory(database: Database, scope: string, id: strin
 
 export function notesAsMarkdown(notes: Note[]): string {
   const items = notes
-    .filter(({ lasting }) => lasting >= WORTH_WRITING_DOWN)
-    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at))
+    .toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at))
     .map(({ text, at, gloss }) => `${text} (${[gloss, at.slice(0, 10)].filter(Boolean).join("; ")})`);
   return markdownSection("Standing notes", items);
 }

@@ -9,8 +9,8 @@ import type { Hit } from "../../recall/recall.ts";
 const LENGTH = { doubtful: 120, certain: 640 };
 
 /**
- * The sentence that best fits the query, and as many of its neighbours as there is room for. Undefined if that sentence
- * lies in one of the `shown` spans.
+ * The sentence that best fits the query, and as many of its neighbours as there is room for. If that sentence lies in one of
+ * the `shown` spans, another is quoted only if it holds a keyword that those lack.
  */
 export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | undefined {
   const { card, candidate, relevance, updated } = hit;
@@ -21,13 +21,18 @@ export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | u
     const words = new Set(termsOf(text.slice(span.start, span.end)).filter((term) => matched.has(term)));
     const place = notes.findIndex((note) => overlap(note, span));
     const asNote = place < 0 ? 0 : notes[place].lasting * (place === 0 ? 1.2 : 0.6);
-    return { ...span, worth: asNote + (candidate.coverage * words.size) / Math.max(matched.size, 1) };
+    return { ...span, words, worth: asNote + (candidate.coverage * words.size) / Math.max(matched.size, 1) };
   });
-  if (sentences.length === 0) return undefined;
-  let first = sentences.reduce((best, { worth }, place) => (worth > sentences[best].worth ? place : best), 0);
+  const isShown = ({ start, end }: Span): boolean =>
+    shown.some((each) => each.start <= start && end <= each.end);
+  const byWorth = sentences.toSorted((a, b) => b.worth - a.worth);
+  const covered = new Set(sentences.filter(isShown).flatMap(({ words }) => [...words]));
+  const best = byWorth.find(
+    (each, place) => !isShown(each) && (place === 0 || [...each.words].some((word) => !covered.has(word))),
+  );
+  if (!best) return undefined;
+  let first = sentences.indexOf(best);
   let last = first;
-  if (shown.some(({ start, end }) => start <= sentences[first].start && sentences[first].end <= end))
-    return undefined;
 
   // A note is quoted whole, with the sentence that leads into it.
   const note = notes.find((each) => overlap(each, sentences[first]));

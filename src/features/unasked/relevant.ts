@@ -135,7 +135,7 @@ async function findGroups(
     const found = await findHits(sources, request, services);
     notices.push(...found.notices);
     const least = prompt.minRelevance ?? barFor(found.need, found.hits);
-    for (const hit of found.hits) {
+    for (const hit of found.hits.filter((each) => found.isOnlyAboutTime || !onlyAsks(each))) {
       hit.relevance *= weight;
       if (hit.relevance >= least && hit.relevance > (hits.get(hit.card.passage)?.relevance ?? -1))
         hits.set(hit.card.passage, hit);
@@ -163,9 +163,7 @@ async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promis
   return hits.flatMap((hit) => {
     const memory = memories.get(hit.card.memory);
     const span =
-      memory &&
-      tellsSomething(hit, memory, prompt) &&
-      spanToQuote(hit, memory, shownSpans(prompt.except, memory));
+      memory && tellsSomething(memory, prompt) && spanToQuote(hit, memory, shownSpans(prompt.except, memory));
     if (!memory || !span) return [];
     const source = hit.candidate.notes.find((note) => overlap(note, span))?.source;
     const finding: Finding = { memory, span, source, hit };
@@ -190,9 +188,13 @@ async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promis
   });
 }
 
-/** An earlier question or greeting tells the model nothing, and neither does what it can see already. */
-function tellsSomething({ card, candidate }: Hit, memory: Memory, prompt: Prompt): boolean {
-  const onlyAsks = has(card, "onlyAsks") && !candidate.notes.some(({ lasting }) => lasting >= 0.3);
+/** An earlier question tells the model nothing, unless the prompt asks what was talked about. */
+function onlyAsks({ card, candidate }: Hit): boolean {
+  return has(card, "onlyAsks") && !candidate.notes.some(({ lasting }) => lasting >= 0.3);
+}
+
+/** A greeting tells the model nothing, and neither does what it can see already. */
+function tellsSomething(memory: Memory, prompt: Prompt): boolean {
   const isSeen = prompt.isInContext(memory) || memory.text.trim() === prompt.text.trim();
-  return !onlyAsks && !isSeen && memory.kind !== "checkpoint" && !isSmallTalk(memory.text);
+  return !isSeen && memory.kind !== "checkpoint" && !isSmallTalk(memory.text);
 }

@@ -14,15 +14,24 @@ export const CUES = {
   "takes back":
     /\b(?:(?:scrap|scratch|strike|cancel|ignore|disregard|forget) (?:that|it|this|what)|never ?mind|second thoughts?|change of (?:plan|mind)s?|changed? (?:my|our) minds?|take (?:that|it) back|correction|i meant|no,? wait|wait,? no|after all)\b/i,
   "has changed":
-    /\b(?:instead|no longer|no more|any ?more|(?:switch|mov|migrat|chang|replac|rais|lower|bump|dropp|ditch|swapp)(?:ed|ing)|these days|(?:is|are|it'?s) now|(?:my|our|the) new)\b/i,
+    /^actually\b|\b(?:instead|no longer|no more|any ?more|(?:switch|mov|migrat|chang|replac|rais|lower|bump|dropp|ditch|swapp)(?:ed|ing)|these days|(?:is|are|it'?s) now|(?:my|our|the) new)\b/i,
 };
+
+const ONE_OFF =
+  /\b(?:this once|(?:just|only) this time|this time only|for this (?:one|pr|run|task|session|commit))\b/i;
 
 export function cuesIn(text: string): string[] {
   const plain = text.replaceAll("’", "'");
   return Object.entries(CUES).flatMap(([name, pattern]) => (pattern.test(plain) ? name : []));
 }
 
-export function isTiedToNow(text: string): boolean {
+/**
+ * The highest probability of lasting that a sentence's wording allows. Of those that sound lasting but say "for now" or
+ * "today", only some last, unless they tell of a change. One that says "just this once" never does.
+ */
+export function ceilingOnLasting(text: string, isChange: boolean): number {
+  if (ONE_OFF.test(text)) return 0.2;
   const cues = cuesIn(text);
-  return (cues.includes("for now") || cues.includes("near in time")) && !cues.includes("for good");
+  const isTiedToNow = cues.includes("for now") || cues.includes("near in time");
+  return isTiedToNow && !isChange && !cues.includes("for good") ? 0.6 : 1;
 }

@@ -14,7 +14,7 @@ import {
   type WordModel,
   type WordScores,
 } from "./classifier.ts";
-import { CUES, isTiedToNow } from "./cues.ts";
+import { CUES, ceilingOnLasting } from "./cues.ts";
 import { findPasted } from "./pasted.ts";
 import { splitStatements } from "./statements.ts";
 
@@ -30,8 +30,6 @@ const LEAST_LASTING = 0.12;
 const MOST_NOTES = 12;
 /** The probability that what was saved on purpose lasts, whatever its wording. */
 const SAVED_LASTING = 0.9;
-/** Of the sentences that sound lasting but say "for now" or "today", only this share last, unless they tell of a change. */
-const TIED_TO_NOW = 0.6;
 /** A sentence that has few keywords, or that leans on the one before, is quoted with it if the two fit in this length. */
 const WITH_LEAD_IN = 170;
 const FEW_KEYWORDS = 3;
@@ -144,7 +142,7 @@ export function notesFrom(
       const scores = classify(byWords, vectors?.meaning, vector);
       const floor = chosen ? 1 : saved && statements.length === 1 ? SAVED_LASTING : 0;
       const { standing, change, replaceable, topics } = scores;
-      const ceiling = change < 0.5 && isTiedToNow(text) ? TIED_TO_NOW : 1;
+      const ceiling = ceilingOnLasting(text, change >= 0.5);
       const lasting = Math.max(Math.min(scores[headFor(utterance)], ceiling), floor);
       return {
         start,

@@ -3,6 +3,7 @@
  * itself, so each rule here errs towards calling text pasted.
  */
 import type { Span } from "../../core/memory.ts";
+import { LIST_ITEM } from "./lists.ts";
 
 /** A message of several lines that is longer than this is taken for a paste as a whole. */
 const LONGEST_TYPED = 1_800;
@@ -17,10 +18,19 @@ const PROGRAM_OUTPUT =
 
 /** Words that point at a text from somewhere else. */
 const SOURCE =
-  "this|these|that|following|below|here|says?|said|reads?|wrote|writes|sent|got|found|from|pasted?|pasting|copied|forward\\w*|fwd|e-?mail|message|letter|notice|note|text|article|page|post|review|readme|docs?|guide|issue|ticket|comment|error|logs?|output|diff|summari[sz]e|translate|rewrite|proofread|tl;?dr";
+  "this|these|that|following|below|here|says?|said|reads?|wrote|writes|sent|got|found|from|pasted?|pasting|copied|forward\\w*|fwd|e-?mail|message|letter|notice|note|text|article|page|post|review|readme|docs?|guide|issue|ticket|comment|error|logs?|output|diff|[Ss]ummari[sz]e|[Tt]ranslate|[Rr]ewrite|[Pp]roofread|tl;?dr";
+/** The stems of "summarise", "translate", "correct" and "the following" in other languages. */
+const SOURCE_IN_OTHER_LANGUAGES =
+  "zusammen|übersetz|korrigier|folgend|r[eé]sum|tradu[cizt]|corrig|siguiente|suivant|seguinte|riassum|переве[ди]|резюм|перескаж|кратко|исправ|следующ|要約|翻訳|以下|总结|翻译|요약|번역";
 /** Words with which users introduce a list of their own. */
 const OWN_LIST =
   /\b(?:(?:my|our|ground|house|some|few|two|three|four) (?:\w+ )?(?:rules|conventions|preferences|things|constraints)|about me|remember|from now on|going forward|for the record)\b[^:\n]*:?\s*$/i;
+
+/** A rule or a statement about oneself that a list completes: "Never do these:", "I'm allergic to:". */
+const OWN_OPENING = new RegExp(
+  String.raw`^(?:(?:please )?(?:never|always|avoid|do not|don['’]?t)\b|(?:rules|conventions|constraints)(?: for .*)?:|(?:i|we|my|our)\b(?!.*\b(?:${SOURCE})\b))`,
+  "i",
+);
 
 /** Everything after one of these is pasted. */
 const OPENERS = [
@@ -30,6 +40,7 @@ const OPENERS = [
   new RegExp(String.raw`^.*\b(?:${SOURCE})\b.{0,60}\n(?=\n|[A-Z#<["“*-])`, "gim"),
   // "Summarise this: ...", on one line.
   new RegExp(String.raw`^.*?\b(?:${SOURCE})\b[^.!?:\n]{0,40}: (?=[A-Z"“'])`, "gm"),
+  new RegExp(String.raw`^.*?(?:${SOURCE_IN_OTHER_LANGUAGES})[^.!?。:：\n]{0,40}(?:: |：)`, "gim"),
   // The start of an email, a Markdown document or a separated block.
   /^(?=(?:From|Subject|To): |#{1,3} \S|-{3,}|={3,}|Dear )/gm,
 ];
@@ -46,9 +57,15 @@ export function findPasted(text: string): Span[] {
   const isEnclosed = (place: number): boolean =>
     enclosed.some(({ start, end }) => start <= place && place < end);
   const opened = OPENERS.flatMap((opener) => [...text.matchAll(opener)])
-    .filter(({ index, 0: match }) => !OWN_LIST.test(match) && !isEnclosed(index))
+    .filter(
+      ({ index, 0: match }) => !isOwnList(match, text.slice(index + match.length)) && !isEnclosed(index),
+    )
     .map(({ index, 0: match }) => index + match.length)
     // A fence says where the paste ends, and the user's own words may follow it.
     .filter((start) => !/^\s*```/.test(text.slice(start)));
   return opened.length > 0 ? [...enclosed, { start: Math.min(...opened), end: text.length }] : enclosed;
+}
+
+function isOwnList(introduction: string, rest: string): boolean {
+  return OWN_LIST.test(introduction) || (OWN_OPENING.test(introduction) && LIST_ITEM.test(rest.trimStart()));
 }

@@ -3,7 +3,7 @@ import type { FoundNote } from "../../store/notes.ts";
 /** The priority of a note that the user kept. No other note reaches it. */
 export const KEPT = 10;
 /** A less likely note is not listed, and does not enter a brief. It can still come with a prompt that it bears on. */
-export const LIKELY = 0.25;
+export const LIKELY = 0.5;
 /** The length in characters of a usual note, and of what a brief puts before each. */
 const USUAL_LENGTH = 90;
 const LABEL_LENGTH = 30;

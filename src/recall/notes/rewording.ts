@@ -7,7 +7,9 @@ const DETAIL = 3;
 /** An opening that only one ending can be true of. */
 const HOLDS_ONE =
   /(?:\b(?:is|are)(?: (?:on|at|in|called|named|set to))?|\b(?:liv|work|bas|host|deploy|stor|run)\w* (?:in|at|on|for|to))$/;
-const CONTRADICTS = /\d|n['’]t\b|\b(?:now|not|no|never)\b/;
+/** A number, or a word for "now" or "not". */
+const CONTRADICTS =
+  /\d|n['’]t$|^(?:now|not?|never|jetzt|nun|nicht|kein\w*|ahora|ya|maintenant|pas|agora|não|ora|non|nu|niet|теперь|сейчас|не)$/;
 
 /** How many words the two begin with alike, and how many of the rest they end with alike. */
 export function sharedEnds(older: NoteContext, newer: NoteContext): { opening: number; ending: number } {
@@ -25,7 +27,8 @@ export function effectOfRewording(older: NoteContext, newer: NoteContext): "repl
   const details = [older, newer].map(({ words }) => words.slice(opening, words.length - ending));
   if (opening === 0 || details.some(({ length }) => length > Math.min(DETAIL, opening + ending + 1)))
     return undefined;
-  const contradicts = CONTRADICTS.test(details.flat().join(" ")) || CUES["has changed"].test(newer.text);
+  const contradicts =
+    details.flat().some((word) => CONTRADICTS.test(word)) || CUES["has changed"].test(newer.text);
   return contradicts || HOLDS_ONE.test(older.words.slice(0, opening).join(" ")) ? "replaces" : "adds";
 }
 

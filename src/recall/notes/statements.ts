@@ -1,5 +1,6 @@
 import type { Span } from "../../core/memory.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
+import { joinLists } from "./lists.ts";
 
 /** A longer sentence is cut, as dictated text often has no full stops. */
 const LONGEST = 260;
@@ -11,9 +12,10 @@ const CLAUSE_EDGES = [
   /\s/g,
 ];
 
-/** The sentences of a message, each short enough to quote. */
+/** The sentences of a message, each short enough to quote. A short list counts as one with its introduction. */
 export function splitStatements(text: string): Span[] {
-  return splitSentences(text, { casual: true }).flatMap((sentence) => cutLong(text, sentence));
+  const sentences = splitSentences(text, { casual: true }).flatMap((sentence) => cutLong(text, sentence));
+  return joinLists(text, sentences);
 }
 
 function cutLong(text: string, { start, end }: Span): Span[] {

@@ -1,7 +1,10 @@
+import * as z from "zod/mini";
+import { recall } from "../../app/operations/read.ts";
 import type { Scope } from "../../app/scope.ts";
 import type { Store } from "../../app/store.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
+import { validate } from "../../core/validate.ts";
 import type { Effort } from "../../recall/types.ts";
 import { recallFor } from "./chat-memory.ts";
 import { Conversations } from "./conversations.ts";
@@ -21,6 +24,17 @@ export interface MemoryOptions {
   /** Told when memory failed and the chat went on without it. By default, a process warning. */
   onError?: (error: unknown) => void;
 }
+
+const OPTIONS = z.strictObject({
+  budget: recall.input.shape.budget,
+  effort: recall.input.shape.effort,
+  minRelevance: recall.input.shape.minRelevance,
+  remember: z.optional(z.enum(["both", "user", "none"])),
+  timeout: z.optional(z.number().check(z.minimum(0))),
+  onError: z.optional(
+    z.custom<(error: unknown) => void>((value) => typeof value === "function", "must be a function"),
+  ),
+});
 
 interface Finish {
   finishReason?: { unified: string };
@@ -54,7 +68,7 @@ export function memoryMiddleware(
     remember = "both",
     timeout = 5_000,
     onError = warn,
-  } = options;
+  } = validate(OPTIONS, options, "memoryMiddleware");
   const turns = new WeakMap<CallParams, { turn: Turn; startedAt: number | undefined }>();
   const conversations = new Conversations();
   Promise.resolve(store).catch(onError);

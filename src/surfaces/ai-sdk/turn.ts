@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { name, timeZone } from "../../app/fields.ts";
 import { fingerprint } from "../../core/digest.ts";
+import { BethinkError } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
 
 export interface Part {
@@ -44,11 +45,9 @@ export interface Turn extends z.output<typeof OWNER> {
 }
 
 export function turnOf({ prompt, providerOptions }: CallParams): Turn {
-  const owner = validate(
-    OWNER,
-    providerOptions?.bethink ?? {},
-    "Each call needs providerOptions.bethink.scope",
-  );
+  if (providerOptions?.bethink === undefined)
+    throw new BethinkError("invalid", "Each call needs providerOptions.bethink.scope.");
+  const owner = validate(OWNER, providerOptions.bethink, "providerOptions.bethink");
   const last = prompt.findLastIndex(({ role }) => role === "user");
   const earlier = prompt
     .slice(0, Math.max(last, 0))

@@ -33,7 +33,7 @@ async function respond(event: string, settings: Settings): Promise<Output> {
   const failure = event === "SessionStart" && files.failure();
   if (!failure) return { context };
   files.clearFailure();
-  return { context, warning: `bethink: ${failure} \`bethink doctor\` says more.` };
+  return { context, warning: `bethink: ${failure} \`bethink doctor\` checks the store.` };
 }
 
 /** The store and the code that handles events are loaded only if no server answers. */

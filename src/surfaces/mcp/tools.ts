@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { PERSONAL, type Scopes } from "../../app/default-scope.ts";
+import type { Scopes } from "../../app/default-scope.ts";
 import { name, optional } from "../../app/fields.ts";
 import type { Call, InputOf, Operation } from "../../app/operation.ts";
 import { checkpoint, restore } from "../../app/operations/agents.ts";
@@ -12,6 +12,7 @@ import { getWikiPage, searchWiki } from "../../app/operations/wiki/index.ts";
 import { remember, retire, unretire } from "../../app/operations/write.ts";
 import { staleNotices, tieTo } from "../../app/tied-files.ts";
 import { inputSchemaOf, type JsonSchema } from "../../core/json-schema.ts";
+import { PERSONAL } from "../../core/memory.ts";
 import { inScopeOfId } from "../in-scopes.ts";
 import { adviceReply, attemptReply, lessonsReply } from "./learn.ts";
 import {

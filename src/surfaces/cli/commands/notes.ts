@@ -75,7 +75,9 @@ function list({ markdown, ...flags }: ListFlags, command: Command): Promise<void
 function brief(_flags: object, command: Command): Promise<void> {
   return withStore(command, { ifMissing: "empty" }, async ({ store, scopes, print }) => {
     const { scope, also } = scopes();
-    await print(await store.scope(scope).brief({ also }), ({ text }) => text);
+    const made = await store.scope(scope).brief({ also });
+    await print(made, ({ text }) => text);
+    if (made.text === "") notify(`There are no notes in ${[scope, ...also].join(" or ")}.`);
   });
 }
 
