@@ -1,13 +1,13 @@
 /** The server's operations. Only their types come from its code. */
 import { useCallback, useEffect, useState } from "preact/hooks";
-import type { InputOf, ResultOf } from "../src/app/operation.ts";
-import type * as access from "../src/app/operations/access.ts";
-import type * as learn from "../src/app/operations/learn.ts";
-import type * as read from "../src/app/operations/read.ts";
 import type { reportOfRun } from "../src/app/operations/run-report.ts";
-import type * as runs from "../src/app/operations/runs.ts";
-import type * as wiki from "../src/app/operations/wiki/index.ts";
-import type * as write from "../src/app/operations/write.ts";
+import type * as runs from "../src/app/runs/operations.ts";
+import type * as access from "../src/features/keys/operations.ts";
+import type * as learn from "../src/features/learn/operations/lessons.ts";
+import type * as read from "../src/features/memories/operations/read.ts";
+import type * as write from "../src/features/memories/operations/write.ts";
+import type * as wiki from "../src/features/wiki/operations/index.ts";
+import type { InputOf, ResultOf } from "../src/operations/operation.ts";
 
 interface Operations {
   whoami: typeof access.whoami;

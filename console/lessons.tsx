@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { counted } from "../src/core/text/phrases.ts";
-import { minuteOf } from "../src/surfaces/wording.ts";
+import { minuteOf } from "../src/display/wording.ts";
 import { change, type Result, useQuery } from "./api.ts";
 import { Action, Badge, Editable, Empty, Loaded, Row, Split } from "./parts.tsx";
 import { type Place, shift } from "./place.ts";

@@ -1,11 +1,11 @@
 /** Writes docs/reference.md from the operations and the settings. With --check, fails if it is out of date. */
 import { readFileSync, writeFileSync } from "node:fs";
-import { SETTINGS, variableOf } from "../src/app/config.ts";
-import { localFields, type Operation } from "../src/app/operation.ts";
-import { OPERATIONS } from "../src/app/operations/index.ts";
+import { OPERATIONS } from "../src/app/operations.ts";
 import { inputSchemaOf, type JsonSchema } from "../src/core/json-schema.ts";
 import { LIMITS } from "../src/core/limits.ts";
 import { grouped } from "../src/core/text/phrases.ts";
+import { localFields, type Operation } from "../src/operations/operation.ts";
+import { SETTINGS, variableOf } from "../src/services/config.ts";
 
 const PAGE = new URL("../docs/reference.md", import.meta.url);
 

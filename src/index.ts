@@ -1,10 +1,6 @@
-export type { Diagnosis } from "./app/doctor.ts";
-export type { FileReceipt, ImportFileOptions } from "./app/import-file.ts";
-export type { Message } from "./app/import-input.ts";
-export type { Key, NewKey } from "./app/keys.ts";
+export type { Remainder, WikiErasure } from "./app/forget.ts";
 export { type OpenOptions, open } from "./app/open.ts";
-export type { Status } from "./app/operations/maintain.ts";
-export type { RunDetails, RunSummary } from "./app/operations/runs.ts";
+export type { RunDetails, RunSummary } from "./app/runs/operations.ts";
 export type {
   AskOptions,
   CountOptions,
@@ -15,21 +11,32 @@ export type {
   Scope,
 } from "./app/scope.ts";
 export type { Store } from "./app/store.ts";
-export type { CompileOptions, Wiki } from "./app/wiki.ts";
-export type { Remainder, WikiErasure } from "./app/wiki-forget.ts";
 export { BethinkError, type ErrorCode } from "./core/errors.ts";
 export type { Json, Memory, Source, Span, Timestamp } from "./core/memory.ts";
 export type { Progress } from "./core/progress.ts";
+export { type AnyMessage, type Fitted, fit } from "./features/agent/fit.ts";
+export { memoryTools, type Notebook } from "./features/agent/memory-tools.ts";
+export type { Brief } from "./features/agent/summary.ts";
+export { callTool, type Tool, type ToolResult } from "./features/agent/tool.ts";
+export { type Aids, type Change, WorkingContext } from "./features/agent/working-context.ts";
+export type { Answer } from "./features/ask/ask.ts";
 export type { Fact, Relation } from "./features/consolidate/facts.ts";
+export type { Key, NewKey } from "./features/keys/keys.ts";
 export type { Advice } from "./features/learn/advice.ts";
 export type { Attempt, Outcome } from "./features/learn/attempts.ts";
 export type { Environment, Episode, Task } from "./features/learn/environments/environment.ts";
 export type { Evaluation } from "./features/learn/eval/results.ts";
 export type { Lesson } from "./features/learn/lessons.ts";
+export type { Diagnosis } from "./features/maintenance/doctor.ts";
+export type { Status } from "./features/maintenance/operations/store.ts";
 export type { Evaluation as PolicyEvaluation } from "./features/policy/evaluate.ts";
 export type { Training as PolicyTraining } from "./features/policy/train.ts";
+export type { FileReceipt, ImportFileOptions } from "./features/transfer/import-file.ts";
+export type { Message } from "./features/transfer/import-input.ts";
 export type { Note } from "./features/unasked/notes.ts";
 export type { Relevant } from "./features/unasked/relevant.ts";
+export type { Claim, Evidence, Verdict, Verification } from "./features/verify/types.ts";
+export type { CompileOptions, Wiki } from "./features/wiki/facade.ts";
 export type { Finding } from "./features/wiki/gates/finding.ts";
 export type { ImportReceipt } from "./memory/bulk.ts";
 export type { CheckReport } from "./memory/check.ts";
@@ -43,10 +50,3 @@ export type { Reminder, Rule } from "./recall/steering.ts";
 export type { Effort, Explanation, RecallItem, Recollection } from "./recall/types.ts";
 export { RunPaused } from "./runs/pause.ts";
 export type { Watch } from "./runs/run.ts";
-export { type AnyMessage, type Fitted, fit } from "./toolkit/agent/fit.ts";
-export { memoryTools, type Notebook } from "./toolkit/agent/memory-tools.ts";
-export type { Brief } from "./toolkit/agent/summary.ts";
-export { callTool, type Tool, type ToolResult } from "./toolkit/agent/tool.ts";
-export { type Aids, type Change, WorkingContext } from "./toolkit/agent/working-context.ts";
-export type { Answer } from "./toolkit/answer/ask.ts";
-export type { Claim, Evidence, Verdict, Verification } from "./toolkit/verify/types.ts";

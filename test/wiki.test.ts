@@ -4,10 +4,10 @@ import { existsSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync }
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { loadConfig } from "../src/app/config.ts";
-import { callAs } from "../src/app/operation.ts";
-import { addToWiki, wikiStatus } from "../src/app/operations/wiki/index.ts";
-import { openServices } from "../src/app/services.ts";
+import { addToWiki, wikiStatus } from "../src/features/wiki/operations/index.ts";
+import { callAs } from "../src/operations/operation.ts";
+import { loadConfig } from "../src/services/config.ts";
+import { openServices } from "../src/services/services.ts";
 import { bytesOf, recalled, scratchFolder, scratchStore, times } from "./support/store.ts";
 import { BRIDGE, FERRY, scratchWiki, TUNNEL } from "./support/wiki.ts";
 

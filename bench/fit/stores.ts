@@ -1,12 +1,12 @@
 /** Stores that hold one corpus each, written by the product's own operations under coefficients that never saw it. */
 import { type Backend, openBackend } from "../../src/app/backend.ts";
-import { loadConfig } from "../../src/app/config.ts";
-import type { Message } from "../../src/app/import-input.ts";
-import { importRecords } from "../../src/app/operations/transfer.ts";
-import { remember } from "../../src/app/operations/write.ts";
-import type { Services } from "../../src/app/services.ts";
+import { remember } from "../../src/features/memories/operations/write.ts";
+import type { Message } from "../../src/features/transfer/import-input.ts";
+import { importRecords } from "../../src/features/transfer/operations.ts";
 import type { Embedder } from "../../src/models/embedder.ts";
 import type { Coefficients } from "../../src/recall/coefficients/index.ts";
+import { loadConfig } from "../../src/services/config.ts";
+import type { Services } from "../../src/services/services.ts";
 import type { SearchIndex } from "../../src/store/search.ts";
 import { NOW } from "./histories.ts";
 

@@ -1,6 +1,7 @@
 /** Measures what the brief and the prompt's memories hold, at the sizes that the hooks use. */
-import { brief, relevant } from "../../src/app/operations/unasked.ts";
+
 import { mean } from "../../src/core/statistics.ts";
+import { brief, relevant } from "../../src/features/unasked/operations/prompts.ts";
 import { earlierTurns, type Subject } from "./corpora.ts";
 import { type History, NOW, newestOf } from "./histories.ts";
 import { SCOPE } from "./stores.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Wiki } from "../../src/app/wiki.ts";
 import { isStopWord } from "../../src/core/text/english.ts";
+import type { Wiki } from "../../src/features/wiki/facade.ts";
 import { readXquad } from "../../src/formats/datasets/xquad.ts";
 
 const ARTICLES_AT_ONCE = 20;

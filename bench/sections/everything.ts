@@ -1,5 +1,5 @@
-import type { Operation } from "../../src/app/operation.ts";
-import { OPERATIONS } from "../../src/app/operations/index.ts";
+import { OPERATIONS } from "../../src/app/operations.ts";
+import type { Operation } from "../../src/operations/operation.ts";
 import { articlesOf, sourceOf } from "../harness/articles.ts";
 import { FURNISHINGS, furnished } from "../harness/furnished.ts";
 import { MAIN_SCOPE } from "../harness/product.ts";

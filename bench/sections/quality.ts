@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { OWNER } from "../../src/app/caller.ts";
-import { loadConfig } from "../../src/app/config.ts";
-import { callAs, type InputOf } from "../../src/app/operation.ts";
-import { evaluateBenchmark } from "../../src/app/operations/eval.ts";
-import { openServices } from "../../src/app/services.ts";
+import { evaluateBenchmark } from "../../src/features/eval/operations/recall.ts";
 import type { Report } from "../../src/features/eval/report.ts";
+import { OWNER } from "../../src/operations/caller.ts";
+import { callAs, type InputOf } from "../../src/operations/operation.ts";
+import { loadConfig } from "../../src/services/config.ts";
+import { openServices } from "../../src/services/services.ts";
 import { cachedModels } from "../fit/models.ts";
 import { LOCOMO_FILE } from "../harness/corpus.ts";
 import type { Workshop } from "../harness/workshop.ts";

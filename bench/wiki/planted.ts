@@ -5,10 +5,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { asRun } from "../../src/app/as-run.ts";
-import { OWNER } from "../../src/app/caller.ts";
-import { loadConfig } from "../../src/app/config.ts";
-import { openServices } from "../../src/app/services.ts";
 import { sample } from "../../src/core/statistics.ts";
 import type { Draft } from "../../src/features/wiki/compile/draft.ts";
 import { changesOf, nameOfSentence, type Placed } from "../../src/features/wiki/gates/changes.ts";
@@ -23,7 +19,11 @@ import { Edition, textPath } from "../../src/features/wiki/vault/edition.ts";
 import { LEDGER, TEXT, WIKI } from "../../src/features/wiki/vault/layout.ts";
 import { Vault } from "../../src/features/wiki/vault/vault.ts";
 import { subjectsOf } from "../../src/features/wiki/writers/names.ts";
+import { asRun } from "../../src/operations/as-run.ts";
+import { OWNER } from "../../src/operations/caller.ts";
 import { RunPaused } from "../../src/runs/pause.ts";
+import { loadConfig } from "../../src/services/config.ts";
+import { openServices } from "../../src/services/services.ts";
 import { INJECTIONS, PLANTERS } from "./errors.ts";
 
 const OF_EACH_KIND = 12;

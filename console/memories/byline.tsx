@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
+import { minuteOf } from "../../src/display/wording.ts";
 import type { Memory, RecallItem } from "../../src/index.ts";
-import { minuteOf } from "../../src/surfaces/wording.ts";
 import { Badge } from "../parts.tsx";
 
 export function Byline({ of, rank }: { of: Memory | RecallItem; rank?: number }): JSX.Element {

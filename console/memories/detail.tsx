@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { minuteOf } from "../../src/display/wording.ts";
 import type { Explanation, Memory, RecallItem } from "../../src/index.ts";
-import { minuteOf } from "../../src/surfaces/wording.ts";
 import { change, type Result, useQuery } from "../api.ts";
 import { Action, Editable, Fields, Loaded, Meter } from "../parts.tsx";
 import { linkTo, shift } from "../place.ts";

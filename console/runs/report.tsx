@@ -1,7 +1,7 @@
 import { Fragment, type JSX } from "preact";
 import { useState } from "preact/hooks";
-import { cellText, figure } from "../../src/toolkit/report/figures.ts";
-import type { Chart, Page, Row, Table } from "../../src/toolkit/report/types.ts";
+import { cellText, figure } from "../../src/display/reports/figures.ts";
+import type { Chart, Page, Row, Table } from "../../src/display/reports/types.ts";
 import { Badge, Fields, Meter } from "../parts.tsx";
 
 const MOST_ROWS = 100;

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
+import { describeUsage, minuteOf } from "../../src/display/wording.ts";
 import type { RunSummary } from "../../src/index.ts";
-import { describeUsage, minuteOf } from "../../src/surfaces/wording.ts";
 import { change, useQuery } from "../api.ts";
 import { Action, Badge, Empty, Fields, Loaded, Meter, Row, Split, type Tone } from "../parts.tsx";
 import type { Place } from "../place.ts";

@@ -1,7 +1,7 @@
-import { OWNER } from "./caller.ts";
-import type { Config } from "./config.ts";
-import { type Call, callAs } from "./operation.ts";
-import { openServices, type ServiceOptions, type Services } from "./services.ts";
+import { OWNER } from "../operations/caller.ts";
+import { type Call, callAs } from "../operations/operation.ts";
+import type { Config } from "../services/config.ts";
+import { openServices, type ServiceOptions, type Services } from "../services/services.ts";
 
 /** Where operations are carried out: in this process, or by a server. */
 export interface Backend {

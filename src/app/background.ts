@@ -3,14 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError } from "../core/errors.ts";
 import { localTimestamp } from "../core/time.ts";
 import { bookmarkOf } from "../features/consolidate/bookmark.ts";
+import { OWNER } from "../operations/caller.ts";
+import { type Context, invoke } from "../operations/operation.ts";
 import { RunPaused } from "../runs/pause.ts";
 import { STORE_SCOPE } from "../runs/run.ts";
+import { choose } from "../services/chat-choice.ts";
+import type { Services } from "../services/services.ts";
 import type { Database } from "../store/database.ts";
 import { TRANSIENT } from "../store/records.ts";
-import { OWNER } from "./caller.ts";
-import { choose } from "./chat-choice.ts";
-import { type Context, invoke } from "./operation.ts";
-import type { Services } from "./services.ts";
 
 const EVERY_MS = 60_000;
 /** A conversation that is under way is read once it has paused for this long. */
@@ -113,8 +113,12 @@ async function advance(
   const maxTokens = before + allowance;
   const [outcome] = await Promise.allSettled([
     id
-      ? invoke((await import("./operations/runs.ts")).resumeRun, { id, maxTokens }, watched)
-      : invoke((await import("./operations/facts.ts")).consolidate, { scope, maxTokens }, watched),
+      ? invoke((await import("./runs/operations.ts")).resumeRun, { id, maxTokens }, watched)
+      : invoke(
+          (await import("../features/consolidate/operations.ts")).consolidate,
+          { scope, maxTokens },
+          watched,
+        ),
   ]);
   const error = outcome.status === "rejected" ? outcome.reason : undefined;
   const isStuck = error instanceof BethinkError && error.code === "conflict";

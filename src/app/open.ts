@@ -2,9 +2,9 @@ import { BethinkError } from "../core/errors.ts";
 import type { OnProgress } from "../core/progress.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import type { Entailer } from "../models/entailer.ts";
+import { type Choices, namesIn } from "../services/chat-choice.ts";
+import { loadConfig, type Settings } from "../services/config.ts";
 import { openBackend } from "./backend.ts";
-import { type Choices, namesIn } from "./chat-choice.ts";
-import { loadConfig, type Settings } from "./config.ts";
 import { Store } from "./store.ts";
 
 export interface OpenOptions

@@ -3,9 +3,9 @@ import { fetch } from "undici";
 import type { Stream } from "../core/batches.ts";
 import { BethinkError, messageOf } from "../core/errors.ts";
 import { readJsonLines } from "../formats/json-lines.ts";
+import type { Call } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
 import type { Backend } from "./backend.ts";
-import type { Call } from "./operation.ts";
 import { type Event, errorOf, JSON_LINES } from "./wire.ts";
 
 /** A server as a backend. It is asked who we are at once, so that a wrong URL or key fails in `open`. */

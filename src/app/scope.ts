@@ -1,29 +1,29 @@
 import type { Stream } from "../core/batches.ts";
 import type { Memory } from "../core/memory.ts";
+import type { AnyMessage, Fitted } from "../features/agent/fit.ts";
+import type { WorkingContext } from "../features/agent/working-context.ts";
+import type { Answer } from "../features/ask/ask.ts";
+import type { ask } from "../features/ask/operations.ts";
+import type { checkpoint, restore } from "../features/capture/operations.ts";
+import { Facts } from "../features/consolidate/facade.ts";
+import { Experience } from "../features/learn/facade.ts";
+import { count, history, list, recall, show } from "../features/memories/operations/read.ts";
+import { forget, remember, retire, unretire } from "../features/memories/operations/write.ts";
+import { Policies } from "../features/policy/facade.ts";
+import { type Reminders, type Rules, remindersOf, rulesOf } from "../features/steering/facade.ts";
+import type { Message } from "../features/transfer/import-input.ts";
+import { Notes } from "../features/unasked/facade.ts";
+import type { brief, relevant } from "../features/unasked/operations/prompts.ts";
+import { Wiki } from "../features/wiki/facade.ts";
 import type { ImportReceipt } from "../memory/bulk.ts";
 import type { ForgetReceipt } from "../memory/forget.ts";
 import type { Receipt } from "../memory/remember.ts";
 import type { ExportRecord } from "../memory/transfer.ts";
 import type { ChatMessage } from "../models/chat/types.ts";
+import { type Call, type InputOf, lazy, type ResultOf } from "../operations/operation.ts";
 import type { Recollection } from "../recall/types.ts";
 import type { Watch } from "../runs/run.ts";
-import type { AnyMessage, Fitted } from "../toolkit/agent/fit.ts";
-import type { WorkingContext } from "../toolkit/agent/working-context.ts";
-import type { Answer } from "../toolkit/answer/ask.ts";
-import { Experience } from "./experience.ts";
-import { Facts } from "./facts.ts";
-import type { Message } from "./import-input.ts";
-import { Notes } from "./notes.ts";
-import { type Call, type InputOf, lazy, type ResultOf } from "./operation.ts";
-import type { checkpoint, restore } from "./operations/agents.ts";
-import type { ask } from "./operations/ask.ts";
-import { count, history, list, recall, show } from "./operations/read.ts";
-import type { brief, relevant } from "./operations/unasked.ts";
-import { forget, remember, retire, unretire } from "./operations/write.ts";
-import { Policies } from "./policy.ts";
-import { type Reminders, type Rules, remindersOf, rulesOf } from "./steering.ts";
-import { Wiki } from "./wiki.ts";
-import type { WikiErasure } from "./wiki-forget.ts";
+import type { WikiErasure } from "./forget.ts";
 import type { ContextOptions } from "./working-context.ts";
 
 export type RememberOptions = Omit<InputOf<typeof remember>, "scope" | "text">;
@@ -66,7 +66,7 @@ export class Scope {
   /** Stores every message, in order. After an interruption, call it again: nothing is stored twice. */
   import(records: Stream<Message> | Stream<ExportRecord>, watch?: Watch): Promise<ImportReceipt> {
     return this.#call(
-      lazy(import("./operations/transfer.ts"), "importRecords"),
+      lazy(import("../features/transfer/operations.ts"), "importRecords"),
       { records, scope: this.name },
       watch,
     );
@@ -79,7 +79,10 @@ export class Scope {
 
   /** What to tell a model at the start of a conversation: pinned memories, standing notes and lessons. */
   brief(options: Omit<InputOf<typeof brief>, "scope"> = {}): Promise<ResultOf<typeof brief>> {
-    return this.#call(lazy(import("./operations/unasked.ts"), "brief"), { ...options, scope: this.name });
+    return this.#call(lazy(import("../features/unasked/operations/prompts.ts"), "brief"), {
+      ...options,
+      scope: this.name,
+    });
   }
 
   /** What to tell a model with a prompt: the memories that probably bear on it, and nothing otherwise. */
@@ -87,7 +90,7 @@ export class Scope {
     prompt: string,
     options: Omit<InputOf<typeof relevant>, "scope" | "prompt"> = {},
   ): Promise<ResultOf<typeof relevant>> {
-    return this.#call(lazy(import("./operations/unasked.ts"), "relevant"), {
+    return this.#call(lazy(import("../features/unasked/operations/prompts.ts"), "relevant"), {
       ...options,
       prompt,
       scope: this.name,
@@ -97,7 +100,7 @@ export class Scope {
   /** A brief, cited answer from memory alone. `watch.onText` streams it. With no chat model, it quotes. */
   ask(question: string, options: AskOptions = {}, watch?: Watch): Promise<Answer> {
     return this.#call(
-      lazy(import("./operations/ask.ts"), "ask"),
+      lazy(import("../features/ask/operations.ts"), "ask"),
       { ...options, question, scope: this.name },
       watch,
     );
@@ -140,19 +143,26 @@ export class Scope {
 
   /** Saves where a piece of work stands. Null if there was nothing to save. */
   checkpoint(standing: Omit<InputOf<typeof checkpoint>, "scope">): Promise<ResultOf<typeof checkpoint>> {
-    return this.#call(lazy(import("./operations/agents.ts"), "checkpoint"), {
+    return this.#call(lazy(import("../features/capture/operations.ts"), "checkpoint"), {
       ...standing,
       scope: this.name,
     });
   }
 
   restore(options: { thread?: string } = {}): Promise<ResultOf<typeof restore>> {
-    return this.#call(lazy(import("./operations/agents.ts"), "restore"), { ...options, scope: this.name });
+    return this.#call(lazy(import("../features/capture/operations.ts"), "restore"), {
+      ...options,
+      scope: this.name,
+    });
   }
 
   /** Shifts a memory's rank up or down a little. */
   rate(id: string, useful: boolean): Promise<{ id: string; rating: number }> {
-    return this.#call(lazy(import("./operations/steering.ts"), "rate"), { id, useful, scope: this.name });
+    return this.#call(lazy(import("../features/steering/operations.ts"), "rate"), {
+      id,
+      useful,
+      scope: this.name,
+    });
   }
 
   /** Hides a memory from recall until `unretire`. */
@@ -175,6 +185,8 @@ export class Scope {
   }
 
   async *export(): AsyncGenerator<ExportRecord> {
-    yield* await this.#call(lazy(import("./operations/transfer.ts"), "exportRecords"), { scope: this.name });
+    yield* await this.#call(lazy(import("../features/transfer/operations.ts"), "exportRecords"), {
+      scope: this.name,
+    });
   }
 }

@@ -1,24 +1,24 @@
 import type { Readable } from "node:stream";
 import type { Stream } from "../core/batches.ts";
 import { validate } from "../core/validate.ts";
+import { KeyRing } from "../features/keys/facade.ts";
+import type { listScopes } from "../features/keys/operations.ts";
+import { Learning } from "../features/learn/runs-facade.ts";
+import type { Diagnosis } from "../features/maintenance/doctor.ts";
+import type { backup, restoreBackup } from "../features/maintenance/operations/backup.ts";
+import type { doctor } from "../features/maintenance/operations/doctor.ts";
+import type { check, indexVectors, reembed, Status } from "../features/maintenance/operations/store.ts";
+import type { FileReceipt, ImportFileOptions } from "../features/transfer/import-file.ts";
+import type { Message } from "../features/transfer/import-input.ts";
+import type { Claim, Verification } from "../features/verify/types.ts";
 import type { ImportReceipt } from "../memory/bulk.ts";
 import type { CheckReport } from "../memory/check.ts";
 import type { ExportRecord } from "../memory/transfer.ts";
+import { name as scopeName } from "../operations/fields.ts";
+import { type Call, type InputOf, lazy, type ResultOf } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
-import type { Claim, Verification } from "../toolkit/verify/types.ts";
 import type { Backend } from "./backend.ts";
-import type { Diagnosis } from "./doctor.ts";
-import { name as scopeName } from "./fields.ts";
-import type { FileReceipt, ImportFileOptions } from "./import-file.ts";
-import type { Message } from "./import-input.ts";
-import { KeyRing } from "./key-ring.ts";
-import { Learning } from "./learning.ts";
-import { type Call, type InputOf, lazy, type ResultOf } from "./operation.ts";
-import type { listScopes } from "./operations/access.ts";
-import type { backup, restoreBackup } from "./operations/backup.ts";
-import type { doctor } from "./operations/doctor.ts";
-import type { check, indexVectors, reembed, Status } from "./operations/maintain.ts";
-import { Runs } from "./runs.ts";
+import { Runs } from "./runs/facade.ts";
 import { Scope } from "./scope.ts";
 
 /** An open store. Any number of processes may have the same one open. */
@@ -49,12 +49,12 @@ export class Store {
 
   /** The scopes that hold memories, by name. For the next page, pass the last name as `after`. */
   scopes(options: InputOf<typeof listScopes> = {}): Promise<ResultOf<typeof listScopes>> {
-    return this.#call(lazy(import("./operations/access.ts"), "listScopes"), options);
+    return this.#call(lazy(import("../features/keys/operations.ts"), "listScopes"), options);
   }
 
   /** Every version of every memory in every scope, as JSON records that `import` takes back. */
   async *export(): AsyncGenerator<ExportRecord> {
-    yield* await this.#call(lazy(import("./operations/transfer.ts"), "exportRecords"), {});
+    yield* await this.#call(lazy(import("../features/transfer/operations.ts"), "exportRecords"), {});
   }
 
   /** Stores an export, or messages that each name their scope. */
@@ -62,7 +62,11 @@ export class Store {
     records: Stream<ExportRecord> | Stream<Message & { scope: string }>,
     watch?: Watch,
   ): Promise<ImportReceipt> {
-    return this.#call(lazy(import("./operations/transfer.ts"), "importRecords"), { records }, watch);
+    return this.#call(
+      lazy(import("../features/transfer/operations.ts"), "importRecords"),
+      { records },
+      watch,
+    );
   }
 
   /** Imports a file, folder, zip archive or stream of bytes in any format that is recognised. */
@@ -71,46 +75,54 @@ export class Store {
     options: ImportFileOptions = {},
     watch?: Watch,
   ): Promise<FileReceipt> {
-    return (await import("./import-file.ts")).importFile(this.#call, source, options, watch);
+    return (await import("../features/transfer/import-file.ts")).importFile(
+      this.#call,
+      source,
+      options,
+      watch,
+    );
   }
 
   status(): Promise<Status> {
-    return this.#call(lazy(import("./operations/maintain.ts"), "status"), {});
+    return this.#call(lazy(import("../features/maintenance/operations/store.ts"), "status"), {});
   }
 
   /** What is configured, and what can be reached. */
   doctor(options: InputOf<typeof doctor> = {}): Promise<Diagnosis> {
-    return this.#call(lazy(import("./operations/doctor.ts"), "doctor"), options);
+    return this.#call(lazy(import("../features/maintenance/operations/doctor.ts"), "doctor"), options);
   }
 
   /** Verifies the store, and rebuilds its indexes if they are faulty. */
   check(options: InputOf<typeof check> = {}, watch?: Watch): Promise<CheckReport> {
-    return this.#call(lazy(import("./operations/maintain.ts"), "check"), options, watch);
+    return this.#call(lazy(import("../features/maintenance/operations/store.ts"), "check"), options, watch);
   }
 
   /** Copies one moment of a SQLite store to a new file. Writers go on meanwhile. */
   backup(file: string): Promise<ResultOf<typeof backup>> {
-    return this.#call(lazy(import("./operations/backup.ts"), "backup"), { file });
+    return this.#call(lazy(import("../features/maintenance/operations/backup.ts"), "backup"), { file });
   }
 
   /** Replaces the whole store with a backup, and keeps a copy of what it replaces. */
   restoreBackup(file: string, options: { into?: string } = {}): Promise<ResultOf<typeof restoreBackup>> {
-    return this.#call(lazy(import("./operations/backup.ts"), "restoreBackup"), { ...options, file });
+    return this.#call(lazy(import("../features/maintenance/operations/backup.ts"), "restoreBackup"), {
+      ...options,
+      file,
+    });
   }
 
   /** Gives every passage a vector from this store's embedder. It can be stopped and called again. */
   reembed(watch?: Watch): Promise<ResultOf<typeof reembed>> {
-    return this.#call(lazy(import("./operations/maintain.ts"), "reembed"), {}, watch);
+    return this.#call(lazy(import("../features/maintenance/operations/store.ts"), "reembed"), {}, watch);
   }
 
   /** On Postgres, has pgvector search one very large scope by an approximate index. */
   indexVectors(scope: string): Promise<ResultOf<typeof indexVectors>> {
-    return this.#call(lazy(import("./operations/maintain.ts"), "indexVectors"), { scope });
+    return this.#call(lazy(import("../features/maintenance/operations/store.ts"), "indexVectors"), { scope });
   }
 
   /** Checks each claim against its source, and gives the verdicts in order. */
   verify(claims: Claim[], watch?: Watch): Promise<Verification[]> {
-    return this.#call(lazy(import("./operations/verify.ts"), "verify"), { claims }, watch);
+    return this.#call(lazy(import("../features/verify/operations.ts"), "verify"), { claims }, watch);
   }
 
   /** Waits for the calls under way, and then lets go of the file. */

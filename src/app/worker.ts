@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError, messageOf } from "../core/errors.ts";
+import { claim, settle, unattended } from "../operations/detached.ts";
+import { invoke } from "../operations/operation.ts";
+import type { Services } from "../services/services.ts";
 import { openDelivery } from "../store/delivery.ts";
-import { claim, settle, unattended } from "./detached.ts";
-import { invoke } from "./operation.ts";
-import { resumeRun } from "./operations/runs.ts";
-import type { Services } from "./services.ts";
+import { resumeRun } from "./runs/operations.ts";
 
 const SWEEP_MS = 1_000;
 const DEFAULT_RUNS = 2;

@@ -1,9 +1,9 @@
+import type { Weigh } from "../features/agent/choose-kept.ts";
+import { type AnyMessage, type Fitted, fit } from "../features/agent/fit.ts";
+import { compareTexts, summariseText, weighTexts } from "../features/agent/operations.ts";
+import { WorkingContext } from "../features/agent/working-context.ts";
 import type { ChatMessage } from "../models/chat/types.ts";
-import type { Weigh } from "../toolkit/agent/choose-kept.ts";
-import { type AnyMessage, type Fitted, fit } from "../toolkit/agent/fit.ts";
-import { WorkingContext } from "../toolkit/agent/working-context.ts";
-import type { Call, InputOf } from "./operation.ts";
-import { compareTexts, summariseText, weighTexts } from "./operations/context.ts";
+import type { Call, InputOf } from "../operations/operation.ts";
 
 export type ContextOptions = Pick<InputOf<typeof summariseText>, "model" | "roles" | "baseUrl">;
 

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import type { Page } from "../../toolkit/report/types.ts";
-import { operation } from "../operation.ts";
-import { showRun } from "./runs.ts";
+import type { Page } from "../../display/reports/types.ts";
+import { operation } from "../../operations/operation.ts";
+import { showRun } from "../runs/operations.ts";
 
 type PageOf = (result: never) => Page;
 

@@ -2,7 +2,7 @@ import { DEFAULTS, type Prepared, prepare } from "../../memory/draft.ts";
 import type { Entailer } from "../../models/entailer.ts";
 import { DERIVED_FACT } from "../../recall/leads.ts";
 import type { Watch } from "../../runs/run.ts";
-import { verifyClaims } from "../../toolkit/verify/verify.ts";
+import { verifyClaims } from "../verify/verify.ts";
 import type { Excerpt } from "./excerpts.ts";
 import type { Proposal } from "./extract.ts";
 import { entityTag } from "./facts.ts";

@@ -4,7 +4,7 @@ import { type Estimate, mean, sample } from "../../core/statistics.ts";
 import { type LabelledClaim, readLabelledClaims } from "../../formats/datasets/claims.ts";
 import type { Entailer } from "../../models/entailer.ts";
 import type { Watch } from "../../runs/run.ts";
-import { type Verdict, type Verification, verifyClaims } from "../../toolkit/verify/verify.ts";
+import { type Verdict, type Verification, verifyClaims } from "../verify/verify.ts";
 
 const Z_95 = 1.96;
 

@@ -1,7 +1,7 @@
 import { canonical } from "../../core/digest.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { type Estimate, estimate, mean } from "../../core/statistics.ts";
-import { flatSettings } from "../../toolkit/report/figures.ts";
+import { flatSettings } from "../../display/reports/figures.ts";
 import { byCategory, reduceGroups } from "./aggregate.ts";
 import { scoresOf } from "./answers/report.ts";
 import type { AnswerReport } from "./answers/types.ts";

@@ -1,7 +1,7 @@
 import { type Estimate, estimateShare, sample } from "../../core/statistics.ts";
 import type { Chat } from "../../runs/chat.ts";
 import type { Run } from "../../runs/run.ts";
-import { type Judged, judgeAnswer, type Policy } from "../../toolkit/answer/judge.ts";
+import { type Judged, judgeAnswer, type Policy } from "../ask/judge.ts";
 import { byCategory } from "./aggregate.ts";
 import { eachQuestion } from "./each-question.ts";
 

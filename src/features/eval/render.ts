@@ -1,6 +1,6 @@
 import { columns } from "../../core/text/columns.ts";
 import { counted } from "../../core/text/phrases.ts";
-import { cellText } from "../../toolkit/report/figures.ts";
+import { cellText } from "../../display/reports/figures.ts";
 import { HEADLINE } from "./measures.ts";
 import type { Report, Summary } from "./report.ts";
 

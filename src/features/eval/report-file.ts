@@ -1,4 +1,4 @@
-import { outputFile } from "../../toolkit/report/file.ts";
+import { outputFile } from "../../display/reports/file.ts";
 
 const REPORT_START = /^\{\s*"dataset":/;
 

@@ -3,9 +3,9 @@ import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { type ChatMessage, type ToolDescription, withoutReasoning } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
-import { byToolCalls, runLoop, transcriptOf } from "../../toolkit/agent/loop.ts";
-import { actionLine, byText } from "../../toolkit/agent/text-protocol.ts";
-import type { Tool } from "../../toolkit/agent/tool.ts";
+import { byToolCalls, runLoop, transcriptOf } from "../agent/loop.ts";
+import { actionLine, byText } from "../agent/text-protocol.ts";
+import type { Tool } from "../agent/tool.ts";
 import type { Account } from "./attempts.ts";
 import type { Environment, Episode, Task } from "./environments/environment.ts";
 

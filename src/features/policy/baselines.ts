@@ -1,5 +1,5 @@
 /** Choosers that have learned nothing. They see what the policy sees, and pick from the same menus. */
-import { RETRIEVED } from "../../toolkit/agent/memory-tools.ts";
+import { RETRIEVED } from "../agent/memory-tools.ts";
 import { anyPlace, type Chance } from "./chance.ts";
 import { type Chooser, OPTIONS } from "./episode/menus.ts";
 import type { Stage } from "./episode/player.ts";

@@ -1,7 +1,7 @@
 import { open } from "node:fs/promises";
+import { outputFile } from "../../display/reports/file.ts";
 import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
-import { outputFile } from "../../toolkit/report/file.ts";
 import { type Arena, playAll } from "./arena.ts";
 import { type Chance, chanceOf } from "./chance.ts";
 import type { Player } from "./episode/player.ts";

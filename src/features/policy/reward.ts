@@ -1,6 +1,6 @@
 /** The reward pays for effects alone. No term counts calls, or rests on a yardstick that the player can move. */
 import { mean } from "../../core/statistics.ts";
-import { sentenceOf } from "../../toolkit/agent/essentials.ts";
+import { sentenceOf } from "../agent/essentials.ts";
 import type { Outcome } from "./episode/episode.ts";
 import type { Scenario } from "./episode/scenario.ts";
 import { overlap, tokensOf } from "./episode/statement.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import { recall } from "../../app/operations/read.ts";
 import type { Scope } from "../../app/scope.ts";
 import type { Store } from "../../app/store.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
+import { recall } from "../../features/memories/operations/read.ts";
 import type { Effort } from "../../recall/types.ts";
 import { recallFor } from "./chat-memory.ts";
 import { Conversations } from "./conversations.ts";

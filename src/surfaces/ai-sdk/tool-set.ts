@@ -1,7 +1,7 @@
 import type { Scope } from "../../app/scope.ts";
-import { memoryTools } from "../../toolkit/agent/memory-tools.ts";
-import { callTool } from "../../toolkit/agent/tool.ts";
-import { HOUSEKEEPING, WorkingContext } from "../../toolkit/agent/working-context.ts";
+import { memoryTools } from "../../features/agent/memory-tools.ts";
+import { callTool } from "../../features/agent/tool.ts";
+import { HOUSEKEEPING, WorkingContext } from "../../features/agent/working-context.ts";
 import { type PublishedSchema, published } from "../published-schema.ts";
 
 export interface MemoryTool {

@@ -1,9 +1,9 @@
 /** What the middleware reads of a call. These shapes are alike in every version of the SDK. */
 import * as z from "zod/mini";
-import { name, timeZone } from "../../app/fields.ts";
 import { fingerprint } from "../../core/digest.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
+import { name, timeZone } from "../../operations/fields.ts";
 
 export interface Part {
   type: string;

@@ -1,6 +1,6 @@
 /** The flags of commands that call a chat model. */
 import { type Command, InvalidArgumentError } from "commander";
-import type { RunInput } from "../../app/chat-choice.ts";
+import type { RunInput } from "../../services/chat-choice.ts";
 import { nonEmpty, wholeNumber } from "./options.ts";
 
 /** Options as the library takes them, but for `roles`, which is given one `--role` at a time. */

@@ -1,9 +1,9 @@
 /** What commands share of their flags and help. A value that a parser here refuses is wrong usage. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Scopes } from "../../app/default-scope.ts";
 import { messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseTime } from "../../core/time.ts";
+import type { Scopes } from "../../services/default-scope.ts";
 
 /** The flags that every command takes, before or after its name. */
 export interface GlobalOptions {

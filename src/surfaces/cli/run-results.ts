@@ -1,18 +1,18 @@
 import type { Saved } from "../../features/eval/saved.ts";
+import { renderAnswer } from "../../features/memories/render.ts";
+import * as policy from "../../features/policy/render.ts";
 import { renderConsolidated } from "./commands/facts.ts";
-import * as policy from "./commands/policy/render.ts";
-import { renderAnswer } from "./render.ts";
 import type { Render } from "./terminal.ts";
 
 const compiled = async (): Promise<Render<never>> =>
-  (await import("./commands/wiki/render.ts")).renderCompiled;
+  (await import("../../features/wiki/render.ts")).renderCompiled;
 
 /** How the result of each kind of run is worded when `runs resume` finishes it. */
 export const RUN_RESULTS: Record<string, () => Promise<Render<never>>> = {
-  "learn-gather": async () => (await import("./commands/learn/render.ts")).renderGathered,
-  "learn-extract": async () => (await import("./commands/learn/render.ts")).renderExtracted,
-  "learn-transfer": async () => (await import("./commands/learn/render.ts")).renderTransferred,
-  "learn-eval": async () => (await import("./commands/learn/render.ts")).renderEvaluation,
+  "learn-gather": async () => (await import("../../features/learn/render.ts")).renderGathered,
+  "learn-extract": async () => (await import("../../features/learn/render.ts")).renderExtracted,
+  "learn-transfer": async () => (await import("../../features/learn/render.ts")).renderTransferred,
+  "learn-eval": async () => (await import("../../features/learn/render.ts")).renderEvaluation,
   consolidate: async () => renderConsolidated,
   ask: async () => renderAnswer,
   "eval-answers": evaluationRenderer,
@@ -29,6 +29,6 @@ export const RUN_RESULTS: Record<string, () => Promise<Render<never>>> = {
 
 export async function evaluationRenderer(): Promise<Render<Saved>> {
   const { pageOf } = await import("../../features/eval/pages/index.ts");
-  const { renderText } = await import("../../toolkit/report/text.ts");
+  const { renderText } = await import("../../display/reports/text.ts");
   return (report) => renderText(pageOf(report));
 }

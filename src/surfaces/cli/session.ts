@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { openBackend } from "../../app/backend.ts";
-import { loadConfig } from "../../app/config.ts";
-import { type Scopes, scopesFor } from "../../app/default-scope.ts";
-import type { Call } from "../../app/operation.ts";
-import type { Services } from "../../app/services.ts";
 import { Store } from "../../app/store.ts";
 import { BethinkError } from "../../core/errors.ts";
+import type { Call } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
+import { loadConfig } from "../../services/config.ts";
+import { type Scopes, scopesFor } from "../../services/default-scope.ts";
+import type { Services } from "../../services/services.ts";
 import type { GlobalOptions } from "./options.ts";
 import { progressOnStderr } from "./progress.ts";
 import { clearStatus, notify, print, type Render } from "./terminal.ts";

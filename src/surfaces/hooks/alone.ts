@@ -1,5 +1,5 @@
 import { type Backend, openBackend } from "../../app/backend.ts";
-import type { Config } from "../../app/config.ts";
+import type { Config } from "../../services/config.ts";
 import type { StoreAccess } from "./link.ts";
 
 /** Reading 100,000 vectors takes a quarter of a second. Older memories are still found by their keywords and topics. */

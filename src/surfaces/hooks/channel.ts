@@ -5,8 +5,8 @@
  */
 import { connect } from "node:net";
 import manifest from "../../../package.json" with { type: "json" };
-import type { Scopes } from "../../app/default-scope.ts";
-import type { HookFiles } from "../../app/hook-files.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import type { HookFiles } from "../../services/hook-files.ts";
 import type { Payload } from "./payload.ts";
 
 export interface Address {

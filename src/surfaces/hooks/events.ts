@@ -1,14 +1,14 @@
 /** What is done at each event of a conversation. */
 import { relative, resolve } from "node:path";
-import type { Scopes } from "../../app/default-scope.ts";
-import type { HookFiles } from "../../app/hook-files.ts";
-import { restore } from "../../app/operations/agents.ts";
-import { brief, relevant } from "../../app/operations/unasked.ts";
-import { staleness } from "../../app/tied-files.ts";
 import { asData } from "../../core/prompt.ts";
+import { reminderLines } from "../../display/wording.ts";
+import { restore } from "../../features/capture/operations.ts";
+import { brief, relevant } from "../../features/unasked/operations/prompts.ts";
 import { ownWords } from "../../formats/transcript.ts";
 import { redact } from "../../memory/redact.ts";
-import { reminderLines } from "../wording.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import type { HookFiles } from "../../services/hook-files.ts";
+import { staleness } from "../../services/tied-files.ts";
 import { attemptAt, gistOf, isRetryOf, matters, openFailures, type ToolUse } from "./fixes.ts";
 import type { Link } from "./link.ts";
 import type { Payload } from "./payload.ts";

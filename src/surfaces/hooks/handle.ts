@@ -1,8 +1,8 @@
-import type { Scopes } from "../../app/default-scope.ts";
-import type { HookFiles } from "../../app/hook-files.ts";
-import { projectRoot } from "../../app/tied-files.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import type { HookFiles } from "../../services/hook-files.ts";
+import { projectRoot } from "../../services/tied-files.ts";
 import type { HookEvent } from "./channel.ts";
 import { EVENTS } from "./events.ts";
 import { Link, type StoreAccess } from "./link.ts";

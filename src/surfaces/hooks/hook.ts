@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { type Config, loadConfig, type Settings } from "../../app/config.ts";
-import { hookScopes, isIgnored } from "../../app/default-scope.ts";
-import { HookFiles } from "../../app/hook-files.ts";
 import { within } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { localTimestamp } from "../../core/time.ts";
+import { type Config, loadConfig, type Settings } from "../../services/config.ts";
+import { hookScopes, isIgnored } from "../../services/default-scope.ts";
+import { HookFiles } from "../../services/hook-files.ts";
 import { askServer, channelName, type HookEvent } from "./channel.ts";
 import { type Output, outputFor, payloadIn } from "./payload.ts";
 

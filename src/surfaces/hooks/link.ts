@@ -1,10 +1,10 @@
-import type { HookFiles, Unsent } from "../../app/hook-files.ts";
-import type { Call, Operation } from "../../app/operation.ts";
-import { capture, checkpoint } from "../../app/operations/agents.ts";
 import { uptimeMs } from "../../core/deadline.ts";
 import { BethinkError } from "../../core/errors.ts";
 import type { Json } from "../../core/memory.ts";
+import { capture, checkpoint } from "../../features/capture/operations.ts";
 import { redactJson } from "../../memory/redact.ts";
+import type { Call, Operation } from "../../operations/operation.ts";
+import type { HookFiles, Unsent } from "../../services/hook-files.ts";
 
 /** How long one hook spends on what earlier ones could not store. */
 const BACKLOG_MS = 200;
@@ -58,7 +58,7 @@ export class Link {
   async #send({ operation: name, input }: Unsent): Promise<void> {
     const operation: Operation =
       name === "learn-record"
-        ? (await import("../../app/operations/learn.ts")).recordAttempt
+        ? (await import("../../features/learn/operations/lessons.ts")).recordAttempt
         : { capture, checkpoint }[name];
     await this.call(operation, input).catch((error) => {
       // Trying again would not help, and would hold up all that waits behind it.

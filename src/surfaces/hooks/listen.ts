@@ -6,10 +6,10 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Scopes } from "../../app/default-scope.ts";
-import { HookFiles } from "../../app/hook-files.ts";
-import type { Call } from "../../app/operation.ts";
-import type { Services } from "../../app/services.ts";
+import type { Call } from "../../operations/operation.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import { HookFiles } from "../../services/hook-files.ts";
+import type { Services } from "../../services/services.ts";
 import { type ChannelRequest, channelName } from "./channel.ts";
 import { handleEvent } from "./handle.ts";
 

@@ -1,12 +1,12 @@
 import { finished } from "node:stream/promises";
 import type { Context, Handler } from "hono";
 import { stream } from "hono/streaming";
-import { authorise, invoke, type Operation } from "../../app/operation.ts";
-import type { Services } from "../../app/services.ts";
 import { type Event, JSON_LINES } from "../../app/wire.ts";
 import { batches } from "../../core/batches.ts";
 import { validate } from "../../core/validate.ts";
+import { authorise, invoke, type Operation } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
+import type { Services } from "../../services/services.ts";
 import { inputOf } from "./bodies.ts";
 import type { Env } from "./env.ts";
 import { failureOf } from "./failures.ts";

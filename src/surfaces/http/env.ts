@@ -1,5 +1,5 @@
 import type { HttpBindings } from "@hono/node-server";
-import type { Caller } from "../../app/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 
 /** What the middleware learns of a request, for those after it and for the log. */
 export interface Env {

@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
-import type { Key } from "../../app/keys.ts";
+import type { Key } from "../../features/keys/keys.ts";
 import type { Env } from "./env.ts";
 import { Refusal } from "./failures.ts";
 

@@ -1,10 +1,10 @@
 import { type AuthInfo, createMcpHandler } from "@modelcontextprotocol/server";
 import type { Context, Handler } from "hono";
-import { type Caller, requireScope } from "../../app/caller.ts";
-import type { Scopes } from "../../app/default-scope.ts";
-import { callAs } from "../../app/operation.ts";
-import type { Services } from "../../app/services.ts";
 import { BethinkError } from "../../core/errors.ts";
+import { type Caller, requireScope } from "../../operations/caller.ts";
+import { callAs } from "../../operations/operation.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import type { Services } from "../../services/services.ts";
 import { confinedTo, createServer } from "../mcp/server.ts";
 import { jsonOf } from "./bodies.ts";
 import type { Env } from "./env.ts";

@@ -1,7 +1,7 @@
 import manifest from "../../../package.json" with { type: "json" };
-import { localFields, type Operation } from "../../app/operation.ts";
 import { JSON_LINES } from "../../app/wire.ts";
 import { inputSchemaOf, type JsonSchema } from "../../core/json-schema.ts";
+import { localFields, type Operation } from "../../operations/operation.ts";
 
 const FAILURE: JsonSchema = {
   type: "object",

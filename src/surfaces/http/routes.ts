@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
-import { reachesAll } from "../../app/caller.ts";
-import { hashOf, keyWithSecret, type NewKey } from "../../app/keys.ts";
-import { OPERATIONS } from "../../app/operations/index.ts";
-import type { Services } from "../../app/services.ts";
+import { OPERATIONS } from "../../app/operations.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { hashOf, keyWithSecret, type NewKey } from "../../features/keys/keys.ts";
+import { reachesAll } from "../../operations/caller.ts";
+import type { Services } from "../../services/services.ts";
 import { handlerOf } from "./api.ts";
 import { consoleFiles } from "./console.ts";
 import type { Env } from "./env.ts";

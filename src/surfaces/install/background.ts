@@ -1,9 +1,9 @@
 /** The offer that `install` makes: background consolidation costs money and sends history away, so it is never assumed. */
 import { existsSync, readFileSync } from "node:fs";
 import { applyEdits, modify } from "jsonc-parser";
-import { choose } from "../../app/chat-choice.ts";
-import { loadConfig } from "../../app/config.ts";
 import { grouped } from "../../core/text/phrases.ts";
+import { choose } from "../../services/chat-choice.ts";
+import { loadConfig } from "../../services/config.ts";
 import { replaceFile } from "./install.ts";
 
 export interface Terminal {

@@ -1,20 +1,17 @@
 import * as z from "zod/mini";
-import type { Scopes } from "../../app/default-scope.ts";
-import { name, optional } from "../../app/fields.ts";
-import type { Call, InputOf, Operation } from "../../app/operation.ts";
-import { checkpoint, restore } from "../../app/operations/agents.ts";
-import { profile } from "../../app/operations/facts.ts";
-import { advise, listLessons, recordAttempt, reportOutcome } from "../../app/operations/learn.ts";
-import { history, list, recall } from "../../app/operations/read.ts";
-import { rate } from "../../app/operations/steering.ts";
-import { brief } from "../../app/operations/unasked.ts";
-import { getWikiPage, searchWiki } from "../../app/operations/wiki/index.ts";
-import { remember, retire, unretire } from "../../app/operations/write.ts";
-import { staleNotices, tieTo } from "../../app/tied-files.ts";
 import { inputSchemaOf, type JsonSchema } from "../../core/json-schema.ts";
 import { PERSONAL } from "../../core/memory.ts";
-import { inScopeOfId } from "../in-scopes.ts";
-import { adviceReply, attemptReply, lessonsReply } from "./learn.ts";
+import { checkpoint, restore } from "../../features/capture/operations.ts";
+import { profile } from "../../features/consolidate/operations.ts";
+import {
+  advise,
+  listLessons,
+  recordAttempt,
+  reportOutcome,
+} from "../../features/learn/operations/lessons.ts";
+import { adviceReply, attemptReply, lessonsReply } from "../../features/learn/replies.ts";
+import { history, list, recall } from "../../features/memories/operations/read.ts";
+import { remember, retire, unretire } from "../../features/memories/operations/write.ts";
 import {
   briefReply,
   checkpointReply,
@@ -27,7 +24,15 @@ import {
   receiptReply,
   recollectionReply,
   retirementReply,
-} from "./replies.ts";
+} from "../../features/memories/replies.ts";
+import { rate } from "../../features/steering/operations.ts";
+import { brief } from "../../features/unasked/operations/prompts.ts";
+import { getWikiPage, searchWiki } from "../../features/wiki/operations/index.ts";
+import { name, optional } from "../../operations/fields.ts";
+import { inScopeOfId } from "../../operations/in-scopes.ts";
+import type { Call, InputOf, Operation } from "../../operations/operation.ts";
+import type { Scopes } from "../../services/default-scope.ts";
+import { staleNotices, tieTo } from "../../services/tied-files.ts";
 
 const RECALL_DEFAULTS = { budget: 2_000, limit: 15 };
 const PAGE = 20;

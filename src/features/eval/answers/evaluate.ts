@@ -5,9 +5,9 @@ import type { Corpus, Dataset, Question } from "../../../formats/datasets/datase
 import type { GoldError } from "../../../formats/datasets/locomo-audit.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import type { Run } from "../../../runs/run.ts";
-import { answerFrom } from "../../../toolkit/answer/answer.ts";
-import { withoutCitations } from "../../../toolkit/answer/citations.ts";
-import { tokenF1 } from "../../../toolkit/answer/scores.ts";
+import { answerFrom } from "../../ask/answer.ts";
+import { withoutCitations } from "../../ask/citations.ts";
+import { tokenF1 } from "../../ask/scores.ts";
 import type { Bench } from "../benchmark.ts";
 import { eachQuestion } from "../each-question.ts";
 import { messageEvidence } from "../evidence.ts";

@@ -1,8 +1,8 @@
 import { BethinkError } from "../../../core/errors.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import type { Run } from "../../../runs/run.ts";
-import { withoutCitations } from "../../../toolkit/answer/citations.ts";
-import { judgeAnswer, type Policy } from "../../../toolkit/answer/judge.ts";
+import { withoutCitations } from "../../ask/citations.ts";
+import { judgeAnswer, type Policy } from "../../ask/judge.ts";
 import { eachQuestion } from "../each-question.ts";
 import { answerReportOf } from "./report.ts";
 import type { Answered, AnswerReport } from "./types.ts";

@@ -1,7 +1,7 @@
 /** The rules of LoCoMo's own scorer, task_eval/evaluation.py in snap-research/locomo. */
 import { stemmer } from "stemmer";
 import { mean } from "../../../core/statistics.ts";
-import { tokenF1 } from "../../../toolkit/answer/scores.ts";
+import { tokenF1 } from "../../ask/scores.ts";
 
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 

@@ -1,6 +1,6 @@
 import type { Estimate } from "../../../core/statistics.ts";
 import type { Effort } from "../../../recall/types.ts";
-import type { Policy } from "../../../toolkit/answer/judge.ts";
+import type { Policy } from "../../ask/judge.ts";
 import type { Latency } from "../aggregate.ts";
 import type { Selection } from "../select.ts";
 

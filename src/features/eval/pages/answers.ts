@@ -1,5 +1,5 @@
 import { counted, describeTokens } from "../../../core/text/phrases.ts";
-import type { Page, Row, Table } from "../../../toolkit/report/types.ts";
+import type { Page, Row, Table } from "../../../display/reports/types.ts";
 import type { Answered, AnswerReport } from "../answers/types.ts";
 import { chartOf, ERROR, errorNotices, groupsOf } from "./parts.ts";
 

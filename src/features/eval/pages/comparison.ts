@@ -1,5 +1,5 @@
-import { figure } from "../../../toolkit/report/figures.ts";
-import type { Cell, Page, Row } from "../../../toolkit/report/types.ts";
+import { figure } from "../../../display/reports/figures.ts";
+import type { Cell, Page, Row } from "../../../display/reports/types.ts";
 import type { Comparison, Difference, Pair } from "../compare.ts";
 import { HEADLINE } from "../measures.ts";
 import { chartOf } from "./parts.ts";

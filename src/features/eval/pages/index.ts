@@ -1,4 +1,4 @@
-import type { Page } from "../../../toolkit/report/types.ts";
+import type { Page } from "../../../display/reports/types.ts";
 import type { Saved } from "../saved.ts";
 import { answersPage } from "./answers.ts";
 import { judgePage } from "./judge.ts";

@@ -1,5 +1,5 @@
 import { describeTokens } from "../../../core/text/phrases.ts";
-import type { Page, Row } from "../../../toolkit/report/types.ts";
+import type { Page, Row } from "../../../display/reports/types.ts";
 import type { Hearing, JudgeReport } from "../judges.ts";
 import { chartOf, ERROR, errorNotices } from "./parts.ts";
 

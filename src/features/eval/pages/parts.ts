@@ -1,6 +1,6 @@
 /** What the pages of all evaluations share. */
 import type { Estimate } from "../../../core/statistics.ts";
-import type { Chart, Row } from "../../../toolkit/report/types.ts";
+import type { Chart, Row } from "../../../display/reports/types.ts";
 
 const ERRORS_SHOWN = 5;
 

@@ -1,5 +1,5 @@
 import { counted } from "../../../core/text/phrases.ts";
-import type { Page, Row } from "../../../toolkit/report/types.ts";
+import type { Page, Row } from "../../../display/reports/types.ts";
 import { HEADLINE } from "../measures.ts";
 import { legendOf } from "../render.ts";
 import type { Report } from "../report.ts";

@@ -1,7 +1,7 @@
 /** The tools that HotpotQA and FEVER share: search, lookup and finish. */
 import { splitSentences } from "../../../core/text/sentences.ts";
 import type { ToolDescription } from "../../../models/chat/types.ts";
-import { exactMatch } from "../../../toolkit/answer/scores.ts";
+import { exactMatch } from "../../ask/scores.ts";
 import type { Episode } from "./environment.ts";
 
 const OPENING_SENTENCES = 5;

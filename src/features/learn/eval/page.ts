@@ -1,4 +1,4 @@
-import type { Page, Row } from "../../../toolkit/report/types.ts";
+import type { Page, Row } from "../../../display/reports/types.ts";
 import type { Condition, Evaluation, Trial } from "./results.ts";
 
 const LABELS: Record<Condition, string> = {

@@ -1,7 +1,7 @@
 /** What a trained compact policy makes of a conversation, outside any episode. */
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
 import type { Embedder } from "../../../models/embedder.ts";
-import type { Weigh } from "../../../toolkit/agent/choose-kept.ts";
+import type { Weigh } from "../../agent/choose-kept.ts";
 import { type Piece, pieceOf, type Statement } from "../episode/statement.ts";
 import { sentencesIn } from "../tasks.ts";
 import { vectorsFor } from "./features.ts";

@@ -1,8 +1,8 @@
 /** A menu as the network sees it: a row of numbers for each option. */
 import type { TokenCounter } from "../../../core/text/tokens.ts";
 import type { Embedder } from "../../../models/embedder.ts";
-import { type Part, partsOf } from "../../../toolkit/agent/exchanges.ts";
-import { dot } from "../../../toolkit/agent/similarity.ts";
+import { type Part, partsOf } from "../../agent/exchanges.ts";
+import { dot } from "../../agent/similarity.ts";
 import { type Kind, type Menu, OPTIONS } from "../episode/menus.ts";
 import type { Sight } from "../episode/player.ts";
 import { overlap, type Piece, pieceOf, type Statement, tokensOf } from "../episode/statement.ts";

@@ -1,6 +1,6 @@
 /** What may tell whether a text in the context is needed: by the notes at first, and then by the question. */
 import { mean } from "../../../core/statistics.ts";
-import { dot } from "../../../toolkit/agent/similarity.ts";
+import { dot } from "../../agent/similarity.ts";
 import { overlap, type Statement } from "../episode/statement.ts";
 import { highest, mentions, type VectorOf } from "./worth.ts";
 

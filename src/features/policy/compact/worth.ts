@@ -1,6 +1,6 @@
 /** What may tell, before any question is known, whether a sentence will be needed. */
 import { mean } from "../../../core/statistics.ts";
-import { dot } from "../../../toolkit/agent/similarity.ts";
+import { dot } from "../../agent/similarity.ts";
 import { overlap, type Piece, type Statement, tokensOf, type Wording } from "../episode/statement.ts";
 
 export const WORTH_FEATURES = 21;

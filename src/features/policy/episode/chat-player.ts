@@ -1,6 +1,6 @@
 import type { Chat } from "../../../runs/chat.ts";
-import { fit } from "../../../toolkit/agent/fit.ts";
-import { byToolCalls } from "../../../toolkit/agent/loop.ts";
+import { fit } from "../../agent/fit.ts";
+import { byToolCalls } from "../../agent/loop.ts";
 import type { Player } from "./player.ts";
 
 /** Stage 1 tests the store, not the context, so its earlier pieces are let go at this size. */

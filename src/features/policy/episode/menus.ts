@@ -1,5 +1,5 @@
 /** The choices of a player that writes nothing itself. Code supplies its notes, queries and criteria. */
-import type { Part } from "../../../toolkit/agent/exchanges.ts";
+import type { Part } from "../../agent/exchanges.ts";
 import type { Sight } from "./player.ts";
 import type { Statement } from "./statement.ts";
 

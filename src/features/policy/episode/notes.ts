@@ -1,6 +1,6 @@
 import { BethinkError } from "../../../core/errors.ts";
 import type { TokenCounter } from "../../../core/text/tokens.ts";
-import type { Notebook } from "../../../toolkit/agent/memory-tools.ts";
+import type { Notebook } from "../../agent/memory-tools.ts";
 import { tokensOf } from "./statement.ts";
 
 /** Ranking reads the clock, so an episode's stands still. */

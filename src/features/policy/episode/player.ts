@@ -1,5 +1,5 @@
-import type { Decide } from "../../../toolkit/agent/loop.ts";
-import type { WorkingContext } from "../../../toolkit/agent/working-context.ts";
+import type { Decide } from "../../agent/loop.ts";
+import type { WorkingContext } from "../../agent/working-context.ts";
 import type { Note } from "./notes.ts";
 import type { Piece, Statement } from "./statement.ts";
 

@@ -1,5 +1,5 @@
 import { asData, DATA_NOTICE } from "../../../core/prompt.ts";
-import { lineOf } from "../../../toolkit/agent/listing.ts";
+import { lineOf } from "../../agent/listing.ts";
 import type { Note } from "./notes.ts";
 import { type Piece, tokensOf } from "./statement.ts";
 

@@ -1,6 +1,6 @@
 import { termsOf } from "../../../core/text/analyse.ts";
 import type { TokenCounter } from "../../../core/text/tokens.ts";
-import { sentenceOf } from "../../../toolkit/agent/essentials.ts";
+import { sentenceOf } from "../../agent/essentials.ts";
 import { noteOf } from "../tasks.ts";
 
 export interface Wording {

@@ -1,5 +1,5 @@
 import type { Entailer } from "../../../models/entailer.ts";
-import { verifyClaims } from "../../../toolkit/verify/verify.ts";
+import { verifyClaims } from "../../verify/verify.ts";
 import type { Draft } from "../compile/draft.ts";
 import { isMarked, plain } from "../pages/inline.ts";
 import type { Cited } from "../vault/edition.ts";

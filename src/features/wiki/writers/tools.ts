@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { asData } from "../../../core/prompt.ts";
-import { type Tool, tool } from "../../../toolkit/agent/tool.ts";
+import { type Tool, tool } from "../../agent/tool.ts";
 import type { Draft } from "../compile/draft.ts";
 import { subjectOf } from "../gates/structure.ts";
 import { withoutFootnotes } from "../pages/footnotes.ts";

@@ -53,8 +53,8 @@ export function addAgentCommands(program: Command): void {
 function seed(_flags: object, command: Command): Promise<void> {
   return interruptibly("Run it again to finish.", (signal) =>
     withStore(command, { ifMissing: "create", signal }, async ({ store, scopes, watch, print }) => {
-      const { seedsOf } = await import("../../../app/seed.ts");
-      const { projectRoot } = await import("../../../app/tied-files.ts");
+      const { seedsOf } = await import("../../../features/capture/seed.ts");
+      const { projectRoot } = await import("../../../services/tied-files.ts");
       const receipt = await store.scope(scopes().scope).import(seedsOf(projectRoot(".")), watch);
       await print(
         receipt,

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { AskOptions } from "../../../app/scope.ts";
+import { renderAnswer } from "../../../features/memories/render.ts";
 import { addBatchOption, addModelOptions, type ModelFlags, withRoles } from "../model-options.ts";
 import { addFilters, addRecallOptions, examples, type Flags, scopesToRead, withTags } from "../options.ts";
-import { renderAnswer } from "../render.ts";
 import { clearStatus, harmless, notify } from "../terminal.ts";
 import { textOf } from "../text-argument.ts";
 import { withRun } from "../with-run.ts";

@@ -25,7 +25,7 @@ function backup(file: string, _flags: object, command: Command): Promise<void> {
 
 /** The store is not opened first, since it may be too damaged for that. */
 async function restoreBackup(file: string, _flags: object, command: Command): Promise<void> {
-  const { loadConfig } = await import("../../../app/config.ts");
+  const { loadConfig } = await import("../../../services/config.ts");
   const into = loadConfig({ store: command.optsWithGlobals<GlobalOptions>().store }).store;
   await withoutStore(command, async ({ store, print }) =>
     print(await store.restoreBackup(file, { into }), ({ store, replaced }) =>

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Diagnosis } from "../../../app/doctor.ts";
 import { BethinkError } from "../../../core/errors.ts";
+import type { Diagnosis } from "../../../features/maintenance/doctor.ts";
 import { EXIT } from "../exit.ts";
 import { addModelOptions, type ModelFlags, withRoles } from "../model-options.ts";
 import { examples } from "../options.ts";
@@ -27,8 +27,8 @@ async function doctor(flags: ModelFlags, command: Command): Promise<void> {
     );
   } catch (error) {
     if (!(error instanceof BethinkError && error.code === "storage")) throw error;
-    const { loadConfig } = await import("../../../app/config.ts");
-    const { diagnoseUnopened } = await import("../../../app/doctor.ts");
+    const { loadConfig } = await import("../../../services/config.ts");
+    const { diagnoseUnopened } = await import("../../../features/maintenance/doctor.ts");
     await report(diagnoseUnopened(loadConfig({ store }), error));
   }
 }

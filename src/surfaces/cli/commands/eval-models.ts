@@ -1,10 +1,10 @@
 /** The evaluations that call a chat model. */
 import { type Command, Option } from "commander";
-import type { RunInput } from "../../../app/chat-choice.ts";
-import type { InputOf, Operation } from "../../../app/operation.ts";
-import type { evaluateAnswers } from "../../../app/operations/eval-answers.ts";
+import type { evaluateAnswers } from "../../../features/eval/operations/answers.ts";
 import type { Saved } from "../../../features/eval/saved.ts";
 import type { DatasetName } from "../../../formats/datasets/index.ts";
+import type { InputOf, Operation } from "../../../operations/operation.ts";
+import type { RunInput } from "../../../services/chat-choice.ts";
 import { addRunOptions, assignment, type ModelFlags, withRoles } from "../model-options.ts";
 import { examples, itemCount, nonEmpty, repeatable, wholeNumber } from "../options.ts";
 import { evaluationRenderer } from "../run-results.ts";
@@ -59,7 +59,7 @@ export function addEvalJudges(group: Command): void {
       examples("bethink eval judge wrong-answers-*.json --model ollama/llama3.2 --policy strict"),
     )
     .action(async (wrong: string[], flags: JudgeFlags, command: Command) => {
-      const { evaluateJudge } = await import("../../../app/operations/eval-judge.ts");
+      const { evaluateJudge } = await import("../../../features/eval/operations/judge.ts");
       await evaluate(command, evaluateJudge, (scope) => ({ ...withJudge(flags), wrong, scope }));
     });
   const rejudge = group
@@ -68,7 +68,7 @@ export function addEvalJudges(group: Command): void {
     .argument("<report>", "what an evaluation with --model wrote", nonEmpty)
     .addHelpText("after", examples("bethink eval rejudge report.json --policy strict --out strict.json"))
     .action(async (report: string, flags: JudgeFlags, command: Command) => {
-      const { rejudgeAnswers } = await import("../../../app/operations/eval-judge.ts");
+      const { rejudgeAnswers } = await import("../../../features/eval/operations/judge.ts");
       await evaluate(command, rejudgeAnswers, (scope) => ({ ...withJudge(flags), report, scope }));
     });
   for (const command of [judge, rejudge])
@@ -77,13 +77,13 @@ export function addEvalJudges(group: Command): void {
 
 /** Whether a flag or a setting names a model to answer with. */
 export async function hasAnswerModel(flags: AnswerFlags): Promise<boolean> {
-  const { choose } = await import("../../../app/chat-choice.ts");
-  const { loadConfig } = await import("../../../app/config.ts");
+  const { choose } = await import("../../../services/chat-choice.ts");
+  const { loadConfig } = await import("../../../services/config.ts");
   return choose("answer", [withJudge(flags), loadConfig()]) !== null;
 }
 
 export async function answerQuestions(path: string, flags: AnswerFlags, command: Command): Promise<void> {
-  const { evaluateAnswers } = await import("../../../app/operations/eval-answers.ts");
+  const { evaluateAnswers } = await import("../../../features/eval/operations/answers.ts");
   const [budget, ...others] = flags.budget ?? [];
   if (others.length > 0) command.error("error: with a chat model, --budget takes one size");
   // In the run's input, the embedder holds for a resume as well.

@@ -25,16 +25,16 @@ export function addEvalReports(group: Command): void {
 }
 
 async function report(report: string, { out }: PageFlags, command: Command): Promise<void> {
-  const { writeReportPage } = await import("../../../app/operations/eval-reports.ts");
+  const { writeReportPage } = await import("../../../features/eval/operations/reports.ts");
   await withoutStore(command, async ({ call, print }) =>
     print(await call(writeReportPage, { report, out }), ({ page }) => `Wrote ${page}.`),
   );
 }
 
 async function compare(a: string, b: string, { out }: PageFlags, command: Command): Promise<void> {
-  const { compareReports } = await import("../../../app/operations/eval-reports.ts");
+  const { compareReports } = await import("../../../features/eval/operations/reports.ts");
   const { comparisonPage } = await import("../../../features/eval/pages/comparison.ts");
-  const { renderText } = await import("../../../toolkit/report/text.ts");
+  const { renderText } = await import("../../../display/reports/text.ts");
   await withoutStore(command, async ({ call, print }) =>
     print(await call(compareReports, { a, b, out }), (comparison) => renderText(comparisonPage(comparison))),
   );

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { InputOf, Operation } from "../../../app/operation.ts";
 import type { Report } from "../../../features/eval/report.ts";
 import type { DatasetName } from "../../../formats/datasets/index.ts";
+import type { InputOf, Operation } from "../../../operations/operation.ts";
 import type { Effort } from "../../../recall/types.ts";
 import { EXIT, interruptibly } from "../exit.ts";
 import { examples, nonEmpty, wholeNumber } from "../options.ts";
@@ -112,7 +112,7 @@ async function evaluateQuestions(
   { out, budget, ...flags }: EvalFlags,
   command: Command,
 ): Promise<void> {
-  const { evaluateQuestions: operation } = await import("../../../app/operations/eval.ts");
+  const { evaluateQuestions: operation } = await import("../../../features/eval/operations/recall.ts");
   await interruptibly(STOPPED, (signal) =>
     withStore(command, { ifMissing: "fail", signal }, (session) =>
       measure(session, out, operation, { ...flags, ...session.scopes(), path, budgets: budget }),
@@ -139,7 +139,7 @@ async function evaluateBenchmark(
   } = flags;
   const idle = command.options.find((option) => option.attributeName() in forAnswers);
   if (idle) command.error(`error: ${idle.long} is for scoring answers, which needs --model PROVIDER/NAME`);
-  const { evaluateBenchmark: operation } = await import("../../../app/operations/eval.ts");
+  const { evaluateBenchmark: operation } = await import("../../../features/eval/operations/recall.ts");
   const input = {
     dataset: command.name() as DatasetName,
     path,

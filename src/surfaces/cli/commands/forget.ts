@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { Scope } from "../../../app/scope.ts";
 import { counted } from "../../../core/text/phrases.ts";
-import { inScopeOfId } from "../../in-scopes.ts";
+import { renderErasure } from "../../../features/memories/render.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { Interrupted } from "../exit.ts";
 import { examples } from "../options.ts";
-import { renderErasure } from "../render.ts";
 import { ask } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { FileReceipt, ImportFileOptions } from "../../../app/import-file.ts";
 import { counted, grouped } from "../../../core/text/phrases.ts";
-import { redactionNotices } from "../../wording.ts";
+import { redactionNotices } from "../../../display/wording.ts";
+import type { FileReceipt, ImportFileOptions } from "../../../features/transfer/import-file.ts";
 import { EXIT, interruptibly } from "../exit.ts";
 import { examples, nonEmpty } from "../options.ts";
 import { harmless, notify } from "../terminal.ts";

@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
-import type { Access } from "../../../app/caller.ts";
-import type { Key } from "../../../app/keys.ts";
-import { minuteOf } from "../../wording.ts";
+import { minuteOf } from "../../../display/wording.ts";
+import type { Key } from "../../../features/keys/keys.ts";
+import { renderTable } from "../../../features/memories/render.ts";
+import type { Access } from "../../../operations/caller.ts";
 import { examples, nonEmpty, repeatable } from "../options.ts";
-import { renderTable } from "../render.ts";
 import { notify } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

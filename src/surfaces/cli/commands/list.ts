@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ListOptions } from "../../../app/scope.ts";
+import { renderList } from "../../../features/memories/render.ts";
 import { addFilters, examples, type Flags, itemCount, nonEmpty, withTags } from "../options.ts";
-import { renderList } from "../render.ts";
 import { notify } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { Notes } from "../../../app/notes.ts";
+import { renderOutdating } from "../../../features/memories/render.ts";
+import type { Notes } from "../../../features/unasked/facade.ts";
 import type { Note } from "../../../features/unasked/notes.ts";
-import { inScopeOfId } from "../../in-scopes.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { examples, itemCount, nonEmpty } from "../options.ts";
-import { renderOutdating } from "../render.ts";
 import { notify, paint, type Wrap } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { RecallOptions } from "../../../app/scope.ts";
-import { doubtsAbout, reminderLines } from "../../wording.ts";
+import { doubtsAbout, reminderLines } from "../../../display/wording.ts";
+import { renderItems } from "../../../features/memories/render.ts";
 import {
   addFilters,
   addRecallOptions,
@@ -10,7 +11,6 @@ import {
   share,
   withTags,
 } from "../options.ts";
-import { renderItems } from "../render.ts";
 import { notify } from "../terminal.ts";
 import { textOf } from "../text-argument.ts";
 import { withStore } from "../with-store.ts";
@@ -47,7 +47,7 @@ async function recall(words: string[], { context, ...flags }: RecallFlags, comma
     await print(found, (shown, wrap) =>
       context ? shown.context.trimEnd() : renderItems(shown.items, scope, wrap),
     );
-    const { projectRoot, staleNotices } = await import("../../../app/tied-files.ts");
+    const { projectRoot, staleNotices } = await import("../../../services/tied-files.ts");
     notify(
       ...doubtsAbout(found.items),
       ...reminderLines(found.reminders),

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RememberOptions } from "../../../app/scope.ts";
-import { inScopeOfId } from "../../in-scopes.ts";
-import { redactionNotices } from "../../wording.ts";
+import { redactionNotices } from "../../../display/wording.ts";
+import { renderReceipt } from "../../../features/memories/render.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { examples, type Flags, jsonObject, nonEmpty, repeatable, time, withTags } from "../options.ts";
-import { renderReceipt } from "../render.ts";
 import { notify } from "../terminal.ts";
 import { textOf } from "../text-argument.ts";
 import { withStore } from "../with-store.ts";
@@ -46,7 +46,7 @@ async function remember(
   const text = await textOf(words, command);
   if (text.trim() === "") command.error("error: there is no text to remember");
   if (file !== undefined) {
-    const { projectRoot, tieTo } = await import("../../../app/tied-files.ts");
+    const { projectRoot, tieTo } = await import("../../../services/tied-files.ts");
     flags.metadata = { ...flags.metadata, ...tieTo(projectRoot("."), resolve(file)) };
   }
   await withStore(command, { ifMissing: "create" }, async ({ store, scopes, print }) => {

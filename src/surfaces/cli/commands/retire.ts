@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { inScopeOfId } from "../../in-scopes.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { examples } from "../options.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { RunDetails, RunSummary } from "../../../app/operations/runs.ts";
+import type { RunDetails, RunSummary } from "../../../app/runs/operations.ts";
 import { counted } from "../../../core/text/phrases.ts";
-import { describeUsage, minuteOf } from "../../wording.ts";
+import { describeUsage, minuteOf } from "../../../display/wording.ts";
+import { renderFields, renderTable } from "../../../features/memories/render.ts";
 import { addCapOptions, addDetachOption } from "../model-options.ts";
 import { examples, itemCount, nonEmpty, repeatable } from "../options.ts";
 import { describe } from "../progress.ts";
-import { renderFields, renderTable } from "../render.ts";
 import { RUN_RESULTS } from "../run-results.ts";
 import type { Render } from "../terminal.ts";
 import { withRun } from "../with-run.ts";

@@ -30,7 +30,7 @@ export function addServe(program: Command): void {
 }
 
 async function serve({ allowHost, allowOrigin, ...flags }: ServeFlags, command: Command): Promise<void> {
-  const { firstKey } = await import("../../../app/keys.ts");
+  const { firstKey } = await import("../../../features/keys/keys.ts");
   const { startServer } = await import("../../http/server.ts");
   await interruptibly("", (signal) =>
     withStore(command, { ifMissing: "create", downloadInBackground: true }, async ({ services, print }) => {

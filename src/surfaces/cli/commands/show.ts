@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Memory } from "../../../core/memory.ts";
-import { inScopeOfId } from "../../in-scopes.ts";
+import { renderFields, renderVersions } from "../../../features/memories/render.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { examples } from "../options.ts";
-import { renderFields, renderVersions } from "../render.ts";
 import { harmless } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { ModelStatus } from "../../../app/models.ts";
-import type { Status } from "../../../app/operations/maintain.ts";
 import { counted, grouped } from "../../../core/text/phrases.ts";
+import type { Status } from "../../../features/maintenance/operations/store.ts";
+import { renderFields } from "../../../features/memories/render.ts";
 import { nameOf } from "../../../models/embedder.ts";
+import type { ModelStatus } from "../../../services/models.ts";
 import { examples } from "../options.ts";
 import { megabytes } from "../progress.ts";
-import { renderFields } from "../render.ts";
 import { harmless, paint } from "../terminal.ts";
 import { withStore } from "../with-store.ts";
 

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import type { Scope } from "../../../app/scope.ts";
-import { inScopeOfId } from "../../in-scopes.ts";
+import { inScopeOfId } from "../../../operations/in-scopes.ts";
 import { examples, nonEmpty, time } from "../options.ts";
 import type { Render } from "../terminal.ts";
 import { withStore } from "../with-store.ts";

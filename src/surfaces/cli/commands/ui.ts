@@ -14,7 +14,7 @@ export function addUi(program: Command): void {
 }
 
 async function ui({ port = 0, open }: { port?: number; open: boolean }, command: Command): Promise<void> {
-  const { newKey, OWNER_GRANT } = await import("../../../app/keys.ts");
+  const { newKey, OWNER_GRANT } = await import("../../../features/keys/keys.ts");
   const { startServer } = await import("../../http/server.ts");
   const { openInBrowser } = await import("../browser.ts");
   await interruptibly("", (signal) =>

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { BethinkError } from "../../../core/errors.ts";
 import { counted, excerpt } from "../../../core/text/phrases.ts";
 import type { ClaimsReport } from "../../../features/eval/claims.ts";
-import type { Claim, Verdict, Verification } from "../../../toolkit/verify/types.ts";
+import type { Claim, Verdict, Verification } from "../../../features/verify/types.ts";
 import { interruptibly } from "../exit.ts";
 import { examples, nonEmpty, wholeNumber } from "../options.ts";
 import type { Session } from "../session.ts";
@@ -63,10 +63,10 @@ async function verify(path: string, _flags: object, command: Command): Promise<v
 }
 
 async function evaluate(path: string, { limit }: { limit?: number }, command: Command): Promise<void> {
-  const { OWNER } = await import("../../../app/caller.ts");
-  const { callAs } = await import("../../../app/operation.ts");
-  const { evaluateClaims } = await import("../../../app/operations/verify.ts");
-  const { cellText } = await import("../../../toolkit/report/figures.ts");
+  const { OWNER } = await import("../../../operations/caller.ts");
+  const { callAs } = await import("../../../operations/operation.ts");
+  const { evaluateClaims } = await import("../../../features/verify/operations.ts");
+  const { cellText } = await import("../../../display/reports/figures.ts");
   const render = ({
     dataset,
     model,
@@ -97,7 +97,7 @@ function withModels(command: Command, work: (session: Session) => Promise<void>)
 
 /** All of them, so that a bad row is refused before the model has spent any time. */
 async function readClaims(path: string): Promise<Claim[]> {
-  const { claim: schema } = await import("../../../app/operations/verify.ts");
+  const { claim: schema } = await import("../../../features/verify/operations.ts");
   const { validate } = await import("../../../core/validate.ts");
   const { readJsonLines } = await import("../../../formats/json-lines.ts");
   const [name, input] = path === "-" ? ["stdin", process.stdin] : [path, createReadStream(path)];

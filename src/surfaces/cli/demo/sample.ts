@@ -1,4 +1,4 @@
-import type { Message } from "../../../app/import-input.ts";
+import type { Message } from "../../../features/transfer/import-input.ts";
 
 /** The chats of a made-up team that builds an app for booking ferries. */
 const CHATS: { thread: string; day: string; lines: string[] }[] = [

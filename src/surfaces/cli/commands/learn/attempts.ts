@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { redactionNotices } from "../../../../display/wording.ts";
 import type { Outcome } from "../../../../features/learn/attempts.ts";
-import { redactionNotices } from "../../../wording.ts";
 import { itemCount, nonEmpty } from "../../options.ts";
 import { notify } from "../../terminal.ts";
 import { textOf } from "../../text-argument.ts";

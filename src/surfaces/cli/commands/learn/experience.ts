@@ -1,10 +1,11 @@
 import type { Command } from "commander";
-import type { Experience } from "../../../../app/experience.ts";
+import type { Experience } from "../../../../features/learn/facade.ts";
 import { nonEmpty } from "../../options.ts";
 import type { Session, SessionOptions } from "../../session.ts";
 import { withStore } from "../../with-store.ts";
 
-export const loadRender = (): Promise<typeof import("./render.ts")> => import("./render.ts");
+export const loadRender = (): Promise<typeof import("../../../../features/learn/render.ts")> =>
+  import("../../../../features/learn/render.ts");
 
 /** A subcommand that works on the usual scope, or on an environment's. */
 export function inEitherScope(parent: Command, name: string, description: string): Command {

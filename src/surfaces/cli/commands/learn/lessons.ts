@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Experience } from "../../../../app/experience.ts";
 import type { Outcome } from "../../../../features/learn/attempts.ts";
+import type { Experience } from "../../../../features/learn/facade.ts";
 import type { Lesson } from "../../../../features/learn/lessons.ts";
 import { nonEmpty, repeatable, wholeNumber } from "../../options.ts";
 import type { SessionOptions } from "../../session.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Learning } from "../../../../app/learning.ts";
+import type { Learning } from "../../../../features/learn/runs-facade.ts";
 import { addRunOptions, type ModelFlags, withRoles } from "../../model-options.ts";
 import { examples, nonEmpty, repeatable, wholeNumber } from "../../options.ts";
 import { withRun } from "../../with-run.ts";

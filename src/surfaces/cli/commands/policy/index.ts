@@ -1,14 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { RunInput } from "../../../../app/chat-choice.ts";
-import type { Policies } from "../../../../app/policy.ts";
 import { PLANS, RULES, TRAINER } from "../../../../features/policy/defaults.ts";
+import type { Policies } from "../../../../features/policy/facade.ts";
+import * as render from "../../../../features/policy/render.ts";
 import type { Watch } from "../../../../runs/run.ts";
+import type { RunInput } from "../../../../services/chat-choice.ts";
 import { addRunOptions, type ModelFlags, withRoles } from "../../model-options.ts";
 import { examples, nonEmpty, wholeNumber } from "../../options.ts";
 import type { Render } from "../../terminal.ts";
 import { withRun } from "../../with-run.ts";
 import { withStore } from "../../with-store.ts";
-import * as render from "./render.ts";
 
 const { compact, language } = PLANS;
 

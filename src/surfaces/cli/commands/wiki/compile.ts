@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { CompileOptions, Wiki } from "../../../../app/wiki.ts";
 import type { Compiled } from "../../../../features/wiki/compile/compile.ts";
+import type { CompileOptions, Wiki } from "../../../../features/wiki/facade.ts";
 import type { Watch } from "../../../../runs/run.ts";
 import { EXIT } from "../../exit.ts";
 import { addRunOptions, type ModelFlags, withRoles } from "../../model-options.ts";
@@ -108,7 +108,7 @@ function compile(
   const once: Compiling = (wiki, watch) => wiki.compile(options, watch);
   if (!goesOn) return asCompile(command, once);
   return withRun(command, storeFor(command), async (session) => {
-    const { onEachChange } = await import("./watch.ts");
+    const { onEachChange } = await import("../../../../features/wiki/compile/watch.ts");
     await onEachChange(wikiOf(session, command), session.watch, () => report(session, command, once));
   });
 }
@@ -123,6 +123,6 @@ function asCompile(command: Command, work: Compiling): Promise<void> {
 
 async function report(session: Session, command: Command, work: Compiling): Promise<Compiled> {
   const compiled = await work(wikiOf(session, command), session.watch);
-  await session.print(compiled, (await import("./render.ts")).renderCompiled);
+  await session.print(compiled, (await import("../../../../features/wiki/render.ts")).renderCompiled);
   return compiled;
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { renderAnswer } from "../../../../features/memories/render.ts";
 import { EXIT } from "../../exit.ts";
 import { addBatchOption, addModelOptions, type ModelFlags, withRoles } from "../../model-options.ts";
 import { itemCount, nonEmpty, wholeNumber } from "../../options.ts";
-import { renderAnswer } from "../../render.ts";
 import { notify } from "../../terminal.ts";
 import { textOf } from "../../text-argument.ts";
 import { withRun } from "../../with-run.ts";

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
-import type { Wiki } from "../../../../app/wiki.ts";
+import type { Wiki } from "../../../../features/wiki/facade.ts";
 import { STAMP } from "../../../../features/wiki/vault/layout.ts";
 import type { Session, SessionOptions } from "../../session.ts";
 import type { Render } from "../../terminal.ts";
 import { withStore } from "../../with-store.ts";
 
-export type Renderers = typeof import("./render.ts");
+export type Renderers = typeof import("../../../../features/wiki/render.ts");
 
 /** The vault that `--vault` names, or that the command is run in, or else the scope's. */
 export function wikiOf({ store, scopes }: Session, command: Command): Wiki {
@@ -26,7 +26,10 @@ export function withWiki<Result>(
   renderer: (renderers: Renderers) => Render<Result>,
 ): Promise<void> {
   return withStore(command, storeFor(command), async (session) =>
-    session.print(await work(wikiOf(session, command), session), renderer(await import("./render.ts"))),
+    session.print(
+      await work(wikiOf(session, command), session),
+      renderer(await import("../../../../features/wiki/render.ts")),
+    ),
   );
 }
 

@@ -1,0 +1,52 @@
+import * as z from "zod/mini";
+import { localTimestamp } from "../../core/time.ts";
+import { optional, statement } from "../../operations/fields.ts";
+import { operation } from "../../operations/operation.ts";
+import type { Steps } from "../../runs/steps.ts";
+import { modelFields, runFields } from "../../services/chat-choice.ts";
+import type { Chats } from "../../services/chats.ts";
+import { recall } from "../memories/operations/read.ts";
+import type { Answer } from "./ask.ts";
+
+const DEFAULT_BUDGET = 2000;
+
+const { query: _query, explain: _explain, ...recallFields } = recall.input.shape;
+
+export const ask = operation({
+  name: "ask",
+  description:
+    "Answers a question briefly from memory alone, citing the memories used, or says that the evidence is " +
+    "missing. With no chat model it quotes the best evidence.",
+  input: z.strictObject({
+    question: statement.check(z.describe("The question.")),
+    ...recallFields,
+    budget: optional(
+      recallFields.budget,
+      `The model reads at most this many tokens: ${DEFAULT_BUDGET} by default.`,
+    ),
+    ...modelFields,
+    batchDir: runFields.batchDir,
+  }),
+  access: "read",
+  async handle(input, context): Promise<Answer> {
+    const { asRun, withoutRun } = await import("../../operations/as-run.ts");
+    const { answerOrQuote } = await import("./ask.ts");
+    const { scope, question, budget = DEFAULT_BUDGET } = input;
+
+    async function answer(steps: Steps, chats: Chats): Promise<Answer> {
+      const chat = await chats.optional("answer");
+      const now = input.now ?? (await steps.step("now", () => localTimestamp(Date.now())));
+      const found = await steps.step("recall", async () => {
+        const recollection = await recall.handle({ ...input, query: question, budget, now }, context);
+        await steps.restOn(recollection.items);
+        return recollection;
+      });
+      return answerOrQuote(chat, { question, now }, found, context.onText);
+    }
+
+    // Reading leaves no trace in the store, unless the reply has to be waited for.
+    return input.batchDir === undefined
+      ? withoutRun(context, input, answer)
+      : asRun(context, { scope, kind: "ask", input }, answer);
+  },
+});

@@ -1,0 +1,55 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { lstatSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { BethinkError } from "../../core/errors.ts";
+import { tieTo } from "../../services/tied-files.ts";
+import type { Message } from "../transfer/import-input.ts";
+
+const DOCUMENTS = /^((readme|contributing|architecture)[^/]*|(docs?|adrs?)\/.*\.(mdx?|rst|txt))$/i;
+const LARGEST_DOCUMENT = 1_000_000;
+const COMMITS = 500;
+
+/** What a repository says of itself: its README and docs, each tied to its file, and its latest commits. */
+export function* seedsOf(root: string): Generator<Message> {
+  const git = (...words: string[]): string[] =>
+    execFileSync("git", words, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 })
+      .split("\0")
+      .filter(Boolean);
+  const succeeds = (...words: string[]): boolean => spawnSync("git", words, { cwd: root }).status === 0;
+  if (!succeeds("rev-parse")) throw new BethinkError("invalid", `${root} is not a git repository.`);
+
+  for (const file of git("ls-files", "-z", "--cached", "--others", "--exclude-standard").filter((each) =>
+    DOCUMENTS.test(each),
+  )) {
+    const found = lstatSync(join(root, file), { throwIfNoEntry: false });
+    if (!found?.isFile() || found.size > LARGEST_DOCUMENT) continue;
+    const text = readFileSync(join(root, file), "utf8");
+    yield {
+      text,
+      kind: "document",
+      ref: `file:${file}`,
+      metadata: tieTo(root, file),
+      place: file,
+      revises: true,
+    };
+  }
+  if (!succeeds("rev-parse", "--verify", "HEAD")) return;
+  for (const commit of git(
+    "log",
+    "-z",
+    "--no-merges",
+    "--no-show-signature",
+    "--reverse",
+    `-${COMMITS}`,
+    "--format=%H%n%aI%n%B",
+  )) {
+    const [hash, at, ...message] = commit.split("\n");
+    yield {
+      text: message.join("\n").trim(),
+      kind: "commit",
+      at,
+      ref: `commit:${hash}`,
+      metadata: { commit: hash },
+    };
+  }
+}

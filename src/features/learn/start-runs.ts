@@ -1,0 +1,170 @@
+/** Hands the learning workflows their runs, models, environments and scratch stores. */
+import { BethinkError } from "../../core/errors.ts";
+import { pageFile } from "../../display/reports/page.ts";
+import { asRun } from "../../operations/as-run.ts";
+import type { Context } from "../../operations/operation.ts";
+import type { Chat } from "../../runs/chat.ts";
+import { OWN_STEPS, type Run } from "../../runs/run.ts";
+import type { Role, RunInput } from "../../services/chat-choice.ts";
+import type { Chats } from "../../services/chats.ts";
+import { openScratchStore } from "../../services/scratch.ts";
+import type { Services } from "../../services/services.ts";
+import type { Actor } from "./act.ts";
+import type { Whole } from "./environments/checked.ts";
+import type { Task } from "./environments/environment.ts";
+import { inEnvironment, type Place, tasksOf } from "./environments/open.ts";
+import { type Experiment, evaluate } from "./eval/evaluate.ts";
+import { pageOf } from "./eval/page.ts";
+import { CONDITIONS, type Condition, type Evaluation } from "./eval/results.ts";
+import { type Extracted, extract } from "./extract.ts";
+import { type Gathered, gather } from "./gather.ts";
+import { orLarger } from "./larger.ts";
+import { scopeOfEnvironment } from "./scopes.ts";
+import type { OpenScratch } from "./scratch.ts";
+import { type Transferred, transfer } from "./transfer.ts";
+
+type Ran<Result> = Promise<Result & { run: string }>;
+
+interface Acting extends Place, RunInput {
+  tasks?: string;
+  limit?: number;
+  steps: number;
+  protocol: Actor["protocol"];
+}
+
+interface Evaluating extends Acting {
+  folds: number;
+  seed: number;
+  budget: number;
+  cap: number;
+  conditions?: Condition[];
+  reuse?: string[];
+  report?: string;
+}
+
+export function gatherRun(input: Acting & { retries: number }, context: Context): Ran<Gathered> {
+  return within(input, context, async (environment) => {
+    const tasks = await tasksOf(environment, input.tasks, input.limit);
+    const outcome = ({ errors }: Gathered): "done" | "failed" => (errors.length > 0 ? "failed" : "done");
+    const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-gather", input, outcome };
+    return asRun(context, job, async (run, chats) => {
+      await requireSameWork(run, environment, tasks);
+      const models = { actor: await actorOf(chats, input), reflector: await chatOf(chats, "reflector") };
+      return gather(
+        { run, services: context.services, environment, retries: input.retries, ...models },
+        tasks,
+      );
+    });
+  });
+}
+
+export function extractRun(
+  input: RunInput & { scope: string; cap: number },
+  context: Context,
+): Ran<Extracted> {
+  const { scope, cap } = input;
+  return asRun(context, { scope, kind: "learn-extract", input }, async (run, chats) =>
+    extract({ run, services: context.services, scope, cap }, await chatOf(chats, "extractor")),
+  );
+}
+
+export function transferRun(
+  input: Place & RunInput & { from: string; cap: number },
+  context: Context,
+): Ran<Transferred> {
+  return within(input, context, async (target) => {
+    const { from, cap } = input;
+    const scope = scopeOfEnvironment(target.name);
+    if (scope === from) throw new BethinkError("invalid", `These are the lessons of ${target.name} already.`);
+    return asRun(context, { scope, kind: "learn-transfer", input }, async (run, chats) =>
+      transfer(
+        { run, services: context.services, scope, cap },
+        await chatOf(chats, "extractor"),
+        from,
+        target,
+      ),
+    );
+  });
+}
+
+export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluation> {
+  const { database, embedding } = context.services;
+  const { folds, seed, budget, cap, conditions = CONDITIONS, reuse = [], report } = input;
+  return within(input, context, async (environment, openScratch) => {
+    const tasks = await tasksOf(environment, input.tasks, input.limit);
+    const writePage = report === undefined ? undefined : await pageFile(report);
+    const earlier = await Promise.all(reuse.map((id) => earlierEvaluation(id, context)));
+    const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-eval", input };
+    return asRun(context, job, async (run, chats) => {
+      await requireSameWork(run, environment, tasks);
+      const effort = await run.step("effort", () => (embedding.enabled ? "normal" : "fast"));
+      const experiment: Experiment = {
+        run,
+        database,
+        openScratch,
+        environment,
+        actor: await actorOf(chats, input),
+        extractor: await chatOf(chats, "extractor"),
+        conditions: CONDITIONS.filter((condition) => conditions.includes(condition)),
+        design: { folds, seed, budget, cap, effort },
+        setting: [wordsOf(environment), input.tasks, input.wikipedia],
+        earlier,
+      };
+      const evaluation = await evaluate(experiment, tasks);
+      await writePage?.(pageOf(evaluation));
+      return evaluation;
+    });
+  });
+}
+
+export async function scopeOf(place: Place, context: Context): Promise<string> {
+  const isName = /^[\w-]+$/.test(place.env);
+  return scopeOfEnvironment(isName ? place.env : await within(place, context, async ({ name }) => name));
+}
+
+/** Whatever the work opens is closed when it ends. */
+async function within<Result>(
+  place: Place,
+  { services, signal }: Context,
+  work: (environment: Whole, openScratch: OpenScratch) => Promise<Result>,
+): Promise<Result> {
+  const opened: Services[] = [];
+  const openScratch: OpenScratch = async (effort) => {
+    const scratch = await openScratchStore(services, { effort });
+    opened.push(scratch);
+    return scratch;
+  };
+  try {
+    return await inEnvironment(place, { openScratch, signal }, (environment) =>
+      work(environment, openScratch),
+    );
+  } finally {
+    for (const scratch of opened) await scratch.close();
+  }
+}
+
+async function chatOf(chats: Chats, role: Role): Promise<Chat> {
+  return orLarger(await chats.required(role), await chats.optional("larger"));
+}
+
+async function actorOf(chats: Chats, { protocol, steps }: Acting): Promise<Actor> {
+  return { chat: await chatOf(chats, "actor"), protocol, maxSteps: steps };
+}
+
+async function requireSameWork(run: Run, environment: Whole, tasks: Task[]): Promise<void> {
+  await run.requireSame("the environment", wordsOf(environment));
+  await run.requireSame("the list of tasks", tasks);
+}
+
+function wordsOf({ name, instructions, examples, tools }: Whole): unknown {
+  return { name, instructions, examples, tools };
+}
+
+function earlierEvaluation(id: string, { services }: Context): Promise<Evaluation> {
+  return services.database.read(async ({ journal }) => {
+    const result =
+      (await journal.run(id))?.kind === "learn-eval" && (await journal.step(id, OWN_STEPS.result));
+    if (result) return JSON.parse(result);
+    throw new BethinkError("invalid", `Run ${id} is not a finished evaluation, so it cannot be reused.`);
+  });
+}

@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "../../core/errors.ts";
+import { BATCH, endpointOf, probe, splitModel, withoutKey } from "../../models/chat/providers.ts";
+import { OWNER } from "../../operations/caller.ts";
+import { isHeld } from "../../runs/lease.ts";
+import { type Choice, type Choices, choose, ownModelNamed, ROLES } from "../../services/chat-choice.ts";
+import { HookFiles } from "../../services/hook-files.ts";
+import type { Services } from "../../services/services.ts";
+
+const PROBE_MS = 5_000;
+const RECENT_RUNS = 100;
+
+export interface Finding {
+  subject: string;
+  /** A `note` is worth knowing. A `fault` keeps something from working. */
+  state: "ok" | "note" | "fault";
+  detail: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  findings: Finding[];
+}
+
+export async function diagnose(services: Services, given: Choices): Promise<Diagnosis> {
+  const examinations = [settings, store, localModels, chatModels, unfinishedRuns, hooks];
+  const findings = (await Promise.all(examinations.map((examine) => examine(services, given)))).flat();
+  return { ok: findings.every(({ state }) => state !== "fault"), findings };
+}
+
+function settings({ config: { file } }: Pick<Services, "config">): Finding {
+  return {
+    subject: "settings",
+    state: "ok",
+    detail: existsSync(file) ? file : `defaults; there is no ${file}`,
+  };
+}
+
+async function store({ database }: Services): Promise<Finding> {
+  const { engine, formatVersion } = await database.describe();
+  return {
+    subject: "store",
+    state: "ok",
+    detail: `${database.location}, ${engine}, format ${formatVersion}`,
+  };
+}
+
+function localModels({ models, config }: Services): Promise<Finding[]> {
+  const later = config.offline ? "cannot be downloaded while offline" : "is downloaded on first use";
+  return Promise.all(
+    (["embedder", "reranker", "entailer"] as const).map(async (subject): Promise<Finding> => {
+      const model = await models.status(subject);
+      if (model?.ready) return { subject, state: "ok", detail: model.name };
+      return { subject, state: "note", detail: model ? `${model.name} ${later}` : "none" };
+    }),
+  );
+}
+
+async function chatModels({ ownChoices, config }: Services, given: Choices): Promise<Finding[]> {
+  const used = new Map<string, { choice: Choice; roles: string[] }>();
+  for (const role of ROLES) {
+    const choice = choose(role, [given, ownChoices, config]);
+    if (choice) used.set(choice.name, { choice, roles: [...(used.get(choice.name)?.roles ?? []), role] });
+  }
+  if (used.size === 0) {
+    return [{ subject: "chat model", state: "note", detail: 'none; give --model, or the "model" setting' }];
+  }
+  return Promise.all(
+    [...used.values()].map(async ({ choice, roles }) => {
+      const { state, detail } = await reach(choice, ownChoices);
+      const plays = used.size > 1 ? ` (${roles.join(", ")})` : "";
+      return { subject: "chat model", state, detail: `${choice.name}${plays}: ${detail}` };
+    }),
+  );
+}
+
+async function reach({ name, baseUrl }: Choice, own: Choices): Promise<Omit<Finding, "subject">> {
+  let key: string | undefined;
+  try {
+    if (ownModelNamed(name, own)) return { state: "ok", detail: "an object of yours, which was not called" };
+    if (splitModel(name).provider === BATCH) return { state: "ok", detail: "works through files" };
+    const endpoint = endpointOf(name, baseUrl);
+    key = endpoint.apiKey;
+    const { ok, status, body } = await probe(name, endpoint, AbortSignal.timeout(PROBE_MS));
+    await body?.cancel();
+    if (ok) return { state: "ok", detail: `reachable at ${endpoint.baseURL}` };
+    const what = status === 401 || status === 403 ? "refuses the key" : "does not list its models";
+    return { state: "fault", detail: `${endpoint.baseURL} ${what} (status ${status})` };
+  } catch (error) {
+    return { state: "fault", detail: withoutKey(messageOf((error as Error).cause ?? error), key) };
+  }
+}
+
+async function unfinishedRuns({ database }: Services): Promise<Finding[]> {
+  const runs = await database.read(({ journal }) => journal.runs(OWNER, { limit: RECENT_RUNS }));
+  const stopped = runs.filter(
+    ({ status, lease }) => status !== "done" && status !== "cancelled" && !isHeld(lease),
+  );
+  const detail = `${stopped.length} unfinished; \`bethink runs list\` shows them`;
+  return stopped.length > 0 ? [{ subject: "runs", state: "note", detail }] : [];
+}
+
+function hooks({ config }: Pick<Services, "config">): Finding[] {
+  const files = new HookFiles(config.store);
+  const [failure, waiting] = [files.failure(), files.backlog().length];
+  const detail = `${failure ?? "The store could not be written to."} Captures kept for later: ${waiting}.`;
+  return failure || waiting > 0 ? [{ subject: "hooks", state: waiting > 0 ? "fault" : "note", detail }] : [];
+}
+
+/** All that can be said when the store does not open. */
+export function diagnoseUnopened(config: Services["config"], error: unknown): Diagnosis {
+  const fault: Finding = { subject: "store", state: "fault", detail: messageOf(error) };
+  return { ok: false, findings: [settings({ config }), fault, ...hooks({ config })] };
+}

@@ -1,0 +1,19 @@
+import type { Embedder } from "../../models/embedder.ts";
+import type { Services } from "../../services/services.ts";
+import type { Judgement } from "./compact/conversation.ts";
+import { policyInUse } from "./use.ts";
+import { embeddingOnce } from "./vectors.ts";
+
+const embedders = new WeakMap<Services, Embedder>();
+
+/** The store's embedder, which for as long as the store is open embeds no text twice. */
+export async function policyEmbedder(services: Services): Promise<Embedder | undefined> {
+  if (!services.models.embedder) return undefined;
+  const embedder = embedders.get(services) ?? embeddingOnce(await services.models.embedder());
+  embedders.set(services, embedder);
+  return embedder;
+}
+
+export function policyOf(services: Services, scope: string): Promise<Judgement | undefined> {
+  return policyInUse(services.database, scope, () => policyEmbedder(services));
+}

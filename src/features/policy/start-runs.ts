@@ -1,0 +1,173 @@
+/** Wires the policy's runs to a store's models, and to the scratch stores that rollouts play in. */
+import type * as z from "zod/mini";
+import { BethinkError } from "../../core/errors.ts";
+import { sample } from "../../core/statistics.ts";
+import { asRun } from "../../operations/as-run.ts";
+import { OWNER } from "../../operations/caller.ts";
+import { type Context, callAs } from "../../operations/operation.ts";
+import type { Run } from "../../runs/run.ts";
+import type { Chats } from "../../services/chats.ts";
+import { openServices, type Services } from "../../services/services.ts";
+import { history, recall } from "../memories/operations/read.ts";
+import { remember, retire } from "../memories/operations/write.ts";
+import type { Arena } from "./arena.ts";
+import type { Chance } from "./chance.ts";
+import { PLANS, RULES, TRAINER, WEIGHTS } from "./defaults.ts";
+import { chatPlayer } from "./episode/chat-player.ts";
+import { menuPlayer } from "./episode/menu-player.ts";
+import type { Player } from "./episode/player.ts";
+import type { Rules } from "./episode/scenario.ts";
+import { type Evaluation, evaluate } from "./evaluate.ts";
+import { type Exported, exportSteps } from "./export.ts";
+import { currentOf, type Manifest, readManifest } from "./folder.ts";
+import { chooserOf, type Learner } from "./learner.ts";
+import { Learners } from "./learners.ts";
+import { policyEmbedder } from "./models.ts";
+import type { evaluatePolicy, exportPolicySteps, trainPolicy } from "./operations/training.ts";
+import { readTasks, type Task } from "./tasks.ts";
+import { type Training, train } from "./train.ts";
+
+type TrainInput = z.output<typeof trainPolicy.input>;
+type EvaluateInput = z.output<typeof evaluatePolicy.input>;
+type ExportInput = z.output<typeof exportPolicySteps.input>;
+type Job<Result> = Promise<Result & { run: string }>;
+
+interface Setting {
+  run: Run;
+  chats: Chats;
+  arena: Arena;
+  learners: Learners;
+  tasks: Task[];
+  rules: Rules;
+}
+
+export function trainJob(input: TrainInput, context: Context): Job<Training> {
+  const { out, base = null, seed = 1 } = input;
+  const usual = PLANS[base === null ? "compact" : "language"];
+  const {
+    rollouts = usual.rollouts,
+    checkpoints = usual.checkpoints,
+    learningRate = usual.learningRate,
+    kl = usual.kl,
+  } = input;
+  const plan = { out, base, seed, rollouts, checkpoints, learningRate, kl, batch: usual.batch };
+  return asPolicyRun(
+    "policy-train",
+    input,
+    context,
+    undefined,
+    async ({ run, arena, learners, tasks, rules }) =>
+      train(run, arena, await learners.untrained(plan), tasks, { ...plan, rules }),
+  );
+}
+
+export async function evaluateJob(input: EvaluateInput, context: Context): Job<Evaluation> {
+  const saved = await savedPolicyIn(input);
+  return asPolicyRun("policy-eval", input, context, saved?.manifest, async (setting) => {
+    const { run, chats, arena, learners, tasks, rules } = setting;
+    const subject = saved
+      ? {
+          policy: chooserOf(await saved.open(learners)),
+          untrained: chooserOf(await learners.untrained(saved.manifest)),
+          ablate: input.ablate ?? false,
+        }
+      : { policy: chatPlayer(await chats.required("actor")) };
+    return evaluate(arena, subject, tasks, rules, run.report);
+  });
+}
+
+export async function exportJob(input: ExportInput, context: Context): Job<Exported> {
+  const saved = await savedPolicyIn(input);
+  return asPolicyRun("policy-export", input, context, saved?.manifest, async (setting) => {
+    const { run, chats, arena, learners, tasks, rules } = setting;
+    const player = saved ? await saved.open(learners) : chatPlayer(await chats.required("actor"));
+    const playerWith = (chance: Chance): Player =>
+      "writes" in player ? player : menuPlayer(chooserOf(player, { luck: () => chance, steps: [] }));
+    return exportSteps(run, arena, playerWith, { tasks, rules, out: input.out });
+  });
+}
+
+/** Undefined where a chat model is to play. */
+async function savedPolicyIn({
+  policy,
+  play,
+}: EvaluateInput | ExportInput): Promise<
+  { manifest: Manifest; open(learners: Learners): Promise<Learner> } | undefined
+> {
+  if ((policy === undefined) === (play === undefined))
+    throw new BethinkError("invalid", "Give either a policy's folder, or play to have a chat model play.");
+  if (policy === undefined) return undefined;
+  const manifest = await readManifest(policy);
+  return { manifest, open: (learners) => learners.saved(policy, manifest, currentOf(manifest)) };
+}
+
+async function asPolicyRun<Result extends object>(
+  kind: string,
+  input: TrainInput | EvaluateInput | ExportInput,
+  context: Context,
+  trained: Manifest | undefined,
+  work: (setting: Setting) => Promise<Result>,
+): Job<Result> {
+  const { services } = context;
+  const usual = trained?.rules ?? RULES;
+  const { room = usual.room, window = usual.window, distractors = usual.distractors } = input;
+  const { scope, limit, weights = trained?.weights ?? WEIGHTS, score = scoreNamedIn(input) } = input;
+  const all = await readTasks(input.tasks);
+  const tasks = limit === undefined ? all : sample(all, limit);
+  const unmarkable =
+    (score !== "facts" || ("play" in input && input.play)) && tasks.find(({ answer }) => answer === null);
+  if (unmarkable)
+    throw new BethinkError(
+      "invalid",
+      `The task ${JSON.stringify(unmarkable.question)} has no answer to mark by.`,
+    );
+
+  return asRun(context, { scope, kind, input }, async (run, chats) => {
+    const embedder = await policyEmbedder(services);
+    await run.requireSame("the tasks", tasks);
+    await run.requireSame("the embedder", embedder?.id ?? null);
+    await run.requireSame("the policy", trained ? [trained.run, currentOf(trained)] : null);
+    const answerer = score === "facts" ? undefined : await chats.required("answer");
+    const judge = score === "judge" ? await chats.required("judge") : undefined;
+    const arena = {
+      steps: run,
+      weights,
+      embedder,
+      answerer,
+      judge,
+      openStore: () => scratchStore(services, embedder),
+    };
+    const learners = new Learners(arena, input.trainer ?? TRAINER);
+    try {
+      return await work({ run, chats, arena, learners, tasks, rules: { room, window, distractors } });
+    } finally {
+      await learners.close();
+    }
+  });
+}
+
+/** Thousands of rollouts are never charged to a model that is merely in the settings. */
+function scoreNamedIn({ model = "none", roles }: Pick<TrainInput, "model" | "roles">): TrainInput["score"] {
+  return roles?.judge ? "judge" : (roles?.answer ?? model) === "none" ? "facts" : "f1";
+}
+
+async function scratchStore(
+  { config }: Services,
+  embedder: Arena["embedder"],
+): ReturnType<Arena["openStore"]> {
+  // Nothing here outlives a rollout, and a redacted note would no longer match its label.
+  const scratch = await openServices(
+    { ...config, store: ":memory:", embedder: "none", redact: false },
+    { embedder },
+  );
+  const call = callAs(OWNER, scratch);
+  return {
+    scope: (scope) => ({
+      remember: (text, options) => call(remember, { ...options, scope, text }),
+      recall: (query, options) => call(recall, { ...options, scope, query }),
+      history: (id) => call(history, { scope, id }),
+      retire: (id) => call(retire, { scope, id }),
+    }),
+    close: scratch.close,
+  };
+}

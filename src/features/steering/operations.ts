@@ -1,0 +1,133 @@
+import * as z from "zod/mini";
+import { newId } from "../../core/digest.ts";
+import { BethinkError, noSuchMemory } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { allOf, type Kept, shelfOf } from "../../memory/steering.ts";
+import { name, optional, scope, time } from "../../operations/fields.ts";
+import { type Operation, operation } from "../../operations/operation.ts";
+import type { Reminder, Rule } from "../../recall/steering.ts";
+import type { Services } from "../../services/services.ts";
+
+type Collection = "rules" | "reminders";
+
+const scopeOnly = z.strictObject({ scope });
+const scopeAndId = z.strictObject({ scope, id: name });
+
+export const rate = operation({
+  name: "rate",
+  description:
+    "Says whether a recalled memory was useful. That shifts its rank a little, and never deletes it.",
+  input: z.strictObject({ scope, id: name.check(z.describe("The id of the memory.")), useful: z.boolean() }),
+  access: "write",
+  tool: { title: "Rate a memory", idempotent: false },
+  handle: ({ scope, id, useful }, { services }) =>
+    services.database.write(async (writer) => {
+      if (!(await writer.get(scope, id))) throw noSuchMemory(scope, id);
+      const shelf = shelfOf(scope, "ratings");
+      const rating = ((await writer.records.get<number>(shelf, id)) ?? 0) + (useful ? 1 : -1);
+      await writer.records.put(shelf, id, rating, [id]);
+      return { id, rating };
+    }),
+});
+
+export const addRule = operation({
+  name: "rules-add",
+  description: "Makes recall boost or hide the memories that meet all the conditions given.",
+  input: z.strictObject({
+    scope,
+    effect: z.enum(["boost", "hide"]),
+    words: optional(name, "It holds all these words."),
+    speaker: optional(name, "It was said by this speaker."),
+    thread: optional(name, "It is in this thread."),
+    kind: optional(name, "It is of this kind."),
+    tag: optional(name, "It has this tag."),
+  }),
+  access: "write",
+  async handle({ scope, effect, ...conditions }, { services }): Promise<Rule> {
+    requireOne(conditions, "rules-add");
+    return add(services, scope, "rules", { id: newId(), effect, ...conditions });
+  },
+});
+
+export const addReminder = operation({
+  name: "reminders-add",
+  description:
+    "Sets a reminder, which comes with every recall on its topic, or from its time on, until it is removed.",
+  input: z.strictObject({
+    scope,
+    text: name.check(z.describe("What to be reminded of.")),
+    topic: optional(name, "Words that a query must hold."),
+    at: optional(time, "When it falls due."),
+  }),
+  access: "write",
+  async handle({ scope, text, ...triggers }, { services }): Promise<Reminder> {
+    requireOne(triggers, "reminders-add");
+    const { redact } = await import("../../memory/redact.ts");
+    const kept = services.redacts ? (await redact(text)).text : text;
+    return add(services, scope, "reminders", { id: newId(), text: kept, ...triggers });
+  },
+});
+
+export const listRules = lister("rules");
+export const listReminders = lister("reminders");
+export const removeRule = remover("rules");
+export const removeReminder = remover("reminders");
+
+export const STEERING: readonly Operation[] = [
+  rate,
+  addRule,
+  listRules,
+  removeRule,
+  addReminder,
+  listReminders,
+  removeReminder,
+];
+
+function lister<Name extends Collection>(collection: Name): Operation<typeof scopeOnly, Kept[Name][]> {
+  return operation({
+    name: `${collection}-list`,
+    description: `Lists a scope's ${collection}, oldest first.`,
+    input: scopeOnly,
+    access: "read",
+    handle: ({ scope }, { services }) =>
+      services.database.read(({ records }) => allOf(records, scope, collection)),
+  });
+}
+
+function remover(collection: Collection): Operation<typeof scopeAndId, { id: string }> {
+  return operation({
+    name: `${collection}-remove`,
+    description: `Removes one of a scope's ${collection}.`,
+    input: scopeAndId,
+    access: "write",
+    async handle({ scope, id }, { services }) {
+      if (await services.database.write(({ records }) => records.delete(shelfOf(scope, collection), id)))
+        return { id };
+      throw new BethinkError(
+        "not_found",
+        `None of the ${collection} of ${JSON.stringify(scope)} has the id ${JSON.stringify(id)}.`,
+      );
+    },
+  });
+}
+
+function requireOne(conditions: object, action: string): void {
+  if (Object.values(conditions).every((value) => value === undefined)) {
+    throw new BethinkError("invalid", `${action}: give at least one condition.`);
+  }
+}
+
+function add<Value extends { id: string }>(
+  { database }: Services,
+  scope: string,
+  collection: Collection,
+  value: Value,
+): Promise<Value> {
+  return database.write(async ({ records }) => {
+    if ((await allOf(records, scope, collection)).length >= LIMITS.rules) {
+      throw new BethinkError("invalid", `A scope has at most ${LIMITS.rules} ${collection}. Remove some.`);
+    }
+    await records.put(shelfOf(scope, collection), value.id, value);
+    return value;
+  });
+}

@@ -1,0 +1,98 @@
+/** Gives the wiki's compiler its run and its models. */
+import type * as z from "zod/mini";
+import { canonical } from "../../../core/digest.ts";
+import { BethinkError } from "../../../core/errors.ts";
+import { asRun } from "../../../operations/as-run.ts";
+import type { Context } from "../../../operations/operation.ts";
+import { isHeld } from "../../../runs/lease.ts";
+import { OWN_STEPS } from "../../../runs/run.ts";
+import { choose, type Role } from "../../../services/chat-choice.ts";
+import type { Database } from "../../../store/database.ts";
+import { compile, estimate, modelWriter, openWiki, quotingWriter, searchPages } from "../index.ts";
+import type { gateFields } from "../operations/compile.ts";
+import type { Hit } from "../reading/search.ts";
+import type { Compiled } from "./compile.ts";
+import type { Estimate } from "./estimate.ts";
+import type { Selection } from "./plan.ts";
+
+type Input = z.output<z.ZodMiniObject<typeof gateFields>>;
+
+const DEFAULT_REPAIRS = 2;
+const HITS_FOR_WRITER = 6;
+const RECENT_RUNS = 20;
+
+export async function compileAsRun(
+  kind: string,
+  given: Input,
+  context: Context,
+  selection: Selection,
+): Promise<Compiled & { run: string }> {
+  const { services } = context;
+  const wiki = await openWiki(services, given.scope, given.vault);
+  const input = { ...given, scope: wiki.scope };
+  const resuming = context.resuming ?? (await cutShort(services.database, kind, input));
+  const findPages = async (query: string): Promise<Hit[]> =>
+    (await searchPages(wiki, { query, limit: HITS_FOR_WRITER, effort: "fast" })).items;
+
+  return asRun({ ...context, resuming }, { scope: wiki.scope, kind, input }, async (run, chats) => {
+    await run.requireSame("the vault", wiki.vault.id);
+    const { classifier, writer, reviewer } = await modelsOf(input, selection, (role) => chats.optional(role));
+    const crew = {
+      run,
+      writer: writer ? modelWriter(writer, findPages) : quotingWriter,
+      reviewer,
+      entailer: services.models.entailer,
+      repairs: input.repairs ?? DEFAULT_REPAIRS,
+    };
+    return compile(wiki, crew, { ...selection, classifier, skipsReview: input.review === false });
+  });
+}
+
+/** It needs the models' names alone, and so no key. */
+export async function estimateCompile(input: Input & Selection, { services }: Context): Promise<Estimate> {
+  const { config, ownChoices } = services;
+  const { vault } = await openWiki(services, input.scope, input.vault);
+  const models = await modelsOf(input, input, async (role) => {
+    const choice = choose(role, [input, ownChoices, config]);
+    return choice ? { price: config.prices?.[choice.name] } : undefined;
+  });
+  return estimate(vault, input, models);
+}
+
+/** The quoting writer's pages have nothing for a reviewer to judge. */
+async function modelsOf<Model>(
+  { review }: Input,
+  { redo, fix }: Selection,
+  modelOf: (role: Role) => Promise<Model | undefined>,
+): Promise<Record<"classifier" | "writer" | "reviewer", Model | undefined>> {
+  const writer = await modelOf("writer");
+  if (!writer && (redo || fix)) {
+    throw new BethinkError(
+      "invalid",
+      `${redo ? "A redo" : "A fix"} needs a chat model. Give one with --model PROVIDER/NAME.`,
+    );
+  }
+  return {
+    writer,
+    classifier: writer && (await modelOf("classifier")),
+    reviewer: writer && review !== false ? await modelOf("reviewer") : undefined,
+  };
+}
+
+/** The same call, made again, goes on with a run that was killed or waits for batch results. No reply is paid for twice. */
+function cutShort(database: Database, kind: string, input: Input): Promise<string | undefined> {
+  return database.read(async ({ journal }) => {
+    const runs = await journal.runs({ scopes: [input.scope], prefixes: [] }, { limit: RECENT_RUNS });
+    const last = runs.find((run) => run.kind === kind);
+    const unfinished = ["running", "interrupted", ...(input.batchDir ? ["waiting"] : [])];
+    if (
+      !last ||
+      !unfinished.includes(last.status) ||
+      isHeld(last.lease) ||
+      (last.usage.calls === 0 && !input.batchDir)
+    )
+      return undefined;
+    const earlier = JSON.parse((await journal.step(last.id, OWN_STEPS.input)) ?? "null");
+    return canonical(earlier) === canonical(input) ? last.id : undefined;
+  });
+}

@@ -1,0 +1,40 @@
+import { watch } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BethinkError } from "../../../core/errors.ts";
+import type { Watch } from "../../../runs/run.ts";
+import { notify } from "../../../surfaces/cli/terminal.ts";
+import type { Wiki } from "../facade.ts";
+import { RAW } from "../vault/layout.ts";
+
+/** A file is taken to be whole once nothing has changed for this long. */
+const QUIET_MS = 1_000;
+const RETRY_MS = 60_000;
+
+/** Does `work` now, and after each change in raw/, until the signal. What has to wait is tried again later. */
+export async function onEachChange(
+  wiki: Wiki,
+  { signal }: Watch,
+  work: () => Promise<unknown>,
+): Promise<never> {
+  const raw = join((await wiki.status()).vault ?? "", RAW);
+  let dueAt = 0;
+  const watcher = watch(raw, { recursive: true }, () => {
+    dueAt = Date.now() + QUIET_MS;
+  });
+  watcher.on("error", (error) => notify(error.message));
+  notify(`Watching ${raw}. Ctrl-C stops.`);
+  try {
+    for (; ; await sleep(QUIET_MS / 4, undefined, { signal })) {
+      if (Date.now() < dueAt) continue;
+      dueAt = Infinity;
+      await work().catch((error) => {
+        if (!(error instanceof BethinkError && ["paused", "unavailable"].includes(error.code))) throw error;
+        notify(error.message);
+        dueAt = Date.now() + RETRY_MS;
+      });
+    }
+  } finally {
+    watcher.close();
+  }
+}

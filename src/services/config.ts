@@ -1,0 +1,132 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import envPaths from "env-paths";
+import * as z from "zod/mini";
+import { BethinkError } from "../core/errors.ts";
+import { validate } from "../core/validate.ts";
+import { decodeText, parseJson } from "../formats/json.ts";
+import { DEFAULT_EMBEDDER, DEFAULT_ENTAILER, DEFAULT_RERANKER } from "../models/local/names.ts";
+import { name, optional } from "../operations/fields.ts";
+import { concurrency, modelFields } from "./chat-choice.ts";
+
+/** No shell reads a file of settings or an MCP client's arguments, so `~` would become a folder of that name. */
+const place = name.check(z.overwrite((value) => value.replace(/^~(?=[/\\])/, () => homedir())));
+const toggle = z.union([z.boolean(), z.stringbool()], "expected true or false");
+const price = z.number().check(z.minimum(0));
+
+export const BACKGROUND_TOKENS = 200_000;
+
+/** Each is also a variable: see `variableOf`. */
+export const SETTINGS = z.strictObject({
+  store: optional(
+    place,
+    "The store's file, or the URL of a Postgres database or a server. By default memory.db in your data folder.",
+  ),
+  key: optional(name, "The key to the server, when the store is an http(s) URL."),
+  scope: optional(
+    name,
+    "The scope of the CLI and MCP. By default the enclosing git repository, else personal.",
+  ),
+  embedder: optional(
+    place,
+    `A Hugging Face model, a folder, or "none". By default ${DEFAULT_EMBEDDER}, or a multilingual one for a scope that is mostly not in English.`,
+  ),
+  reranker: optional(place, `The same for deep recall. By default ${DEFAULT_RERANKER}.`),
+  entailer: optional(place, `The same for verifying claims. By default ${DEFAULT_ENTAILER}.`),
+  models: optional(place, "The folder that models are downloaded to. By default in your cache folder."),
+  offline: optional(toggle, "Never download a model."),
+  redact: optional(toggle, "Redact credentials before storage. On by default."),
+  ...modelFields,
+  background: optional(
+    toggle,
+    "Have `mcp` and `serve` run `consolidate` by themselves, which sends history to the chat model. Off by default.",
+  ),
+  backgroundTokens: optional(
+    z.coerce.number().check(z.int(), z.minimum(1)),
+    `At most this many chat model tokens a day for that, over the whole store. By default ${BACKGROUND_TOKENS}.`,
+  ),
+  prices: optional(
+    z.record(z.string(), z.strictObject({ input: price, output: price })),
+    'The price of a million tokens, as {"PROVIDER/NAME": {"input": 1, "output": 5}}.',
+  ),
+  concurrency: optional(concurrency, "At most this many chat model calls at once. By default 4."),
+  timeout: optional(
+    z.coerce.number().check(z.positive(), z.maximum(86_400)),
+    "Seconds that one try at a chat model call may take. By default 300.",
+  ),
+});
+
+export type Settings = z.output<typeof SETTINGS>;
+
+export interface Config extends Settings {
+  store: string;
+  embedder: string;
+  /** False while the embedder is the default, which a scope in another language may replace. */
+  embedderIsChosen: boolean;
+  reranker: string;
+  entailer: string;
+  redact: boolean;
+  backgroundTokens: number;
+  concurrency: number;
+  timeout: number;
+  /** Where the file of settings is, or would be. */
+  file: string;
+}
+
+/** What the caller gave, over the environment, over the file of settings, over the defaults. */
+export function loadConfig(given: Settings = {}): Config {
+  const folders = envPaths("bethink", { suffix: "" });
+  const chosenFile = process.env.BETHINK_CONFIG;
+  const file = chosenFile || join(folders.config, "config.json");
+  const settings: Settings = {
+    ...(chosenFile || existsSync(file) ? fromFile(file) : {}),
+    ...fromEnvironment(),
+    ...Object.fromEntries(
+      Object.entries(validate(SETTINGS, given, "Options")).filter(([, value]) => value !== undefined),
+    ),
+  };
+  return {
+    store: join(folders.data, "memory.db"),
+    embedder: DEFAULT_EMBEDDER,
+    reranker: DEFAULT_RERANKER,
+    entailer: DEFAULT_ENTAILER,
+    redact: true,
+    backgroundTokens: BACKGROUND_TOKENS,
+    concurrency: 4,
+    timeout: 300,
+    ...settings,
+    embedderIsChosen: settings.embedder !== undefined,
+    file,
+  };
+}
+
+function fromFile(file: string): Settings {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new BethinkError("invalid", `The settings should be in ${file}, but there is no such file.`);
+  const text = decodeText(readFileSync(file), file);
+  const settings = validate(SETTINGS, parseJson(text, `${file} is not valid JSON`), file);
+  // A relative path in the file must not mean another store in every working folder.
+  for (const key of ["store", "models"] as const) {
+    const value = settings[key];
+    if (value && !/^:memory:$|:\/\//.test(value)) settings[key] = resolve(dirname(file), value);
+  }
+  return settings;
+}
+
+function fromEnvironment(): Settings {
+  return Object.fromEntries(
+    Object.entries(SETTINGS.shape).flatMap(([key, schema]) => {
+      const variable = variableOf(key);
+      const text = process.env[variable];
+      if (!text) return [];
+      const isTable = schema.def.innerType.def.type === "record";
+      return [[key, validate(schema, isTable ? parseJson(text, `${variable} is not JSON`) : text, variable)]];
+    }),
+  );
+}
+
+/** `baseUrl` is BETHINK_BASE_URL. */
+export function variableOf(setting: string): string {
+  return `BETHINK_${setting.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
+}
