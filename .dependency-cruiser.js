@@ -1,9 +1,13 @@
 /** From the top down. Each may import only those after it. */
-const LAYERS = "surfaces app features toolkit memory recall runs store models formats core".split(" ");
+const LAYERS =
+  "surfaces app features operations|services display memory recall runs store models formats core".split(" ");
+
+/** The features that others build on. */
+const FOUNDATIONS = "memories|transfer|ask|verify|agent";
 
 const downwardsOnly = LAYERS.slice(1).map((layer, index) => ({
   name: `${layer}-imports-down-only`,
-  from: { path: `^src/${layer}/` },
+  from: { path: `^src/(${layer})/` },
   to: { path: `^src/(index\\.ts|(${LAYERS.slice(0, index + 1).join("|")})/)` },
 }));
 
@@ -16,8 +20,9 @@ const rules = [
   },
   {
     name: "features-stay-apart",
-    from: { path: "^src/features/([^/]+)/" },
-    to: { path: "^src/features/", pathNot: "^src/features/$1/" },
+    // A brief also holds lessons.
+    from: { path: "^src/features/([^/]+)/", pathNot: "^src/features/unasked/operations/prompts" },
+    to: { path: "^src/features/", pathNot: `^src/features/($1|${FOUNDATIONS})/` },
   },
   {
     name: "core-has-no-io",
@@ -27,7 +32,7 @@ const rules = [
   {
     name: "no-cycles",
     from: {},
-    to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    to: { circular: true },
   },
 ];
 

@@ -70,7 +70,7 @@ const commandLine: UserConfig = {
         { name: "commands", test: /surfaces.cli.run\.ts$/, priority: 2 },
         {
           name: "library",
-          test: /(app.(backend|config|tied-files|default-scope)|operations.(read|write))\.ts$/,
+          test: /(app.backend|services.(config|tied-files|default-scope)|memories.operations.(read|write))\.ts$/,
           priority: 1,
         },
         { name: "hooks", test: /surfaces.hooks.hook\.ts$/ },

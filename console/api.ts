@@ -1,9 +1,9 @@
 /** The server's operations. Only their types come from its code. */
 import { useCallback, useEffect, useState } from "preact/hooks";
-import type { reportOfRun } from "../src/app/operations/run-report.ts";
+import type { forget } from "../src/app/forget.ts";
 import type * as runs from "../src/app/runs/operations.ts";
 import type * as access from "../src/features/keys/operations.ts";
-import type * as learn from "../src/features/learn/operations/lessons.ts";
+import type * as learn from "../src/features/learn/operations/index.ts";
 import type * as read from "../src/features/memories/operations/read.ts";
 import type * as write from "../src/features/memories/operations/write.ts";
 import type * as wiki from "../src/features/wiki/operations/index.ts";
@@ -16,7 +16,7 @@ interface Operations {
   list: typeof read.list;
   history: typeof read.history;
   remember: typeof write.remember;
-  forget: typeof write.forget;
+  forget: typeof forget;
   "wiki-graph": typeof wiki.wikiGraph;
   "wiki-sentences": typeof wiki.wikiSentences;
   "wiki-get": typeof wiki.getWikiPage;
@@ -32,7 +32,7 @@ interface Operations {
   "learn-remove": typeof learn.removeLesson;
   "runs-list": typeof runs.listRuns;
   "runs-show": typeof runs.showRun;
-  "runs-report": typeof reportOfRun;
+  "runs-report": typeof runs.reportOfRun;
   "runs-cancel": typeof runs.cancelRun;
 }
 

@@ -1,6 +1,6 @@
-export type { Remainder, WikiErasure } from "./app/forget.ts";
+export type { Remainder, WikiErasure } from "./app/forget-with-wiki.ts";
 export { type OpenOptions, open } from "./app/open.ts";
-export type { RunDetails, RunSummary } from "./app/runs/operations.ts";
+export type { RunDetails, RunSummary } from "./app/runs/details.ts";
 export type {
   AskOptions,
   CountOptions,
@@ -28,7 +28,7 @@ export type { Environment, Episode, Task } from "./features/learn/environments/e
 export type { Evaluation } from "./features/learn/eval/results.ts";
 export type { Lesson } from "./features/learn/lessons.ts";
 export type { Diagnosis } from "./features/maintenance/doctor.ts";
-export type { Status } from "./features/maintenance/operations/store.ts";
+export type { Status } from "./features/maintenance/status.ts";
 export type { Evaluation as PolicyEvaluation } from "./features/policy/evaluate.ts";
 export type { Training as PolicyTraining } from "./features/policy/train.ts";
 export type { FileReceipt, ImportFileOptions } from "./features/transfer/import-file.ts";

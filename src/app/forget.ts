@@ -1,65 +1,64 @@
-/** Where forgetting meets the wiki. */
-import { messageOf } from "../core/errors.ts";
-import { shellWord } from "../core/text/phrases.ts";
-import { detach, vaultsOf } from "../features/wiki/attachments.ts";
-import type { ForgetReceipt } from "../memory/forget.ts";
-import type { Context } from "../operations/operation.ts";
+import * as z from "zod/mini";
+import { BethinkError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { counted } from "../core/text/phrases.ts";
+import { count } from "../features/memories/operations/read.ts";
+import { HEADINGS, Interrupted, UsageError } from "../operations/command.ts";
+import { name, optional, scope } from "../operations/fields.ts";
+import { operation } from "../operations/operation.ts";
+import { HookFiles } from "../services/hook-files.ts";
+import { forgetWithWiki } from "./forget-with-wiki.ts";
+import { renderErasure } from "./render-erasure.ts";
 
-/** Something that forgetting could not reach. */
-export interface Remainder {
-  what: string;
-  /** What removes it. */
-  command: string;
-}
-
-/** Only a scope that has a wiki gets these. */
-export interface WikiErasure {
-  /** Live wiki sentences that rested only on what was forgotten. */
-  withdrawn?: number;
-  remains?: Remainder[];
-}
-
-/** Erases, and then withdraws from the scope's vaults whatever rested on what was erased. */
-export async function forgetWithWiki(
-  { services, caller }: Context,
-  { scope, ids, all }: { scope: string; ids: string[]; all: boolean },
-  erase: () => Promise<ForgetReceipt>,
-): Promise<ForgetReceipt & WikiErasure> {
-  const { database, scrubbing } = services;
-  const roots = await vaultsOf(database, scope);
-  if (roots.length === 0) return erase();
-
-  const { openWiki, removeForgotten, dropIndex, shelfOf, vaultId, pagesBehind } = await import(
-    "../features/wiki/index.ts"
-  );
-  const pages = await pagesBehind(database, scope, ids);
-  const receipt = await erase();
-  const remains = pages.map(
-    (page): Remainder => ({
-      what: `The page ${page} still says what its passage in the index did. Edit it, or remove its source.`,
-      command: `bethink wiki sentences ${shellWord(page)} --scope ${shellWord(scope)}`,
-    }),
-  );
-  let withdrawn = 0;
-  for (const root of roots) {
-    const where = caller.local ? `--vault ${shellWord(root)}` : "--vault DIR";
-    try {
-      for (const each of await removeForgotten(await openWiki(services, scope, root))) {
-        withdrawn += each.withdrawn;
-        const what = "The vault's git history holds the text, and the sentences that rested on it.";
-        remains.push({ what, command: `bethink wiki purge ${each.source.key} ${where}` });
-      }
-      if (!all) continue;
-      await dropIndex(database, shelfOf(scope, vaultId(root)));
-      await detach(database, scope, root);
-      remains.push({
-        what: "The vault is detached, and keeps its other sources and their pages.",
-        command: `bethink wiki remove SOURCE ${where}`,
-      });
-    } catch (error) {
-      const what = `A vault could not be reached, and may still quote what was forgotten. ${caller.local ? messageOf(error) : ""}`;
-      remains.push({ what: what.trim(), command: `bethink wiki compile ${where}` });
+export const forget = operation({
+  name: "forget",
+  description:
+    "Erases memories for good: every version, all that was derived from them, their index entries and their " +
+    "bytes in the store's files. Wiki sentences that rested only on them are withdrawn, and the receipt says what remains.",
+  input: z.strictObject({
+    scope,
+    id: optional(name, "One memory to erase."),
+    ids: optional(z.array(name).check(z.maxLength(LIMITS.ids)), "Several memories to erase."),
+    all: optional(z.literal(true), "Erase all that the scope holds."),
+  }),
+  access: "write",
+  async handle({ scope, id, ids, all }, context) {
+    if ([id, ids, all].filter((target) => target !== undefined).length !== 1) {
+      throw new BethinkError("invalid", "forget: give exactly one of id, ids and all.");
     }
-  }
-  return { ...receipt, status: await scrubbing.scrub(), withdrawn, remains };
-}
+    const { forget, forgetAll } = await import("../memory/forget.ts");
+    const target = { scope, ids: id === undefined ? (ids ?? []) : [id], all: all ?? false };
+    new HookFiles(context.services.config.store).forget(scope, target.all);
+    return forgetWithWiki(context, target, () =>
+      all ? forgetAll(context.services, scope) : forget(context.services, scope, target.ids),
+    );
+  },
+  command: {
+    usage: "forget [ids...]",
+    summary: "erase memories for good, down to their bytes on disk",
+    heading: HEADINGS.change,
+    examples: ["bethink forget 3f9c2a7b1d4e8f60", "bethink forget --all --scope users/ana --yes"],
+    fields: { yes: optional(z.boolean(), "Do not ask before --all.") },
+    flags: { id: false, yes: "-y, --yes" },
+    store: "fail",
+    anyScope: true,
+    prepare(given) {
+      if (!given.all === !given.ids) throw new UsageError("give either ids or --all");
+      if (given.all && !given.yes && !process.stdin.isTTY)
+        throw new UsageError("--all cannot ask with no terminal. Add --yes.");
+      return given;
+    },
+    async run(input, { call, callOwn, confirm, proceed, show }) {
+      const { scope, all, yes } = input;
+      if (!all) return proceed(input);
+      if (!yes) {
+        const memories = counted(await call(count, { scope }), "current memory", "current memories");
+        if (!(await confirm(`Erase all of ${scope} (${memories}) for good?`)))
+          throw new Interrupted("Nothing was erased.");
+      }
+      // Unlike `proceed`, this never tries another scope.
+      return show(await callOwn(input));
+    },
+  },
+  print: renderErasure,
+});

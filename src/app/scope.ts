@@ -8,7 +8,7 @@ import type { checkpoint, restore } from "../features/capture/operations.ts";
 import { Facts } from "../features/consolidate/facade.ts";
 import { Experience } from "../features/learn/facade.ts";
 import { count, history, list, recall, show } from "../features/memories/operations/read.ts";
-import { forget, remember, retire, unretire } from "../features/memories/operations/write.ts";
+import { remember, retire, unretire } from "../features/memories/operations/write.ts";
 import { Policies } from "../features/policy/facade.ts";
 import { type Reminders, type Rules, remindersOf, rulesOf } from "../features/steering/facade.ts";
 import type { Message } from "../features/transfer/import-input.ts";
@@ -23,7 +23,8 @@ import type { ChatMessage } from "../models/chat/types.ts";
 import { type Call, type InputOf, lazy, type ResultOf } from "../operations/operation.ts";
 import type { Recollection } from "../recall/types.ts";
 import type { Watch } from "../runs/run.ts";
-import type { WikiErasure } from "./forget.ts";
+import { forget } from "./forget.ts";
+import type { WikiErasure } from "./forget-with-wiki.ts";
 import type { ContextOptions } from "./working-context.ts";
 
 export type RememberOptions = Omit<InputOf<typeof remember>, "scope" | "text">;

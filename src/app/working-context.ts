@@ -1,7 +1,8 @@
 import type { Weigh } from "../features/agent/choose-kept.ts";
 import { type AnyMessage, type Fitted, fit } from "../features/agent/fit.ts";
-import { compareTexts, summariseText, weighTexts } from "../features/agent/operations.ts";
+import { compareTexts, summariseText } from "../features/agent/operations.ts";
 import { WorkingContext } from "../features/agent/working-context.ts";
+import { weighTexts } from "../features/policy/operations/use.ts";
 import type { ChatMessage } from "../models/chat/types.ts";
 import type { Call, InputOf } from "../operations/operation.ts";
 

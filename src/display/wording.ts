@@ -1,7 +1,8 @@
 /** Phrases that people and models are both told. */
+
 import type { Timestamp } from "../core/memory.ts";
-import { counted, describeTokens } from "../core/text/phrases.ts";
-import type { Lesson } from "../features/learn/lessons.ts";
+import type { Progress } from "../core/progress.ts";
+import { counted, describeTokens, grouped } from "../core/text/phrases.ts";
 import type { Redaction } from "../memory/redact.ts";
 import type { Reminder } from "../recall/steering.ts";
 import { CLEAR_MATCH, type RecallItem } from "../recall/types.ts";
@@ -15,11 +16,6 @@ export function minuteOf(at: Timestamp): string {
 export function redactionNotices(redacted: Redaction[]): string[] {
   const found = redacted.map(({ rule, count }) => (count === 1 ? rule : `${rule} (${count})`));
   return found.length > 0 ? [`Redacted before storage: ${found.join(", ")}.`] : [];
-}
-
-export function standingOf({ votes, helped, harmed, pinned, retiredAt }: Lesson): string {
-  const states = [pinned && "pinned", retiredAt && "retired"].filter(Boolean);
-  return [counted(votes, "vote"), `helped ${helped}`, `harmed ${harmed}`, ...states].join(", ");
 }
 
 /** Recall always gives its best, however poor, so its reader is told when that is all it is. */
@@ -40,4 +36,30 @@ export function describeUsage({
 }: Pick<Usage, "calls" | "inputTokens" | "outputTokens" | "cost">): string {
   if (calls === 0) return "";
   return `${counted(calls, "call")}, ${describeTokens(inputTokens, outputTokens, cost)}`;
+}
+
+export function describeProgress({ task, done, total, unit, secondsLeft }: Progress): string {
+  const amount = unit === "bytes" ? megabytes : grouped;
+  const left = secondsLeft ? `, about ${roughly(secondsLeft)} left` : "";
+  return `${task}: ${amount(done)}${total === undefined ? "" : ` of ${amount(total)}`}${left}`;
+}
+
+function roughly(seconds: number): string {
+  if (seconds < 90) return `${seconds} s`;
+  return seconds < 5_400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3_600).toFixed(1)} h`;
+}
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`;
+}
+
+/** What a command says after it has stored something. */
+export function storageNotices({
+  redacted,
+  notices,
+}: {
+  redacted: Redaction[];
+  notices: string[];
+}): string[] {
+  return [...redactionNotices(redacted), ...notices];
 }

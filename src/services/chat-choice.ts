@@ -105,3 +105,10 @@ function providerAtUrl([source, ...later]: Choices[]): string | undefined {
 function providerOf(name: string): string {
   return name.split("/")[0];
 }
+
+/** The flag --judge, which is short for --role judge=MODEL. */
+export const judge = optional(name, "The model that marks the answers. By default, the same as --model.");
+
+export function withJudge<Given extends Pick<RunInput, "roles"> & { judge?: string }>(given: Given): Given {
+  return given.judge === undefined ? given : { ...given, roles: { ...given.roles, judge: given.judge } };
+}

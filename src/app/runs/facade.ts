@@ -1,5 +1,6 @@
 import { type Call, type InputOf, lazy, type ResultOf } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
+import type { RunDetails, RunSummary } from "./details.ts";
 import type * as runs from "./operations.ts";
 
 const load = (): Promise<typeof runs> => import("./operations.ts");
@@ -13,11 +14,11 @@ export class Runs {
   }
 
   /** Newest first. For the next page, pass the last id as `after`. */
-  list(options: InputOf<typeof runs.listRuns> = {}): Promise<runs.RunSummary[]> {
+  list(options: InputOf<typeof runs.listRuns> = {}): Promise<RunSummary[]> {
     return this.#call(lazy(load(), "listRuns"), options);
   }
 
-  show(id: string, options: { steps?: boolean } = {}): Promise<runs.RunDetails> {
+  show(id: string, options: { steps?: boolean } = {}): Promise<RunDetails> {
     return this.#call(lazy(load(), "showRun"), { ...options, id });
   }
 
@@ -30,7 +31,7 @@ export class Runs {
     return this.#call(lazy(load(), "resumeRun"), { ...options, id }, watch);
   }
 
-  cancel(id: string): Promise<runs.RunSummary> {
+  cancel(id: string): Promise<RunSummary> {
     return this.#call(lazy(load(), "cancelRun"), { id });
   }
 

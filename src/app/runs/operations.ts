@@ -1,31 +1,32 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
-import type { Json } from "../../core/memory.ts";
-import { type Caller, reaches } from "../../operations/caller.ts";
+import { counted } from "../../core/text/phrases.ts";
+import type { Page } from "../../display/reports/types.ts";
+import { reaches } from "../../operations/caller.ts";
+import type { CommandGroup } from "../../operations/command.ts";
+import { HEADINGS, UsageError } from "../../operations/command.ts";
 import { count, name, optional, path } from "../../operations/fields.ts";
-import { authorise, operation } from "../../operations/operation.ts";
-import { noSuchRun } from "../../runs/journaled.ts";
+import type { Operation } from "../../operations/operation.ts";
+import { authorise, operation, operationsIn } from "../../operations/operation.ts";
 import { isHeld } from "../../runs/lease.ts";
-import { OWN_STEPS, STORE_SCOPE } from "../../runs/run.ts";
 import { capFields } from "../../services/chat-choice.ts";
-import type { Journal, RunRecord } from "../../store/journal.ts";
+import type { RunRecord } from "../../store/journal.ts";
+import type { RunDetails, RunSummary } from "./details.ts";
+import { detailsOf, isOperator, recordOf, summaryOf } from "./details.ts";
+import { renderRun, renderRuns } from "./render.ts";
 
 const DEFAULT_PAGE = 20;
 /** These hold a provider's own words, and where a model is served. */
 const OPERATORS_STEPS = /^(reason$|model\/)/;
 
-export type RunSummary = Omit<RunRecord, "lease" | "failures">;
-
-export interface RunDetails extends RunSummary {
-  /** These three are null when the run has none, or a memory that it rested on was forgotten. */
-  input: Json;
-  result: Json;
-  /** Why it last stopped short. */
-  reason: string | null;
-  steps?: { key: string; value: Json }[];
-}
-
 const id = name.check(z.describe("The id of the run."));
+
+export const runsGroup: CommandGroup = {
+  usage: "runs",
+  summary: "follow, resume and stop long jobs",
+  heading: HEADINGS.store,
+  examples: ["bethink runs list", "bethink runs resume 3f9c2a7b1d04e6a8 --max-cost 5"],
+};
 
 export const listRuns = operation({
   name: "runs-list",
@@ -44,6 +45,14 @@ export const listRuns = operation({
       return runs.filter((run) => reaches(caller, run.scope)).map(summaryOf);
     });
   },
+  command: {
+    usage: "runs list",
+    summary: "the latest runs, of every scope unless --scope is given",
+    isDefault: true,
+    store: "empty",
+    run: (input, { proceed, chosenScope }) => proceed({ ...input, scope: chosenScope }),
+  },
+  print: renderRuns,
 });
 
 export const showRun = operation({
@@ -60,6 +69,12 @@ export const showRun = operation({
       );
       return { ...details, steps: all.map(({ key, value }) => ({ key, value: JSON.parse(value) })) };
     }),
+  command: {
+    usage: "runs show <id>",
+    summary: "one run: its progress, tokens and cost, and why it stopped",
+    store: "fail",
+  },
+  print: renderRun,
 });
 
 export const resumeRun = operation({
@@ -79,8 +94,7 @@ export const resumeRun = operation({
       detailsOf(journal, id, caller),
     );
     if (status === "done" && result !== null) return result;
-    const { JOBS } = await import("../operations/jobs.ts");
-    const resumed = JOBS.find(({ name }) => name === kind);
+    const resumed = await operationOfRun(kind);
     if (input === null || !resumed) {
       const fix = status === "done" ? "It is done." : `Start the ${kind} again.`;
       throw new BethinkError("conflict", `Run ${id} has no input to resume from. ${fix}`);
@@ -89,6 +103,20 @@ export const resumeRun = operation({
     const again = { ...(input as object), ...Object.fromEntries(given) };
     authorise(resumed, again, caller);
     return resumed.handle(again, { ...context, resuming: id });
+  },
+  command: {
+    usage: "runs resume [id]",
+    summary: "go on with a run",
+    fields: { id: optional(name, "The run. By default, the only unfinished one.") },
+    flags: { results: "--results <file>" },
+    store: "fail",
+    followsRun: true,
+    async run(input, { call, callOwn, show }) {
+      const { id, kind } = input.id
+        ? await call(showRun, { id: input.id })
+        : await onlyUnfinished(await call(listRuns, {}));
+      await show(await callOwn({ ...input, id }), await operationOfRun(kind));
+    },
   },
 });
 
@@ -105,6 +133,8 @@ export const cancelRun = operation({
       await journal.saveRun(cancelled);
       return summaryOf(cancelled);
     }),
+  command: { usage: "runs cancel <id>", summary: "stop a run for good", store: "fail" },
+  print: ({ id }) => `Cancelled run ${id}.`,
 });
 
 export const deleteRun = operation({
@@ -122,36 +152,33 @@ export const deleteRun = operation({
     await scrubbing.scrub();
     return { id, steps };
   },
+  command: { usage: "runs delete <id>", summary: "erase a run and its journaled replies", store: "fail" },
+  print: ({ id, steps }) => `Erased run ${id} and its ${counted(steps, "step")}.`,
 });
 
-/** Another's run is not told apart from one that does not exist. */
-async function recordOf(journal: Journal, id: string, caller: Caller): Promise<RunRecord> {
-  const record = await journal.run(id);
-  if (!record || !reaches(caller, record.scope)) throw noSuchRun(id);
-  return record;
+export const reportOfRun = operation({
+  name: "runs-report",
+  description:
+    "Gives an evaluation's result as figures, tables and rows to show, or null for a run that has none.",
+  input: z.strictObject({ id }),
+  access: "read",
+  async handle(input, context): Promise<Page | null> {
+    const { kind, result } = await showRun.handle(input, context);
+    return (result !== null && (await (await operationOfRun(kind))?.page?.(result))) || null;
+  },
+});
+
+/** The operation that runs of this kind belong to, if they can be resumed. */
+async function operationOfRun(kind: string): Promise<Operation | undefined> {
+  const { FEATURES } = await import("../features.ts");
+  return operationsIn(FEATURES).find(({ name, resumable }) => resumable && name === kind);
 }
 
-async function detailsOf(journal: Journal, id: string, caller: Caller): Promise<RunDetails> {
-  const record = await recordOf(journal, id, caller);
-  const kept = async <Value>(key: string): Promise<Value> =>
-    JSON.parse((await journal.step(id, key)) ?? "null");
-  const input = await kept<{ also?: string[] } | null>(OWN_STEPS.input);
-  // It may quote the other scopes that it read.
-  if (!(input?.also ?? []).every((scope) => reaches(caller, scope))) throw noSuchRun(id);
-  const discreet = isOperator(caller) ? null : await kept<string | null>(OWN_STEPS.discreetReason);
-  return {
-    ...summaryOf(record),
-    input,
-    result: await kept(OWN_STEPS.result),
-    reason: discreet ?? (await kept(OWN_STEPS.reason)),
-  };
-}
-
-function isOperator(caller: Caller): boolean {
-  return reaches(caller, STORE_SCOPE);
-}
-
-/** A process that was killed had no time to say so. */
-function summaryOf({ lease, failures: _failures, ...run }: RunRecord): RunSummary {
-  return run.status === "running" && !isHeld(lease) ? { ...run, status: "interrupted" } : run;
+async function onlyUnfinished(runs: RunSummary[]): Promise<RunSummary> {
+  const unfinished: RunSummary[] = [];
+  for (const run of runs)
+    if (!/done|cancelled|running/.test(run.status) && (await operationOfRun(run.kind))) unfinished.push(run);
+  if (unfinished.length === 1) return unfinished[0];
+  const ids = unfinished.map(({ id, kind }) => `${id} (${kind})`).join(", ");
+  throw new UsageError(ids ? `say which run to resume: ${ids}` : "no recent run is unfinished");
 }

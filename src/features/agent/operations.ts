@@ -4,7 +4,7 @@ import { scope, text } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
 import { modelFields } from "../../services/chat-choice.ts";
 
-const texts = z.array(text).check(z.maxLength(LIMITS.ids));
+export const texts = z.array(text).check(z.maxLength(LIMITS.ids));
 
 export const compareTexts = operation({
   name: "context-similarity",
@@ -40,20 +40,5 @@ export const summariseText = operation({
       const chat = await chats.optional("summariser");
       return { summary: chat ? await summariseWith(chat, "summary", input.text, input) : "" };
     });
-  },
-});
-
-export const weighTexts = operation({
-  name: "context-weights",
-  description:
-    "Says how much the scope's policy wants to keep each text for a question, as `fit` asks it: the higher, the " +
-    "more. The weights are null where no policy is in use.",
-  input: z.strictObject({ scope, texts, question: text }),
-  access: "read",
-  async handle({ scope, texts, question }, { services }): Promise<{ weights: number[] | null }> {
-    const { policyOf } = await import("../policy/models.ts");
-    const { weighing } = await import("../policy/compact/conversation.ts");
-    const policy = await policyOf(services, scope);
-    return { weights: (policy && (await weighing(policy)(texts, question))) ?? null };
   },
 });

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { localTimestamp } from "../../core/time.ts";
+import { HEADINGS } from "../../operations/command.ts";
 import { optional, statement } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
 import type { Steps } from "../../runs/steps.ts";
@@ -7,6 +8,7 @@ import { modelFields, runFields } from "../../services/chat-choice.ts";
 import type { Chats } from "../../services/chats.ts";
 import { recall } from "../memories/operations/read.ts";
 import type { Answer } from "./ask.ts";
+import { renderAnswer } from "./render.ts";
 
 const DEFAULT_BUDGET = 2000;
 
@@ -49,4 +51,19 @@ export const ask = operation({
       ? withoutRun(context, input, answer)
       : asRun(context, { scope, kind: "ask", input }, answer);
   },
+  resumable: true,
+  command: {
+    usage: "ask <question...>",
+    summary: "answer a question from memory, with citations",
+    heading: HEADINGS.start,
+    examples: [
+      'bethink ask "when do we deploy?"',
+      'bethink ask "why did we drop Redis?" --model ollama/llama3.2',
+    ],
+    store: { for: ({ batchDir }) => (batchDir === undefined ? "empty" : "create") },
+    streams: true,
+  },
+  print: (answer, wrap, { streamed, input }) =>
+    renderAnswer(streamed ? { ...answer, answer: "" } : answer, wrap, input.scope),
+  notices: ({ notices }) => notices,
 });

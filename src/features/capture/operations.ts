@@ -1,9 +1,13 @@
 /** What a coding agent's hooks ask for. Each is quick, and loads no model unless it is told to. */
+
 import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
+import { AS_DATA, entry } from "../../display/replies.ts";
+import { minuteOf } from "../../display/wording.ts";
 import { rememberInAHurry } from "../../memory/hurried.ts";
+import { HEADINGS, UsageError } from "../../operations/command.ts";
 import { details, name, optional, scope, statement, text } from "../../operations/fields.ts";
-import { type Context, type Operation, operation } from "../../operations/operation.ts";
+import { type Context, operation } from "../../operations/operation.ts";
 import { latestCheckpoint, type Summariser, saveCheckpoint } from "./checkpoint.ts";
 
 const UNNAMED = "default";
@@ -46,13 +50,41 @@ export const checkpoint = operation({
     summarise: optional(z.boolean(), "Have the summariser, if one is configured, write what you leave out."),
   }),
   access: "write",
-  tool: { title: "Save a checkpoint", idempotent: true },
   handle: async ({ thread = UNNAMED, summarise, ...input }, context) =>
     saveCheckpoint(
       context.services,
       { ...input, thread },
       summarise ? await summariserOf(context) : undefined,
     ),
+  command: {
+    usage: "checkpoint",
+    summary: "save where the work stands",
+    heading: HEADINGS.agents,
+    examples: ['bethink checkpoint --task "Move to pnpm" --next "Update CI"', "bethink restore"],
+    flags: {
+      decisions: "--decision <text>",
+      files: "--file <path>",
+      errors: "--error <text>",
+      summarise: {
+        spelling: "--no-summarise",
+        description: "quote the turns, even if a chat model is configured",
+      },
+      turns: false,
+    },
+    store: "create",
+    async run(input, { proceed }) {
+      if (await proceed(input)) return;
+      throw new UsageError(
+        "there is nothing to save; give --task, or the --thread of a captured conversation",
+      );
+    },
+  },
+  print: (saved) => saved?.text ?? "",
+  tool: {
+    title: "Save a checkpoint",
+    idempotent: true,
+    reply: (saved) => [saved ? `Saved checkpoint ${saved.id}.` : "There was nothing to save. Give a task."],
+  },
 });
 
 async function summariserOf(context: Context): Promise<Summariser | undefined> {
@@ -67,11 +99,25 @@ export const restore = operation({
   description: "Gives a conversation's latest checkpoint, or null if it has none.",
   input: z.strictObject({ scope, thread }),
   access: "read",
-  tool: { title: "Restore a checkpoint", idempotent: true },
   async handle({ scope, thread = UNNAMED }, { services }) {
     const latest = await services.database.read((reader) => latestCheckpoint(reader, scope, thread));
     return latest ? { id: latest.id, at: latest.at, text: latest.text } : null;
   },
+  command: {
+    usage: "restore",
+    summary: "give the latest checkpoint",
+    heading: HEADINGS.agents,
+    store: "empty",
+  },
+  print: (saved) => saved?.text ?? "",
+  notices: (saved) =>
+    saved ? [] : ["There is no such checkpoint. `bethink list --kind checkpoint` shows this project's."],
+  tool: {
+    title: "Restore a checkpoint",
+    idempotent: true,
+    reply: (saved) =>
+      saved
+        ? [AS_DATA, entry([saved.id, minuteOf(saved.at)], null, saved.text)]
+        : ["There is no checkpoint."],
+  },
 });
-
-export const FOR_AGENTS: readonly Operation[] = [capture, checkpoint, restore];

@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
+import { HEADINGS } from "../../operations/command.ts";
 import { count, filterOf, filters, name, optional, scope } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
 import { runFields } from "../../services/chat-choice.ts";
 import type { Consolidated } from "./consolidate.ts";
 import { type Fact, factsOn, type Relation, reinstateFact, relationsIn } from "./facts.ts";
+import { factsReply, noticesIfEmpty, renderConsolidated, renderFacts, renderRelations } from "./render.ts";
 
 const DEFAULT_LIMIT = 50;
 const NO_MODEL = "There is no chat model, so no facts were drawn. --model gives one.";
@@ -34,6 +36,15 @@ export const consolidate = operation({
       return { read: 0, facts: 0, rejected: 0, superseded: 0, notes: 0, outdated: 0, notices };
     });
   },
+  resumable: true,
+  command: {
+    usage: "consolidate",
+    summary: "have a chat model draw facts and choose notes from what is new",
+    heading: HEADINGS.build,
+    examples: ["bethink consolidate --model ollama/llama3.2"],
+    store: "fail",
+  },
+  print: renderConsolidated,
 });
 
 export const profile = operation({
@@ -52,11 +63,20 @@ export const profile = operation({
     history: optional(z.boolean(), "Also give the facts that were superseded, with the reasons."),
   }),
   access: "read",
-  tool: { title: "Facts on a person or project", idempotent: true },
   async handle({ scope, entity, limit = DEFAULT_LIMIT, history, asOf }, { services }): Promise<Fact[]> {
     const wanted = { asOf: filterOf({ asOf }).asOf, limit, history };
     return services.database.read((reader) => factsOn(reader, scope, entity, wanted));
   },
+  command: {
+    usage: "profile [entity...]",
+    summary: "the current facts on a person or project",
+    heading: HEADINGS.build,
+    examples: ["bethink profile Ana", "bethink profile Ana --as-of 2026-03"],
+    store: "empty",
+  },
+  print: renderFacts,
+  notices: noticesIfEmpty,
+  tool: { title: "Facts on a person or project", idempotent: true, reply: factsReply },
 });
 
 export const related = operation({
@@ -69,6 +89,14 @@ export const related = operation({
       0,
       limit,
     ),
+  command: {
+    usage: "related <entity...>",
+    summary: "who and what is tied to a person or project",
+    heading: HEADINGS.build,
+    store: "empty",
+  },
+  print: renderRelations,
+  notices: noticesIfEmpty,
 });
 
 export const reinstate = operation({
@@ -80,4 +108,11 @@ export const reinstate = operation({
     if (await services.database.write((writer) => reinstateFact(writer, scope, id))) return { id };
     throw new BethinkError("not_found", `No fact ${JSON.stringify(id)} of this scope is superseded.`);
   },
+  command: {
+    usage: "reinstate <id>",
+    summary: "make a superseded fact current again",
+    heading: HEADINGS.build,
+    store: "fail",
+  },
+  print: ({ id }) => `Fact ${id} is current again.`,
 });

@@ -2,13 +2,27 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Caller, covers, LEVELS, reaches } from "../../operations/caller.ts";
+import type { CommandGroup } from "../../operations/command.ts";
+import { HEADINGS } from "../../operations/command.ts";
 import { count, name, optional } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
 import { allKeys, type Key, type NewKey, newKey, revoke, saveKey } from "./keys.ts";
+import { describeReach, renderKeys } from "./render.ts";
 
 const DEFAULT_PAGE = 100;
 
 const names = z.array(name).check(z.maxLength(LIMITS.scopes));
+
+export const keysGroup: CommandGroup = {
+  usage: "keys",
+  summary: "make, list and revoke the server's keys",
+  heading: HEADINGS.teams,
+  examples: [
+    "bethink keys create chat-app --access write --prefix users/",
+    "bethink keys create ana --scope users/ana",
+    "bethink keys revoke 3f9c2a7b1d04e6a8",
+  ],
+};
 
 export const createKey = operation({
   name: "keys-create",
@@ -32,6 +46,24 @@ export const createKey = operation({
       throw new BethinkError("forbidden", "A key cannot reach more than its maker.");
     return services.database.write(({ records }) => saveKey(records, newKey(grant)));
   },
+  command: {
+    usage: "keys create <name>",
+    summary: "make a key for --scope, --prefix or --all, and print its secret once",
+    flags: {
+      scopes: { spelling: "--also <scope>", description: "one more scope" },
+      prefixes: "--prefix <prefix>",
+    },
+    store: "create",
+    // Only the flag counts: a default scope must not slip into a key.
+    prepare: (given, { flags: { scope } }) => ({
+      ...given,
+      scopes: [...(scope ? [scope] : []), ...(given.scopes ?? [])],
+    }),
+  },
+  print: ({ key }) => key,
+  notices: (made) => [
+    `Made key ${made.id}, with ${made.access} access to ${describeReach(made)}. It cannot be shown again.`,
+  ],
 });
 
 export const listKeys = operation({
@@ -42,6 +74,8 @@ export const listKeys = operation({
   withinReach: true,
   handle: async (_input, { services, caller }): Promise<Key[]> =>
     (await services.database.read(({ records }) => allKeys(records))).filter((key) => covers(caller, key)),
+  command: { usage: "keys list", summary: "list the keys", isDefault: true, store: "empty" },
+  print: renderKeys,
 });
 
 export const revokeKey = operation({
@@ -57,6 +91,8 @@ export const revokeKey = operation({
     if (revoked) return revoked;
     throw new BethinkError("not_found", `There is no key ${JSON.stringify(id)}.`);
   },
+  command: { usage: "keys revoke <id>", summary: "revoke a key", store: "fail" },
+  print: ({ id, name }) => `Revoked ${id} (${name}).`,
 });
 
 export const whoami = operation({

@@ -2,12 +2,12 @@ import { type Call, type InputOf, lazy, type Operation } from "../../operations/
 import type { Advice } from "./advice.ts";
 import type { Attempt, Outcome } from "./attempts.ts";
 import type { Lesson } from "./lessons.ts";
-import type * as learn from "./operations/lessons.ts";
+import type * as learn from "./operations/index.ts";
 import type { AttemptReceipt } from "./own.ts";
 
 type Options<Op extends Operation, Given extends string = never> = Omit<InputOf<Op>, "scope" | Given>;
 
-const load = (): Promise<typeof learn> => import("./operations/lessons.ts");
+const load = (): Promise<typeof learn> => import("./operations/index.ts");
 
 /** The attempts and lessons of one scope. */
 export class Experience {

@@ -1,10 +1,11 @@
 /** How attempts, lessons and the runs that make them look in a terminal. */
+
 import type { Estimate } from "../../core/statistics.ts";
 import { counted, excerpt, grouped } from "../../core/text/phrases.ts";
 import { figure, intervalOf } from "../../display/reports/figures.ts";
-import { minuteOf, standingOf } from "../../display/wording.ts";
-import { paint, type Wrap } from "../../surfaces/cli/terminal.ts";
-import { renderFields, renderTable } from "../memories/render.ts";
+import type { Wrap } from "../../display/terminal.ts";
+import { INDENT, paint, renderFields, renderTable } from "../../display/terminal.ts";
+import { minuteOf } from "../../display/wording.ts";
 import type { Advice } from "./advice.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Evaluation } from "./eval/results.ts";
@@ -14,14 +15,13 @@ import type { Lesson } from "./lessons.ts";
 import type { AttemptReceipt } from "./own.ts";
 import type { Transferred } from "./transfer.ts";
 
-const INDENT = 4;
 const TASK_WIDTH = 60;
 
 type Ran<Result> = Result & { run: string };
 
 export function renderAttemptReceipt({ id, scope, lesson }: AttemptReceipt, wrap: Wrap): string {
   const recorded = `${paint("green", "Recorded")} ${paint("cyan", id)} in ${scope}.`;
-  return lesson ? `${recorded} Its lesson:\n${renderLessons([lesson], wrap)}` : recorded;
+  return lesson ? `${recorded} Its lesson:\n${renderBriefly(lesson, wrap)}` : recorded;
 }
 
 export function renderAttempts(attempts: Attempt[]): string {
@@ -51,13 +51,12 @@ export function renderAttempt(attempt: Attempt, wrap: Wrap): string {
 }
 
 export function renderLessons(lessons: Lesson[], wrap: Wrap): string {
-  if (lessons.length === 0) return "There are no lessons.";
-  return lessons
-    .map(
-      (lesson) =>
-        `${paint("cyan", lesson.id)}  ${paint("dim", standingOf(lesson))}\n${wrap(lesson.text, INDENT)}`,
-    )
-    .join("\n");
+  return lessons.map((lesson) => renderBriefly(lesson, wrap)).join("\n") || "There are no lessons.";
+}
+
+/** A lesson without its history. */
+export function renderBriefly(lesson: Lesson, wrap: Wrap): string {
+  return `${paint("cyan", lesson.id)}  ${paint("dim", standingOf(lesson))}\n${wrap(lesson.text, INDENT)}`;
 }
 
 export function renderLesson(lesson: Lesson, wrap: Wrap): string {
@@ -67,7 +66,7 @@ export function renderLesson(lesson: Lesson, wrap: Wrap): string {
     return `v${place + 1}  ${minuteOf(at)}  ${change}, ${counted(votes, "vote")}${words}`;
   });
   const fields = renderFields({ origin, "rests on": attempts.join(", ") });
-  return [renderLessons([lesson], wrap), fields, versions.join("\n")].join("\n\n");
+  return [renderBriefly(lesson, wrap), fields, versions.join("\n")].join("\n\n");
 }
 
 export function renderAdvice({ lessons, attempts }: Advice, wrap: Wrap): string {
@@ -142,4 +141,9 @@ export function renderEvaluation({
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+export function standingOf({ votes, helped, harmed, pinned, retiredAt }: Lesson): string {
+  const states = [pinned && "pinned", retiredAt && "retired"].filter(Boolean);
+  return [counted(votes, "vote"), `helped ${helped}`, `harmed ${harmed}`, ...states].join(", ");
 }

@@ -1,11 +1,13 @@
 /** Attempts and lessons as a model reads them. */
 
-import { redactionNotices, standingOf } from "../../display/wording.ts";
-import { AS_DATA, entry, type Reply } from "../memories/replies.ts";
+import { AS_DATA, entry } from "../../display/replies.ts";
+import { redactionNotices } from "../../display/wording.ts";
+import type { Reply } from "../../operations/tool.ts";
 import type { Advice } from "./advice.ts";
 import type { Lesson } from "./lessons.ts";
 import { lessonsAsMarkdown } from "./markdown.ts";
 import type { AttemptReceipt } from "./own.ts";
+import { standingOf } from "./render.ts";
 
 export function adviceReply({ lessons, context, notices }: Advice): Reply {
   const ids = lessons.map(({ id }) => id).join(", ");

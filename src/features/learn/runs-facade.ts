@@ -1,8 +1,8 @@
 import { type Call, type InputOf, lazy, type ResultOf } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
-import type * as jobs from "./operations/runs.ts";
+import type * as jobs from "./operations/index.ts";
 
-const load = (): Promise<typeof jobs> => import("./operations/runs.ts");
+const load = (): Promise<typeof jobs> => import("./operations/index.ts");
 
 /** Learning with a chat model. Each of these but `scopeOf` is a run. */
 export class Learning {

@@ -1,16 +1,13 @@
 /** How memories look in a terminal. */
-import type { WikiErasure } from "../../app/forget.ts";
+
 import type { Memory } from "../../core/memory.ts";
-import { columns } from "../../core/text/columns.ts";
 import { counted, excerpt } from "../../core/text/phrases.ts";
+import type { Wrap } from "../../display/terminal.ts";
+import { harmless, INDENT, paint, renderFields } from "../../display/terminal.ts";
 import { minuteOf } from "../../display/wording.ts";
-import type { ForgetReceipt } from "../../memory/forget.ts";
 import type { Receipt } from "../../memory/remember.ts";
 import type { Explanation, RecallItem } from "../../recall/types.ts";
-import { paint, type Wrap } from "../../surfaces/cli/terminal.ts";
-import type { Answer } from "../ask/ask.ts";
 
-const INDENT = 4;
 const EXCERPT = 400;
 const MOST_SIGNALS = 6;
 
@@ -39,12 +36,6 @@ export function renderOutdating({ outdatedBy }: Pick<RecallItem, "outdatedBy">, 
   if (!outdatedBy) return [];
   const { id, at, text } = outdatedBy;
   return [paint("yellow", wrap(`Outdated on ${at.slice(0, 10)} by ${id}: ${text}`, INDENT))];
-}
-
-export function renderAnswer({ status, answer, citations }: Answer, wrap: Wrap, home = ""): string {
-  const evidence = renderItems(citations, home, wrap);
-  if (status === "quoted") return evidence;
-  return [answer && wrap(answer), evidence && `\n${evidence}`].filter(Boolean).join("\n");
 }
 
 function renderExplanation(score: number, { signals, matched }: Explanation): string {
@@ -105,37 +96,23 @@ export function renderReceipt({ id, scope, status, replaced, related }: Receipt,
   return lines.join("\n");
 }
 
-export function renderErasure(receipt: ForgetReceipt & WikiErasure, wrap: Wrap): string {
-  const { withdrawn, remains = [] } = receipt;
-  return [
-    describeErasure(receipt, wrap),
-    ...(withdrawn ? [`Withdrew ${counted(withdrawn, "sentence")} from the wiki.`] : []),
-    ...remains.map(({ what, command }) => `${wrap(what)}\n${" ".repeat(INDENT)}${command}`),
-  ].join("\n");
-}
-
-const TRACES: Record<ForgetReceipt["status"], string> = {
-  erased: "The text is gone from the store's files.",
-  pending: "The scrub of the store's files is pending, and finishes by itself.",
-  deleted: "Postgres keeps traces in its files, its log and its backups until it reuses or drops them.",
-};
-
-function describeErasure({ status, versions, derived }: ForgetReceipt, wrap: Wrap): string {
-  if (versions === 0) return "There was nothing to erase.";
-  const what =
-    counted(versions, "version") + (derived > 0 ? ` and ${counted(derived, "derived record")}` : "");
-  return wrap(`Erased ${what}. ${TRACES[status]}`);
-}
-
-/** Labels and values in two columns. A row with no value is left out. */
-export function renderFields(fields: Record<string, string | false | null | undefined>): string {
-  const rows = Object.entries(fields).filter(([, value]) => value);
-  const width = Math.max(...rows.map(([label]) => label.length));
-  return rows.map(([label, value]) => `${paint("dim", label.padEnd(width))}  ${value}`).join("\n");
-}
-
-/** Rows under a heading, each column as wide as its widest cell. */
-export function renderTable(heads: string[], rows: string[][]): string {
-  const [head, ...lines] = columns([heads, ...rows]);
-  return [paint("dim", head), ...lines].join("\n");
+export function renderMemory(memory: Memory): string {
+  const fields = renderFields({
+    id: memory.id,
+    scope: memory.scope,
+    kind: memory.kind,
+    speaker: memory.speaker,
+    thread: memory.thread,
+    ref: memory.ref,
+    said: [...memory.saidBefore, memory.at].join(", "),
+    stored: memory.storedAt,
+    expires: memory.expires,
+    retired: memory.retiredAt,
+    replaces: memory.replaces,
+    "replaced by": memory.replacedBy,
+    pinned: memory.pinned && "yes",
+    tags: memory.tags.join(", "),
+    metadata: Object.keys(memory.metadata).length > 0 && harmless(JSON.stringify(memory.metadata)),
+  });
+  return `${fields}\n\n${memory.text}`;
 }

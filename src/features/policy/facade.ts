@@ -1,8 +1,8 @@
 import { type Call, type InputOf, lazy, type Operation, type ResultOf } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
-import type * as policy from "./operations/training.ts";
+import type * as policy from "./operations/index.ts";
 
-const load = (): Promise<typeof policy> => import("./operations/training.ts");
+const load = (): Promise<typeof policy> => import("./operations/index.ts");
 
 type Options<Op extends Operation> = Omit<InputOf<Op>, "scope">;
 

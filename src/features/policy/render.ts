@@ -1,5 +1,5 @@
 import { counted, grouped } from "../../core/text/phrases.ts";
-import { renderTable } from "../memories/render.ts";
+import { renderTable } from "../../display/terminal.ts";
 import type { Measures } from "./arena.ts";
 import type { Evaluation } from "./evaluate.ts";
 import type { Exported } from "./export.ts";

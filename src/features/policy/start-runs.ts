@@ -23,13 +23,13 @@ import { currentOf, type Manifest, readManifest } from "./folder.ts";
 import { chooserOf, type Learner } from "./learner.ts";
 import { Learners } from "./learners.ts";
 import { policyEmbedder } from "./models.ts";
-import type { evaluatePolicy, exportPolicySteps, trainPolicy } from "./operations/training.ts";
+import type { EVALUATE_INPUT, EXPORT_INPUT, TRAIN_INPUT } from "./operations/inputs.ts";
 import { readTasks, type Task } from "./tasks.ts";
 import { type Training, train } from "./train.ts";
 
-type TrainInput = z.output<typeof trainPolicy.input>;
-type EvaluateInput = z.output<typeof evaluatePolicy.input>;
-type ExportInput = z.output<typeof exportPolicySteps.input>;
+type TrainInput = z.output<typeof TRAIN_INPUT>;
+type EvaluateInput = z.output<typeof EVALUATE_INPUT>;
+type ExportInput = z.output<typeof EXPORT_INPUT>;
 type Job<Result> = Promise<Result & { run: string }>;
 
 interface Setting {

@@ -3,15 +3,29 @@ import { newId } from "../../core/digest.ts";
 import { BethinkError, noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { allOf, type Kept, shelfOf } from "../../memory/steering.ts";
+import type { CommandGroup } from "../../operations/command.ts";
+import { HEADINGS } from "../../operations/command.ts";
 import { name, optional, scope, time } from "../../operations/fields.ts";
 import { type Operation, operation } from "../../operations/operation.ts";
 import type { Reminder, Rule } from "../../recall/steering.ts";
 import type { Services } from "../../services/services.ts";
+import { ON_A_MEMORY } from "../memories/operations/read.ts";
 
 type Collection = "rules" | "reminders";
 
 const scopeOnly = z.strictObject({ scope });
 const scopeAndId = z.strictObject({ scope, id: name });
+
+export const rulesGroup: CommandGroup = {
+  usage: "rules",
+  summary: "make recall boost or hide some memories",
+  heading: HEADINGS.change,
+};
+export const remindersGroup: CommandGroup = {
+  usage: "reminders",
+  summary: "have recall bring something up, on a topic or at a time",
+  heading: HEADINGS.change,
+};
 
 export const rate = operation({
   name: "rate",
@@ -19,7 +33,6 @@ export const rate = operation({
     "Says whether a recalled memory was useful. That shifts its rank a little, and never deletes it.",
   input: z.strictObject({ scope, id: name.check(z.describe("The id of the memory.")), useful: z.boolean() }),
   access: "write",
-  tool: { title: "Rate a memory", idempotent: false },
   handle: ({ scope, id, useful }, { services }) =>
     services.database.write(async (writer) => {
       if (!(await writer.get(scope, id))) throw noSuchMemory(scope, id);
@@ -28,6 +41,21 @@ export const rate = operation({
       await writer.records.put(shelf, id, rating, [id]);
       return { id, rating };
     }),
+  command: {
+    usage: "rate <id> <direction>",
+    summary: "shift a memory's rank up or down",
+    fields: { direction: z.enum(["up", "down"]) },
+    flags: { useful: false },
+    ...ON_A_MEMORY,
+    prepare: (given) => ({ ...given, useful: given.direction === "up" }),
+  },
+  print: describeRating,
+  tool: {
+    title: "Rate a memory",
+    idempotent: false,
+    anyScope: true,
+    reply: (rated) => [describeRating(rated)],
+  },
 });
 
 export const addRule = operation({
@@ -47,6 +75,13 @@ export const addRule = operation({
     requireOne(conditions, "rules-add");
     return add(services, scope, "rules", { id: newId(), effect, ...conditions });
   },
+  command: {
+    usage: "rules add <effect>",
+    summary: "add one",
+    examples: ["bethink rules add boost --kind decision", 'bethink rules add hide --words "old stack"'],
+    store: "create",
+  },
+  print: renderEntry,
 });
 
 export const addReminder = operation({
@@ -66,22 +101,19 @@ export const addReminder = operation({
     const kept = services.redacts ? (await redact(text)).text : text;
     return add(services, scope, "reminders", { id: newId(), text: kept, ...triggers });
   },
+  command: {
+    usage: "reminders add <text>",
+    summary: "add one",
+    examples: ['bethink reminders add "Bump the schema version" --topic migration'],
+    store: "create",
+  },
+  print: renderEntry,
 });
 
 export const listRules = lister("rules");
 export const listReminders = lister("reminders");
 export const removeRule = remover("rules");
 export const removeReminder = remover("reminders");
-
-export const STEERING: readonly Operation[] = [
-  rate,
-  addRule,
-  listRules,
-  removeRule,
-  addReminder,
-  listReminders,
-  removeReminder,
-];
 
 function lister<Name extends Collection>(collection: Name): Operation<typeof scopeOnly, Kept[Name][]> {
   return operation({
@@ -91,6 +123,13 @@ function lister<Name extends Collection>(collection: Name): Operation<typeof sco
     access: "read",
     handle: ({ scope }, { services }) =>
       services.database.read(({ records }) => allOf(records, scope, collection)),
+    command: {
+      usage: `${collection} list`,
+      summary: `list the ${collection}`,
+      isDefault: true,
+      store: "empty",
+    },
+    print: (all) => all.map(renderEntry).join("\n") || `There are no ${collection}.`,
   });
 }
 
@@ -108,6 +147,8 @@ function remover(collection: Collection): Operation<typeof scopeAndId, { id: str
         `None of the ${collection} of ${JSON.stringify(scope)} has the id ${JSON.stringify(id)}.`,
       );
     },
+    command: { usage: `${collection} remove <id>`, summary: "remove one", store: "empty" },
+    print: ({ id }) => `Removed ${id}.`,
   });
 }
 
@@ -130,4 +171,12 @@ function add<Value extends { id: string }>(
     await records.put(shelfOf(scope, collection), value.id, value);
     return value;
   });
+}
+
+function describeRating({ rating }: { rating: number }): string {
+  return `Its rating is now ${rating}.`;
+}
+
+function renderEntry({ id, ...fields }: { id: string }): string {
+  return [id, ...Object.entries(fields).map(([field, value]) => `${field}: ${value}`)].join("  ");
 }

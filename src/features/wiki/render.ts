@@ -1,25 +1,22 @@
 /** How the wiki's results look in a terminal. */
 
 import { counted, excerpt, grouped } from "../../core/text/phrases.ts";
+import type { Wrap } from "../../display/terminal.ts";
+import { INDENT, paint, renderFields, renderTable } from "../../display/terminal.ts";
 import { describeUsage } from "../../display/wording.ts";
-import { paint, type Wrap } from "../../surfaces/cli/terminal.ts";
-import { renderFields, renderTable } from "../memories/render.ts";
 import type { Outcome } from "./compile/batch.ts";
 import type { Compiled } from "./compile/compile.ts";
-import type { Wiki } from "./facade.ts";
 import type { Finding } from "./gates/finding.ts";
+import type * as wiki from "./index.ts";
+import type { WikiStatus } from "./reading/status.ts";
 
-type Result<Method extends keyof Wiki> = Awaited<ReturnType<Wiki[Method]>>;
+type Result<Name extends Exclude<keyof typeof wiki, "WIKI" | "quotingWriter">> = Awaited<
+  ReturnType<(typeof wiki)[Name]>
+>;
 
-const INDENT = 4;
 const EXCERPT = 400;
 
-export function renderInit({ vault, created, scopes }: Result<"init">): string {
-  const made = `${created ? "Made a vault in" : "Found the vault in"} ${vault}, attached to ${scopes.join(", ")}.`;
-  return `${made}\nAdd sources with \`bethink wiki add\`, then run \`bethink wiki compile\`.`;
-}
-
-export function renderAdded({ sources }: Result<"add">): string {
+export function renderAdded({ sources }: Result<"addSources">): string {
   const said = { added: "Added", updated: "Updated", duplicate: "Already there:" };
   const lines = sources.map(({ status, name, raw, withdrawn }) => {
     const loss = withdrawn > 0 ? `, and withdrew ${counted(withdrawn, "sentence")}` : "";
@@ -65,7 +62,7 @@ export function renderEstimate(
   );
 }
 
-export function renderHits({ items }: Result<"search">, wrap: Wrap): string {
+export function renderHits({ items }: Result<"searchPages">, wrap: Wrap): string {
   const entries = items.map(({ page, from, to, review, text }) => {
     const place = `${paint("cyan", page)}  ${paint("dim", [`lines ${from}-${to}`, review].filter(Boolean).join("  "))}`;
     return `${place}\n${wrap(text, INDENT)}`;
@@ -73,7 +70,7 @@ export function renderHits({ items }: Result<"search">, wrap: Wrap): string {
   return entries.join("\n\n");
 }
 
-export function renderSentences({ sentences }: Result<"sentences">, wrap: Wrap): string {
+export function renderSentences({ sentences }: Result<"citedSentences">, wrap: Wrap): string {
   const entries = sentences.map(({ line, text, evidence }) => {
     const grounds = evidence.map(
       ({ source, label, text }) => `${[source, label].filter(Boolean).join(", ")}: ${text}`,
@@ -83,7 +80,7 @@ export function renderSentences({ sentences }: Result<"sentences">, wrap: Wrap):
   return entries.join("\n\n");
 }
 
-export function renderPages(pages: Result<"pages">): string {
+export function renderPages(pages: Result<"listPages">): string {
   if (pages.length === 0) return "There are no pages.";
   return renderTable(
     ["review", "page"],
@@ -91,7 +88,7 @@ export function renderPages(pages: Result<"pages">): string {
   );
 }
 
-export function renderSources(sources: Result<"sources">): string {
+export function renderSources(sources: Result<"listSources">): string {
   if (sources.length === 0) return "There are no sources.";
   return renderTable(
     ["key", "status", "name", "origin"],
@@ -99,7 +96,7 @@ export function renderSources(sources: Result<"sources">): string {
   );
 }
 
-export function renderStatus(status: Result<"status">): string {
+export function renderStatus(status: WikiStatus): string {
   const waiting = (count: number, command: string): string | false =>
     count > 0 && `${grouped(count)}  ${paint("dim", `bethink wiki ${command}`)}`;
   return renderFields({
@@ -121,7 +118,7 @@ export function renderLint({ pages, sentences, findings }: Result<"lint">, wrap:
   return [...findings.map((finding) => renderFinding(finding, wrap)), summary].join("\n");
 }
 
-export function renderHeld(drafts: Result<"held">): string {
+export function renderHeld(drafts: Result<"listHeld">): string {
   if (drafts.length === 0) return "No draft is held.";
   const rows = drafts.map(({ id, status, sources, reason }) => [
     id,
@@ -133,7 +130,7 @@ export function renderHeld(drafts: Result<"held">): string {
 }
 
 export function renderDraft(
-  { id, status, branch, sources, reason, findings, diff }: Result<"draft">,
+  { id, status, branch, sources, reason, findings, diff }: Result<"showHeld">,
   wrap: Wrap,
 ): string {
   const fields = renderFields({ draft: id, status, branch, sources: sources.join(", "), reason });
@@ -156,14 +153,22 @@ function renderFinding(
   ].join("\n");
 }
 
-export function renderInbox(notes: Result<"inbox">, wrap: Wrap): string {
+export function renderInbox(notes: Result<"listInbox">, wrap: Wrap): string {
   const entries = notes.map(
     ({ id, kind, text }) => `${paint("cyan", id)}  ${kind}\n${wrap(excerpt(text, EXCERPT), INDENT)}`,
   );
   return entries.join("\n\n") || "The inbox is empty.";
 }
 
-export function renderRemoved({ key, name, withdrawn }: Result<"remove">): string {
+export function renderRemoved({
+  key,
+  name,
+  withdrawn,
+}: {
+  key: string;
+  name: string;
+  withdrawn: number;
+}): string {
   return `Removed ${name}, and withdrew ${counted(withdrawn, "sentence")}.\nGit's history keeps both. To erase that: bethink wiki purge ${key}`;
 }
 

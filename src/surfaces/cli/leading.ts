@@ -1,7 +1,6 @@
-import type { GlobalOptions } from "./options.ts";
-
+import type { GlobalFlags } from "../../operations/command.ts";
 export interface Leading {
-  flags: Pick<GlobalOptions, "store" | "scope">;
+  flags: Pick<GlobalFlags, "store" | "scope">;
   /** From the command's name on, if no other flag stands before it. */
   words: string[];
 }

@@ -1,53 +1,15 @@
-import { Command } from "commander";
+import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { addAgentCommands } from "./commands/agents.ts";
-import { addAsk } from "./commands/ask.ts";
-import { addBackup } from "./commands/backup.ts";
-import { addCheck } from "./commands/check.ts";
-import { addDemo } from "./commands/demo.ts";
-import { addDoctor } from "./commands/doctor.ts";
-import { addEval } from "./commands/eval.ts";
-import { addExport } from "./commands/export.ts";
-import { addFacts } from "./commands/facts.ts";
-import { addForget } from "./commands/forget.ts";
-import { addImport } from "./commands/import.ts";
-import { addIndexVectors } from "./commands/index-vectors.ts";
-import { addInstall } from "./commands/install.ts";
-import { addKeys } from "./commands/keys.ts";
-import { addLearn } from "./commands/learn/index.ts";
-import { addList } from "./commands/list.ts";
-import { addMcp } from "./commands/mcp.ts";
-import { addNotes } from "./commands/notes.ts";
-import { addPolicy } from "./commands/policy/index.ts";
-import { addRecall } from "./commands/recall.ts";
-import { addReembed } from "./commands/reembed.ts";
-import { addRemember } from "./commands/remember.ts";
-import { addRetire } from "./commands/retire.ts";
-import { addRuns } from "./commands/runs.ts";
-import { addServe } from "./commands/serve.ts";
-import { addShow } from "./commands/show.ts";
-import { addStatus } from "./commands/status.ts";
-import { addSteering } from "./commands/steering.ts";
-import { addUi } from "./commands/ui.ts";
-import { addVerify } from "./commands/verify.ts";
-import { addWiki } from "./commands/wiki/index.ts";
-import { addWorker } from "./commands/worker.ts";
-import { examples, nonEmpty } from "./options.ts";
-import { harmless } from "./terminal.ts";
+import { harmless } from "../../display/terminal.ts";
+import * as memories from "../../features/memories/operations/index.ts";
+import type { CommandGroup } from "../../operations/command.ts";
+import { HEADINGS } from "../../operations/command.ts";
+import { operationsIn } from "../../operations/operation.ts";
+import { addCommand, addGroup, commandOf, examples } from "./derive.ts";
+import type { SpecialCommand } from "./special.ts";
 
-/** Every command is loaded for `--help`, so each imports what is heavy only once it runs. */
-const COMMANDS = {
-  "Start here:": [addDemo, addRemember, addRecall, addAsk, addMcp, addUi],
-  "Look and change:": [addList, addShow, addNotes, addRetire, addForget, addSteering],
-  "Coding agents:": [addInstall, addAgentCommands],
-  "Build on it:": [addFacts, addWiki, addLearn, addPolicy],
-  "The store:": [addImport, addExport, addBackup, addStatus, addCheck, addReembed, addRuns, addDoctor],
-  "For teams:": [addServe, addKeys, addWorker, addIndexVectors],
-  "Measure:": [addVerify, addEval],
-};
-
-/** Told which command is to run, it leaves out those that follow it. */
-export function createProgram(wanted?: string): Command {
+/** `wanted` is the first word of the command line. Only the commands under it get their flags, which saves time. */
+export async function createProgram(wanted?: string): Promise<Command> {
   const program = new Command("bethink")
     .description(manifest.description)
     .option("--store <path>", "the store's file or URL (default: in your data folder)", nonEmpty)
@@ -68,14 +30,65 @@ export function createProgram(wanted?: string): Command {
         "bethink recall --help",
       ),
     );
-  for (const [heading, commands] of Object.entries(COMMANDS)) {
-    program.commandsGroup(heading);
-    for (const add of commands) {
-      add(program);
-      if (program.commands.some((command) => command.name() === wanted)) return program;
-    }
+  // The commonest commands do without the other features.
+  const common = commandsIn([memories]).filter(({ usage }) => firstWord(usage) === wanted);
+  for (const command of common) addCommand(program, command, true);
+  if (common.length > 0) return program;
+
+  const { MODULES } = await import("../../app/operations.ts");
+  const special: SpecialCommand[] = Object.values(await import("./commands/index.ts"));
+  const groups: CommandGroup[] = MODULES.flatMap(Object.values).filter((each) => each?.usage !== undefined);
+  const all = [...groups, ...commandsIn(MODULES), ...special].sort(inHelpOrder);
+  // Where a flag comes first, the command is not known yet.
+  const mayBeAny = wanted !== "--help" && !all.some(({ usage }) => firstWord(usage) === wanted);
+  for (const each of all) {
+    if ("act" in each)
+      addCommand(program, each as SpecialCommand, mayBeAny || firstWord(each.usage) === wanted);
+    else addGroup(program, each);
   }
+  addHook(program);
   return program.commandsGroup("Help:").helpCommand(true);
+}
+
+function commandsIn(modules: object[]): SpecialCommand[] {
+  return operationsIn(modules).flatMap((operation) =>
+    [operation.command ?? []].flat().map((declared) => commandOf(operation, declared)),
+  );
+}
+
+/** Groups come before what they hold. */
+function inHelpOrder(a: CommandGroup, b: CommandGroup): number {
+  const depth = ({ usage }: CommandGroup): number => usage.split(/ (?=\w)/).length;
+  const place = ({ heading = "" }: CommandGroup): number => Object.values(HEADINGS).indexOf(heading);
+  return (
+    depth(a) - depth(b) ||
+    place(a) - place(b) ||
+    (`${a.heading} ${a.usage}` < `${b.heading} ${b.usage}` ? -1 : 1)
+  );
+}
+
+function firstWord(usage: string): string {
+  return usage.split(" ")[0];
+}
+
+/** It takes any arguments, since wrong usage exits with 2, which would block the user's prompt. */
+function addHook(program: Command): void {
+  program
+    .command("hook")
+    .description("what install has the agent run, with the event's JSON on stdin")
+    .helpGroup(HEADINGS.agents)
+    .argument("[event]", "its name, such as UserPromptSubmit")
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async (event = "") => {
+      const { store, scope } = program.opts();
+      await (await import("../hooks/hook.ts")).runHook(event, { store, scope });
+    });
+}
+
+function nonEmpty(value: string): string {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.");
+  return value;
 }
 
 function withHint(message: string): string {

@@ -1,5 +1,5 @@
 import type { OnProgress, Progress } from "../../core/progress.ts";
-import { grouped } from "../../core/text/phrases.ts";
+import { describeProgress } from "../../display/wording.ts";
 import { notify, showStatus } from "./terminal.ts";
 
 const BAR_CELLS = 20;
@@ -16,27 +16,12 @@ export function progressOnStderr(): OnProgress {
     if (downloadStarts) downloads.add(progress.task);
     else if (Date.now() - shownAt < (live ? REDRAW_MS : LOG_EVERY_MS)) return;
     shownAt = Date.now();
-    if (live) showStatus(`${barOf(progress)}${describe(progress)}`);
-    else notify(describe(progress));
+    if (live) showStatus(`${barOf(progress)}${describeProgress(progress)}`);
+    else notify(describeProgress(progress));
   };
 }
 
 function barOf({ done, total }: Progress): string {
   if (!total) return "";
   return `${"█".repeat(Math.round(Math.min(done / total, 1) * BAR_CELLS)).padEnd(BAR_CELLS, "░")} `;
-}
-
-export function describe({ task, done, total, unit, secondsLeft }: Progress): string {
-  const amount = unit === "bytes" ? megabytes : grouped;
-  const left = secondsLeft ? `, about ${roughly(secondsLeft)} left` : "";
-  return `${task}: ${amount(done)}${total === undefined ? "" : ` of ${amount(total)}`}${left}`;
-}
-
-function roughly(seconds: number): string {
-  if (seconds < 90) return `${seconds} s`;
-  return seconds < 5_400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3_600).toFixed(1)} h`;
-}
-
-export function megabytes(bytes: number): string {
-  return `${(bytes / 1e6).toFixed(1)} MB`;
 }

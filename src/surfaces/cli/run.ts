@@ -1,6 +1,7 @@
 import { CommanderError } from "commander";
 import { messageOf } from "../../core/errors.ts";
-import { EXIT, Interrupted } from "./exit.ts";
+import { Interrupted } from "../../operations/command.ts";
+import { EXIT } from "./exit.ts";
 import { createProgram } from "./program.ts";
 import { complain, notify } from "./terminal.ts";
 
@@ -21,7 +22,7 @@ export async function runProgram(command: string | undefined): Promise<void> {
     process.exit(error.code === "EPIPE" ? process.exitCode : exitCodeAfter(error));
   });
   try {
-    await createProgram(command).parseAsync();
+    await (await createProgram(command)).parseAsync();
   } catch (error) {
     process.exitCode = exitCodeAfter(error);
   }

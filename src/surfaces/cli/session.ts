@@ -1,34 +1,42 @@
+/** Opens the store that a command's flags name, for as long as the command works. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { openBackend } from "../../app/backend.ts";
-import { Store } from "../../app/store.ts";
 import { BethinkError } from "../../core/errors.ts";
+import type { Render } from "../../display/terminal.ts";
+import { type GlobalFlags, Interrupted, type StoreUse } from "../../operations/command.ts";
 import type { Call } from "../../operations/operation.ts";
+import { RunPaused } from "../../runs/pause.ts";
 import type { Watch } from "../../runs/run.ts";
 import { loadConfig } from "../../services/config.ts";
 import { type Scopes, scopesFor } from "../../services/default-scope.ts";
 import type { Services } from "../../services/services.ts";
-import type { GlobalOptions } from "./options.ts";
+import type { RunStatus } from "../../store/journal.ts";
+import { EXIT, interruptibly } from "./exit.ts";
 import { progressOnStderr } from "./progress.ts";
-import { clearStatus, notify, print, type Render } from "./terminal.ts";
+import { clearStatus, notify, print } from "./terminal.ts";
 
 const IN_MEMORY = ":memory:";
+const EXIT_AFTER_RUN: Partial<Record<RunStatus, number>> = {
+  failed: EXIT.failed,
+  waiting: EXIT.paused,
+  held: EXIT.paused,
+};
 
 export interface SessionOptions {
-  /** What to do when there is no store: make it, say so and read it as empty, or fail. */
-  ifMissing: "create" | "empty" | "fail";
-  signal?: AbortSignal;
+  store: StoreUse;
+  /** Lets Ctrl-C stop the work at a safe point, and says how things stand then. */
+  interrupted?: string;
   downloadInBackground?: boolean;
 }
 
 /** What a command works with. */
 export interface Session {
-  store: Store;
-  /** For an operation that the library has no method for. */
+  flags: GlobalFlags;
   call: Call;
   /** Throws if the store is a server. */
   readonly services: Services;
-  /** The store's file. */
+  /** The store's file or URL. */
   path: string;
   /** The scope that a flag, a variable or the file of settings names. */
   chosenScope: string | undefined;
@@ -37,56 +45,98 @@ export interface Session {
   watch: Watch;
   /** Prints the result as JSON if that was asked for, and else as `render` words it. */
   print<Result>(result: Result, render: Render<Result>): Promise<void>;
-  close(): Promise<void>;
 }
 
-export async function openSession(
-  flags: GlobalOptions,
-  { ifMissing, signal, downloadInBackground }: SessionOptions,
-): Promise<Session> {
+type Work = (session: Session) => Promise<unknown>;
+
+export function withSession(flags: GlobalFlags, options: SessionOptions, work: Work): Promise<void> {
+  const { interrupted } = options;
+  return interrupted === undefined
+    ? whileOpen(flags, options, work)
+    : interruptibly(interrupted, (signal) => whileOpen(flags, options, work, signal));
+}
+
+async function whileOpen(
+  flags: GlobalFlags,
+  options: SessionOptions,
+  work: Work,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { store, scope, embedder, entailer } = flags;
   const config = loadConfig({
-    store: flags.store,
-    scope: flags.scope,
-    embedder: flags.embedder,
-    entailer: flags.entailer,
+    store: options.store === "unused" ? IN_MEMORY : store,
+    scope,
+    embedder,
+    entailer,
   });
   const onProgress = progressOnStderr();
-  const backend = await openBackend(
-    { ...config, store: locationOf(config.store, ifMissing) },
-    { onProgress, downloadInBackground },
+  const { call, services, close } = await openBackend(
+    { ...config, store: locationOf(config.store, options.store) },
+    { onProgress, downloadInBackground: options.downloadInBackground },
   );
-  // A job that is waiting for a download would not notice the signal.
-  signal?.addEventListener("abort", () => void backend.services?.models.close());
-  const store = new Store(backend);
-  return {
-    store,
-    call: backend.call,
-    get services() {
-      if (backend.services) return backend.services;
-      throw new BethinkError(
-        "invalid",
-        "This command needs the store itself. It does not work through a server.",
-      );
-    },
-    path: isFile(config.store)
-      ? resolve(config.store)
-      : (backend.services?.database.location ?? config.store),
-    chosenScope: config.scope,
-    scopes: () => scopesFor(config.scope, process.cwd()),
-    watch: { onProgress, signal },
-    print: (result, render) => print(result, render, flags.json),
-    async close() {
-      await store.close();
-      clearStatus();
-    },
+  // A job that is waiting for a download would not notice the signal. A server finishes its requests first.
+  if (!options.downloadInBackground) signal?.addEventListener("abort", () => void services?.models.close());
+  try {
+    await work({
+      flags,
+      call,
+      get services() {
+        if (services) return services;
+        throw new BethinkError(
+          "invalid",
+          "This command needs the store itself. It does not work through a server.",
+        );
+      },
+      path: isFile(config.store) ? resolve(config.store) : (services?.database.location ?? config.store),
+      chosenScope: config.scope,
+      scopes: () => scopesFor(config.scope, process.cwd()),
+      watch: { onProgress, signal },
+      print: (result, render) => print(result, render, flags.json),
+    });
+  } finally {
+    await close();
+    clearStatus();
+  }
+}
+
+/** Does work that is a run. Its status sets the exit code, and if it is unfinished the user is told how to resume it. */
+export async function reportingRun(
+  session: Session,
+  detach: boolean,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const { watch } = session;
+  let run: { id: string; status: RunStatus } | undefined;
+  const howToResume = (): string => `Go on with: bethink runs resume ${run?.id}`;
+  watch.detach = detach;
+  watch.onRun = (latest) => {
+    run = latest;
   };
+  let canResume = true;
+  try {
+    await work();
+  } catch (error) {
+    if (watch.signal?.aborted && run) throw new Interrupted(`Stopped. ${howToResume()}`);
+    // A resume has the same input, and would be refused in the same way.
+    canResume = !(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code));
+    if (!(error instanceof RunPaused)) throw error;
+    const { run: id, status, message: reason, files } = error;
+    await session.print(
+      { run: id, status, reason, files },
+      (shown) => `Run ${id} is ${status}. ${shown.reason}`,
+    );
+  } finally {
+    const exit = run && EXIT_AFTER_RUN[run.status];
+    if (exit) process.exitCode = exit;
+    if (exit && canResume) notify(howToResume());
+  }
 }
 
 /** Only a command that writes leaves a new file behind. */
-function locationOf(store: string, ifMissing: SessionOptions["ifMissing"]): string {
-  if (ifMissing === "create" || !isFile(store) || existsSync(store)) return store;
+function locationOf(store: string, use: StoreUse): string {
+  if (use === "create" || !isFile(store) || existsSync(store)) return store;
   const problem = `There is no store at ${resolve(store)}. The first remember or import makes it.`;
-  if (ifMissing === "fail") throw new BethinkError("not_found", problem);
+  if (use === "fail") throw new BethinkError("not_found", problem);
   notify(problem);
   return IN_MEMORY;
 }

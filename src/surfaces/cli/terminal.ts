@@ -1,28 +1,11 @@
 /** Results go to stdout, and all else to stderr. No text from outside reaches either as a control code. */
-import { styleText } from "node:util";
 
-export type Style = Parameters<typeof styleText>[0];
+import type { Render, Wrap } from "../../display/terminal.ts";
+import { harmless, paint } from "../../display/terminal.ts";
 
 const WIDEST = 100;
-/** Control codes but for tab and line feed, and the marks that reorder text. */
-const CONTROLS = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 let statusShown = false;
-
-/** Spells out what a terminal would act on. JSON stays JSON of the same value. */
-export function harmless(text: string): string {
-  return text
-    .replaceAll("\r\n", "\n")
-    .replace(CONTROLS, (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
-
-export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  const colours = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  return colours ? styleText(style, text, { stream }) : text;
-}
-
-/** Lays out a paragraph under an indent. */
-export type Wrap = (text: string, indent?: number) => string;
 
 /** Lines are broken only for a terminal, so that a pipe gets them whole. */
 async function loadWrap(): Promise<Wrap> {
@@ -40,13 +23,10 @@ async function loadWrap(): Promise<Wrap> {
       .join("\n");
 }
 
-/** Words a result for a person. Every string in the result is harmless by then. */
-export type Render<Result> = (result: Result, wrap: Wrap) => string;
-
 export async function print<Result>(result: Result, render: Render<Result>, json = false): Promise<void> {
   const text = json
     ? harmless(JSON.stringify(result, null, process.stdout.isTTY ? 2 : 0))
-    : render(harmlessCopy(result), await loadWrap());
+    : await render(harmlessCopy(result), await loadWrap());
   clearStatus();
   if (text !== "") process.stdout.write(`${text}\n`);
 }

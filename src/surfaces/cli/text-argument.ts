@@ -1,9 +1,9 @@
-import type { Command } from "commander";
+import { UsageError } from "../../operations/command.ts";
 
-/** The words as one text. A lone `-`, or no words in a pipeline, stands for stdin. */
-export async function textOf(words: string[], command: Command): Promise<string> {
-  if (words.length === 0 && process.stdin.isTTY) command.error("error: give the text, or - to read stdin");
-  if (words.length > 0 && words.join(" ") !== "-") return words.join(" ");
+/** Reads stdin for a lone "-", or for no text in a pipeline. Any other text is returned as it is. */
+export async function readText(text: string | undefined): Promise<string> {
+  if (text === undefined && process.stdin.isTTY) throw new UsageError("give the text, or - to read stdin");
+  if (text !== undefined && text !== "-") return text;
   const { buffer } = await import("node:stream/consumers");
   const { decodeText } = await import("../../formats/json.ts");
   return decodeText(await buffer(process.stdin), "stdin").replace(/\r?\n$/, "");

@@ -3,8 +3,9 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { counted } from "../../core/text/phrases.ts";
+import { harmless } from "../../display/terminal.ts";
 import type { ExportRecord } from "../../memory/transfer.ts";
-import { harmless, notify } from "./terminal.ts";
+import { notify } from "./terminal.ts";
 
 /** Writes an export as JSON Lines, to a file or to stdout (`-`). */
 export async function writeRecords(

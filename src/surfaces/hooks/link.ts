@@ -58,7 +58,7 @@ export class Link {
   async #send({ operation: name, input }: Unsent): Promise<void> {
     const operation: Operation =
       name === "learn-record"
-        ? (await import("../../features/learn/operations/lessons.ts")).recordAttempt
+        ? (await import("../../features/learn/operations/attempts.ts")).recordAttempt
         : { capture, checkpoint }[name];
     await this.call(operation, input).catch((error) => {
       // Trying again would not help, and would hold up all that waits behind it.

@@ -12,9 +12,10 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Store } from "../../app/store.ts";
+import { forget } from "../../app/forget.ts";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
+import type { Call } from "../../operations/operation.ts";
 import { CLIENTS, hookCommand, type Launch } from "./clients.ts";
 
 export type Client = keyof typeof CLIENTS;
@@ -63,7 +64,7 @@ function linesOnlyIn(text: string, other: string): string[] {
 }
 
 /** Runs the hook as the agent will, from another folder: one conversation says something, and a second is told of it. */
-export async function prove(launch: Launch, store: Store): Promise<void> {
+export async function prove(launch: Launch, call: Call): Promise<void> {
   const cwd = mkdtempSync(join(tmpdir(), "bethink-"));
   const [scope, marker] = [`proof/${newId()}`, newId()];
   const submit = (session: string, prompt: string): string =>
@@ -82,6 +83,6 @@ export async function prove(launch: Launch, store: Store): Promise<void> {
     );
   } finally {
     rmSync(cwd, { recursive: true, force: true });
-    await store.scope(scope).forget({ all: true });
+    await call(forget, { scope, all: true });
   }
 }

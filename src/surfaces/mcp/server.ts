@@ -58,13 +58,13 @@ export function createServer(call: Call, scopes: Scopes, granted: Access, root?:
     const annotations = {
       readOnlyHint: access === "read",
       destructiveHint: false,
-      idempotentHint: hints?.idempotent,
+      idempotentHint: hints.idempotent,
       openWorldHint: false,
     };
     server.registerTool(
       name,
       {
-        title: hints?.title,
+        title: hints.title,
         description,
         annotations,
         inputSchema: published(() => tool.schema),

@@ -1,17 +1,16 @@
 import * as z from "zod/mini";
-import { Scope } from "../../../app/scope.ts";
-import { OWNER } from "../../../operations/caller.ts";
+import type { DatasetName } from "../../../formats/datasets/index.ts";
+import type { Command } from "../../../operations/command.ts";
+import { dashed, parseAssignment, UsageError } from "../../../operations/command.ts";
 import { count, name, optional, path } from "../../../operations/fields.ts";
-import { callAs, operation } from "../../../operations/operation.ts";
-import type { Run } from "../../../runs/run.ts";
-import { runFields } from "../../../services/chat-choice.ts";
+import { operation } from "../../../operations/operation.ts";
+import { choose, judge, runFields, withJudge } from "../../../services/chat-choice.ts";
+import { loadConfig } from "../../../services/config.ts";
 import { modelsAt, withScratchStore } from "../../../services/scratch.ts";
-import type { Services } from "../../../services/services.ts";
 import { recall } from "../../memories/operations/read.ts";
 import type { AnswerReport, AnswerSettings } from "../answers/types.ts";
-import type { Bench } from "../benchmark.ts";
-import { DEFAULT_BUDGET, evaluateBenchmark } from "./recall.ts";
-import { asReportedRun, reportFields } from "./shared.ts";
+import { CHOICE_FLAGS, DEFAULT_BUDGET, evaluateBenchmark, measureAndSave } from "./recall.ts";
+import { asReportedRun, REPORTING, reportFields, scratchScopes } from "./shared.ts";
 
 const { budgets: _budgets, ...benchmarkFields } = evaluateBenchmark.input.shape;
 const { scope: _scope, also: _also, query: _query, explain: _explain, ...recallFields } = recall.input.shape;
@@ -44,6 +43,17 @@ const input = z.strictObject({
   ...runFields,
 });
 
+const DATASETS: Record<DatasetName, string> = {
+  locomo: "long conversations between two people",
+  beam: "long chats with an assistant: one chat's folder, or a folder of them",
+  hotpotqa: "questions that need two paragraphs, all pooled in one scope",
+  xquad: "paragraphs in one language, also by keywords alone and vectors alone",
+};
+
+const commandFields = { judge, budgets: evaluateBenchmark.input.shape.budgets };
+
+type Typed = Omit<z.input<typeof input>, "scope"> & z.input<z.ZodMiniObject<typeof commandFields>>;
+
 export const evaluateAnswers = operation({
   name: "eval-answers",
   description:
@@ -60,7 +70,8 @@ export const evaluateAnswers = operation({
     const goldErrors = input.audit === undefined ? [] : await readGoldErrors(input.audit);
     const settings = settingsOf(input);
     const effort = settings.effort ?? "fast";
-    const { embedder, reranker, now } = input.set ?? {};
+    const { limit: _limit, budget: _budget, ...filters } = input.set ?? {};
+    const { embedder, reranker, now } = filters;
 
     return asReportedRun(context, "eval-answers", input, async (run, chats) => {
       await run.requireSame(input.path, dataset);
@@ -77,12 +88,81 @@ export const evaluateAnswers = operation({
           now,
           settings: { ...settings, models },
           models: { answer, judge },
-          bench: { ...benchOf(scratch, input.set, run), onProgress: context.onProgress },
+          bench: {
+            scratchScope: scratchScopes(scratch, filters),
+            signal: run.signal,
+            onProgress: context.onProgress,
+          },
         });
       });
     });
   },
+  ...REPORTING,
+  command: Object.entries(DATASETS).map(([dataset, summary]) =>
+    datasetCommand(dataset as DatasetName, summary),
+  ),
 });
+
+/** With a chat model it scores answers, and without one, recall alone. */
+function datasetCommand(
+  dataset: DatasetName,
+  summary: string,
+): Command<Typed, AnswerReport> & { fields: typeof commandFields } {
+  return {
+    usage: `eval ${dataset} <path>`,
+    summary,
+    examples: [
+      `bethink eval ${dataset} PATH --limit 100 --out recall.json`,
+      `bethink eval ${dataset} PATH --limit 100 --model ollama/llama3.2 --out answers.json`,
+    ],
+    fields: commandFields,
+    flags: {
+      ...CHOICE_FLAGS,
+      conversations: { commas: true },
+      set: { spelling: "--set <key=value>", parse: parseSetting },
+      dataset: false,
+      budget: false,
+    },
+    store: { for: (given) => (hasAnswerModel(given) ? "create" : "unused") },
+    interrupted: "Nothing was scored.",
+    prepare(typed, { flags: { embedder } }) {
+      const given = withJudge({ ...typed, dataset });
+      if (!hasAnswerModel(given)) return requireOnlyRecallFlags(given);
+      const [budget, ...others] = given.budgets ?? [];
+      if (others.length > 0) throw new UsageError("with a chat model, --budget takes one size");
+      if (given.f1Only && (given.judge || given.policy))
+        throw new UsageError("--f1-only calls no judge, so it takes neither --judge nor --policy");
+      // In the run's input, the embedder holds for a resume as well.
+      return { ...given, budget, set: { ...(embedder && { embedder }), ...given.set } };
+    },
+    run: (given, terminal) =>
+      hasAnswerModel(given)
+        ? terminal.proceed(given)
+        : measureAndSave(() => terminal.call(evaluateBenchmark, given), given.out, terminal),
+  };
+}
+
+function hasAnswerModel(given: Typed): boolean {
+  return choose("answer", [given, loadConfig()]) !== null;
+}
+
+function requireOnlyRecallFlags(given: Typed): Typed {
+  const idle = Object.keys(given).find(
+    (field) => !(field in evaluateBenchmark.input.shape) && !/^(out|model)$/.test(field),
+  );
+  if (!idle) return given;
+  throw new UsageError(`--${dashed(idle)} is for scoring answers, which needs --model PROVIDER/NAME`);
+}
+
+/** A value is read as JSON if it is that, so `pinned=true` and `speaker=Ana` both mean what they say. */
+function parseSetting(pair: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
+  const [[key, value]] = Object.entries(parseAssignment(pair));
+  try {
+    return { ...earlier, [key]: JSON.parse(value) };
+  } catch {
+    return { ...earlier, [key]: value };
+  }
+}
 
 /** What `set` says wins over the field of the same meaning. */
 function settingsOf(given: z.output<typeof input>): Omit<AnswerSettings, "models"> {
@@ -114,28 +194,5 @@ function settingsOf(given: z.output<typeof input>): Omit<AnswerSettings, "models
     categories,
     limit,
     audit,
-  };
-}
-
-function benchOf(
-  scratch: Services,
-  set: z.output<typeof RecallSettings> | undefined,
-  { signal }: Run,
-): Bench {
-  const { limit: _limit, budget: _budget, ...filters } = set ?? {};
-  let scopes = 0;
-  return {
-    signal,
-    scratchScope() {
-      const scope = new Scope(`corpus-${++scopes}`, callAs(OWNER, scratch));
-      return {
-        import: (messages, watch) => scope.import(messages, watch),
-        recall: (query, cut) =>
-          recall.handle(
-            { ...filters, ...cut, query, scope: scope.name },
-            { services: scratch, caller: OWNER },
-          ),
-      };
-    },
   };
 }

@@ -3,10 +3,10 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { optional, path } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
-import { runFields } from "../../../services/chat-choice.ts";
+import { judge, runFields, withJudge } from "../../../services/chat-choice.ts";
 import type { AnswerReport } from "../answers/types.ts";
 import type { AnswerSet, JudgeReport } from "../judges.ts";
-import { asReportedRun, reportFields } from "./shared.ts";
+import { asReportedRun, REPORTING, reportFields } from "./shared.ts";
 
 export const evaluateJudge = operation({
   name: "eval-judge",
@@ -44,6 +44,15 @@ export const evaluateJudge = operation({
       return evaluateJudge(run, await chats.required("judge"), sets, { policy, limit });
     });
   },
+  ...REPORTING,
+  command: {
+    usage: "eval judge <wrong...>",
+    summary: "a judge, on answers that are known to be wrong or right",
+    examples: ["bethink eval judge wrong-answers-*.json --model ollama/llama3.2 --policy strict"],
+    fields: { judge },
+    store: "create",
+    prepare: withJudge,
+  },
 });
 
 export const rejudgeAnswers = operation({
@@ -72,5 +81,14 @@ export const rejudgeAnswers = operation({
       await run.requireSame(input.report, report);
       return rejudge(run, await chats.required("judge"), report, input.policy ?? "lenient");
     });
+  },
+  ...REPORTING,
+  command: {
+    usage: "eval rejudge <report>",
+    summary: "a report's answers again, by another judge or policy",
+    examples: ["bethink eval rejudge report.json --policy strict --out strict.json"],
+    fields: { judge },
+    store: "create",
+    prepare: withJudge,
   },
 });

@@ -1,11 +1,13 @@
 import * as z from "zod/mini";
-import { Scope } from "../../../app/scope.ts";
-import { OWNER } from "../../../operations/caller.ts";
+import type { CommandGroup, Terminal } from "../../../operations/command.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import { name, optional, path, scope } from "../../../operations/fields.ts";
 import { callAs, operation } from "../../../operations/operation.ts";
 import { modelsAt, withScratchStore } from "../../../services/scratch.ts";
 import type { Services } from "../../../services/services.ts";
-import type { Settings } from "../report.ts";
+import { recall } from "../../memories/operations/read.ts";
+import type { Report, Settings } from "../report.ts";
+import { reportFields, scratchScopes } from "./shared.ts";
 
 export const DEFAULT_BUDGET = 2000;
 
@@ -21,6 +23,29 @@ const choices = z.object({
   categories: optional(names, "Only the questions of these categories."),
   limit: optional(positive, "At most this many questions, drawn evenly and the same each time."),
 });
+
+export const evalGroup: CommandGroup = {
+  usage: "eval",
+  summary: "measure recall and answers, on your own questions or a public data set",
+  heading: HEADINGS.measure,
+  examples: [
+    "bethink eval questions.jsonl",
+    "bethink eval locomo locomo10.json --model ollama/llama3.2 --out report.json",
+    "bethink eval report report.json",
+    "bethink eval beam chats/ --effort deep --budget 1000,2000,4000",
+  ],
+};
+
+export const CHOICE_FLAGS = {
+  budgets: { spelling: "--budget <tokens>", commas: true },
+  categories: { commas: true },
+  out: "--out <file>",
+} as const;
+
+const SCORING = {
+  print: async (report: Report): Promise<string> => (await import("../render.ts")).renderReport(report),
+  exitStatus: ({ overall }: Report): "failed" | false => overall.errors > 0 && "failed",
+};
 
 export const evaluateBenchmark = operation({
   name: "eval-benchmark",
@@ -39,16 +64,16 @@ export const evaluateBenchmark = operation({
     const { evaluateDataset } = await import("../benchmark.ts");
     const dataset = await readDataset(datasetName, path);
     const settings = await settingsOf(chosen, services);
-    let scopes = 0;
     return withScratchStore(services, settings, async (scratch) =>
       evaluateDataset(dataset, settings, {
-        scratchScope: () => new Scope(`corpus-${++scopes}`, callAs(OWNER, scratch)),
+        scratchScope: scratchScopes(scratch),
         embedder: datasetName === "xquad" ? await scratch.models.embedder?.() : undefined,
         onProgress,
         signal,
       }),
     );
   },
+  ...SCORING,
 });
 
 export const evaluateQuestions = operation({
@@ -67,13 +92,28 @@ export const evaluateQuestions = operation({
     const { evaluateOwnQuestions, readOwnQuestions } = await import("../own-questions.ts");
     const trials = await readOwnQuestions(path);
     const settings = await settingsOf(chosen, services);
-    const own = new Scope(scope, callAs(caller, services));
+    const call = callAs(caller, services);
     return evaluateOwnQuestions(trials, settings, {
-      scope: { recall: (query, options) => own.recall(query, { ...options, also }) },
+      scope: { recall: (query, options) => call(recall, { ...options, scope, also, query }) },
       onProgress,
       signal,
     });
   },
+  command: {
+    usage: "eval questions <path>",
+    summary: "your own questions, on your own store",
+    isDefault: true,
+    examples: [
+      `echo '{"question": "When do we deploy?", "expect": "Tuesdays"}' > questions.jsonl`,
+      "bethink eval questions.jsonl",
+    ],
+    fields: { out: reportFields.out },
+    flags: CHOICE_FLAGS,
+    store: "fail",
+    interrupted: "Nothing was scored.",
+    run: (input, terminal) => measureAndSave(() => terminal.callOwn(input), input.out, terminal),
+  },
+  ...SCORING,
 });
 
 async function settingsOf(
@@ -86,4 +126,20 @@ async function settingsOf(
     ...selection,
     models: await modelsAt(effort, services),
   };
+}
+
+/** The file is checked before any time is spent, and the report is printed even if it cannot be saved. */
+export async function measureAndSave(
+  measure: () => Promise<Report>,
+  out: string | undefined,
+  { show }: Pick<Terminal, "show">,
+): Promise<void> {
+  const { reportFile } = await import("../report-file.ts");
+  const save = out === undefined ? undefined : await reportFile(out);
+  const report = await measure();
+  try {
+    await save?.(report);
+  } finally {
+    await show(report, evaluateBenchmark);
+  }
 }

@@ -21,6 +21,13 @@ export const writeReportPage = operation({
     await (await pageFile(out))(page);
     return { page: out };
   },
+  command: {
+    usage: "eval report <report>",
+    summary: "write a report as an HTML page, with charts and a list of questions",
+    examples: ["bethink eval report report.json"],
+    store: "unused",
+  },
+  print: ({ page }) => `Wrote ${page}.`,
 });
 
 export const compareReports = operation({
@@ -41,5 +48,15 @@ export const compareReports = operation({
     const comparison = compare(await readScores(a), await readScores(b));
     if (out !== undefined) await (await pageFile(out))(comparisonPage(comparison));
     return comparison;
+  },
+  command: {
+    usage: "eval compare <a> <b>",
+    summary: "the differences between two reports, paired by question",
+    examples: ["bethink eval compare bm25.json report.json"],
+    store: "unused",
+  },
+  async print(comparison) {
+    const { comparisonPage } = await import("../pages/comparison.ts");
+    return (await import("../../../display/reports/text.ts")).renderText(comparisonPage(comparison));
   },
 });

@@ -1,10 +1,19 @@
 /** What the evaluations that call a chat model share. */
+
 import * as z from "zod/mini";
+import type { Page } from "../../../display/reports/types.ts";
+import { OWNER } from "../../../operations/caller.ts";
 import { optional, path, scope } from "../../../operations/fields.ts";
 import type { Context } from "../../../operations/operation.ts";
+import { callAs } from "../../../operations/operation.ts";
 import type { Run } from "../../../runs/run.ts";
 import type { RunInput } from "../../../services/chat-choice.ts";
 import type { Chats } from "../../../services/chats.ts";
+import type { Services } from "../../../services/services.ts";
+import { recall } from "../../memories/operations/read.ts";
+import { importRecords } from "../../transfer/operations.ts";
+import type { ScratchScope } from "../benchmark.ts";
+import type { Saved } from "../saved.ts";
 
 export const reportFields = {
   scope: scope.check(z.describe("The scope that the run belongs to. None of its memories is read.")),
@@ -31,4 +40,28 @@ export async function asReportedRun<Report extends { dataset: string; overall: {
     await save?.(report);
     return report;
   });
+}
+
+/** What the operations whose runs end in a report have in common. */
+export const REPORTING = {
+  resumable: true,
+  page: async (report: Saved): Promise<Page> => (await import("../pages/index.ts")).pageOf(report),
+  async print(report: Saved): Promise<string> {
+    const { renderText } = await import("../../../display/reports/text.ts");
+    return renderText(await REPORTING.page(report));
+  },
+} as const;
+
+/** Returns a function that gives a new, empty scope of a scratch store at each call. Every recall gets `filters`. */
+export function scratchScopes(services: Services, filters: object = {}): () => ScratchScope {
+  const call = callAs(OWNER, services);
+  let made = 0;
+  return () => {
+    const scope = `corpus-${++made}`;
+    return {
+      import: (records, watch) => call(importRecords, { scope, records }, watch),
+      recall: (query, options) =>
+        recall.handle({ ...filters, ...options, query, scope }, { services, caller: OWNER }),
+    };
+  };
 }

@@ -1,22 +1,16 @@
-/** Attempts and lessons, for a user's own agent. */
 import * as z from "zod/mini";
-import { BethinkError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { localTimestamp } from "../../../core/time.ts";
-import { type Caller, reaches } from "../../../operations/caller.ts";
-import { count, details, name, optional, scope, statement, text } from "../../../operations/fields.ts";
+import type { CommandGroup } from "../../../operations/command.ts";
+import { HEADINGS } from "../../../operations/command.ts";
+import { name, optional, scope } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
-import type { Reader } from "../../../store/database.ts";
-import type { Attempt } from "../attempts.ts";
-import { isEnvironmentScope } from "../scopes.ts";
+import { renderAdvice, renderBriefly, renderLesson, renderLessons } from "../render.ts";
+import { adviceReply, lessonsReply } from "../replies.ts";
+import { env, HELP, IN_EITHER_SCOPE, lessonText, outcome, scopeOfFlag, task } from "./shared.ts";
 
 const ADVICE = { lessons: 10, attempts: 2, budget: 1_500 };
 
-const task = statement.check(z.describe("The task, in a sentence or two."));
-const outcome = z
-  .enum(["success", "failure", "halted"])
-  .check(z.describe("How it ended. halted: stopped before it was finished."));
-const lessonText = statement.check(z.maxLength(LIMITS.lesson));
 const lessonId = name.check(z.describe("The id of the lesson, or of any of its versions."));
 const ids = z.array(name).check(z.maxLength(LIMITS.items));
 const howMany = z.int().check(z.minimum(0), z.maximum(LIMITS.advice));
@@ -24,6 +18,20 @@ const pinned = optional(
   z.boolean(),
   "A pinned lesson is given for every task, and only a person retires it.",
 );
+
+export const learnGroup: CommandGroup = {
+  usage: "learn",
+  summary: "draw lessons from attempts, and measure whether they help",
+  heading: HEADINGS.build,
+  examples: [
+    'bethink learn record "Upgrade the ORM" --outcome failure --lesson "Regenerate the client after an upgrade"',
+    'bethink learn advise "Upgrade the ORM again"',
+    "bethink learn gather --env hotpotqa --tasks train.json --limit 50 --model ollama/llama3.2",
+    "bethink learn extract --env hotpotqa --model ollama/llama3.2",
+  ],
+};
+
+const ON_LESSONS = { ...IN_EITHER_SCOPE, heading: HELP.lessons, store: "fail" } as const;
 
 export const advise = operation({
   name: "learn-advise",
@@ -42,36 +50,20 @@ export const advise = operation({
     ),
   }),
   access: "read",
-  tool: { title: "Get lessons for a task", idempotent: true },
   async handle({ scope, task, effort = "normal", ...limits }, { services }) {
     const { advise } = await import("../advice.ts");
     const { lessons = ADVICE.lessons, attempts = ADVICE.attempts, budget = ADVICE.budget } = limits;
     return advise(services, scope, { task, effort, lessons, attempts, budget });
   },
-});
-
-export const recordAttempt = operation({
-  name: "learn-record",
-  description:
-    "Records a try at a task and how it ended, so that a like task can profit from it. Use it after a failure, " +
-    "and after a success that was hard won. If it taught you something, give that as `lesson`.",
-  input: z.strictObject({
-    scope,
-    task,
-    outcome,
-    trajectory: optional(text, "What was done and seen, step by step, with any error word for word."),
-    reflection: optional(text, "Why it ended so."),
-    lesson: optional(lessonText, "What to do next time, as one rule that makes sense on its own."),
-    at: details.at,
-    ref: details.ref,
-    sources: details.sources,
-  }),
-  access: "write",
-  tool: { title: "Record an attempt", idempotent: true },
-  async handle({ scope, trajectory = "", reflection = null, ...given }, { services }) {
-    const { recordAttempt } = await import("../own.ts");
-    return recordAttempt(services, scope, { ...given, trajectory, reflection });
+  command: {
+    usage: "learn advise <task...>",
+    summary: "the lessons and past attempts that bear on a task",
+    ...ON_LESSONS,
+    store: "empty",
   },
+  print: renderAdvice,
+  notices: ({ notices }) => notices,
+  tool: { title: "Get lessons for a task", idempotent: true, reply: adviceReply },
 });
 
 export const reportOutcome = operation({
@@ -85,27 +77,20 @@ export const reportOutcome = operation({
     outcome,
   }),
   access: "write",
-  tool: { title: "Report whether lessons helped", idempotent: false },
   async handle({ scope, lessons, outcome }, { services }) {
     const { countOutcome } = await import("../outcomes.ts");
     return services.database.write((writer) => countOutcome(writer, scope, lessons, outcome));
   },
-});
-
-export const listLessons = operation({
-  name: "learn-lessons",
-  description:
-    "Lists every lesson with its votes and how often it helped and harmed, pinned ones first. A lesson is a " +
-    "memory: `remember` with `replaces` edits or pins it, and `retire` removes it.",
-  input: z.strictObject({
-    scope,
-    retired: optional(z.literal(true), "The retired ones, in place of the others."),
-  }),
-  access: "read",
-  tool: { title: "List lessons", idempotent: true },
-  async handle({ scope, retired }, { services }) {
-    const { listLessons } = await import("../lessons.ts");
-    return services.database.read((reader) => listLessons(reader, scope, retired));
+  command: {
+    usage: "learn report <lessons...>",
+    summary: "say how a task ended in which these lessons were followed",
+    ...ON_LESSONS,
+  },
+  print: renderLessons,
+  tool: {
+    title: "Report whether lessons helped",
+    idempotent: false,
+    reply: (lessons) => lessonsReply(lessons),
   },
 });
 
@@ -118,6 +103,7 @@ export const showLesson = operation({
     const { readLesson } = await import("../lessons.ts");
     return services.database.read((reader) => readLesson(reader, scope, id));
   },
+  print: renderLesson,
 });
 
 export const addLesson = operation({
@@ -134,6 +120,14 @@ export const addLesson = operation({
     const { addLesson } = await import("../own.ts");
     return addLesson(services, scope, text, given);
   },
+  command: {
+    usage: "learn add <text...>",
+    summary: "add a lesson in your own words",
+    flags: { attempts: "--attempt <id>", pinned: "--pin" },
+    ...ON_LESSONS,
+    store: "create",
+  },
+  print: renderBriefly,
 });
 
 export const editLesson = operation({
@@ -145,6 +139,22 @@ export const editLesson = operation({
     const { editLesson } = await import("../own.ts");
     return editLesson(services, scope, id, changes);
   },
+  command: [
+    {
+      usage: "learn edit <id> <text...>",
+      summary: "reword a lesson",
+      flags: { pinned: false },
+      ...ON_LESSONS,
+    },
+    ...[true, false].map((pinned) => ({
+      usage: `learn ${pinned ? "pin" : "unpin"} <id>`,
+      summary: pinned ? "give a lesson for every task, and let no model change it" : "undo pin",
+      flags: { text: false, pinned: false } as const,
+      ...ON_LESSONS,
+      prepare: <Given>(given: Given) => ({ ...given, pinned }),
+    })),
+  ],
+  print: renderBriefly,
 });
 
 export const removeLesson = operation({
@@ -161,6 +171,8 @@ export const removeLesson = operation({
       return { ...lesson, retiredAt } as typeof lesson;
     });
   },
+  command: { usage: "learn remove <id>", summary: "retire a lesson", ...ON_LESSONS },
+  print: renderBriefly,
 });
 
 export const exportLessons = operation({
@@ -173,81 +185,45 @@ export const exportLessons = operation({
     const { lessonsAsMarkdown } = await import("../markdown.ts");
     return lessonsAsMarkdown(await services.database.read((reader) => currentLessons(reader, scope)));
   },
+  command: {
+    usage: "learn export",
+    summary: "the lessons as Markdown for an AGENTS.md",
+    ...ON_LESSONS,
+    store: "empty",
+  },
+  print: (markdown) => markdown.trimEnd(),
 });
 
-const reach = {
-  scope: z.optional(scope),
-  environments: optional(z.boolean(), "Look in the scope of every environment too."),
-};
-
-export const listAttempts = operation({
-  name: "learn-attempts",
-  description: "Lists attempts with their outcomes and reflections, newest first.",
+export const listLessons = operation({
+  name: "learn-lessons",
+  description:
+    "Lists every lesson with its votes and how often it helped and harmed, pinned ones first. A lesson is a " +
+    "memory: `remember` with `replaces` edits or pins it, and `retire` removes it.",
   input: z.strictObject({
-    ...reach,
-    outcome: z.optional(outcome),
-    run: optional(name, "Only those that this run gathered."),
-    limit: optional(count, `At most this many: ${LIMITS.items} by default.`),
-    after: optional(name, "The id of the last attempt of the page before, within one scope."),
+    scope,
+    retired: optional(z.literal(true), "The retired ones, in place of the others."),
   }),
   access: "read",
-  async handle({ scope, environments, limit = LIMITS.items, ...wanted }, { services, caller }) {
-    if (environments && wanted.after !== undefined) {
-      throw new BethinkError("invalid", "learn-attempts: pages are of one scope, so name it with after.");
-    }
-    const { listAttempts } = await import("../attempts.ts");
-    return services.database.read(async (reader) => {
-      const lists: Attempt[][] = [];
-      for (const each of await scopesIn(reader, caller, { scope, environments })) {
-        lists.push(await listAttempts(reader, each, { ...wanted, limit }));
-      }
-      return lists
-        .flat()
-        .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))
-        .slice(0, limit);
-    });
+  async handle({ scope, retired }, { services }) {
+    const { listLessons } = await import("../lessons.ts");
+    return services.database.read((reader) => listLessons(reader, scope, retired));
+  },
+  command: {
+    usage: "learn lessons [id]",
+    summary: "list the lessons, or show one with its history",
+    heading: HELP.lessons,
+    fields: { env, id: optional(name, "The lesson to show.") },
+    store: { for: ({ id }) => (id ? "fail" : "empty") },
+    async run({ id, ...input }, terminal) {
+      const scope = await scopeOfFlag(input.env, terminal);
+      return id ? terminal.perform(showLesson, { scope, id }) : terminal.proceed({ ...input, scope });
+    },
+  },
+  print: renderLessons,
+  tool: {
+    title: "List lessons",
+    idempotent: true,
+    fields: { markdown: optional(z.boolean(), "Give them as a Markdown section for an AGENTS.md.") },
+    reply: (lessons, { input }) => lessonsReply(lessons, input.markdown),
   },
 });
-
-export const showAttempt = operation({
-  name: "learn-attempt",
-  description: "Gives one attempt, whole.",
-  input: z.strictObject({ ...reach, id: name.check(z.describe("The id of the attempt.")) }),
-  access: "read",
-  async handle({ id, ...reach }, { services, caller }): Promise<Attempt> {
-    const { ATTEMPT, attemptOf, noSuchAttempt } = await import("../attempts.ts");
-    return services.database.read(async (reader) => {
-      for (const scope of await scopesIn(reader, caller, reach)) {
-        const memory = await reader.get(scope, id);
-        if (memory?.kind === ATTEMPT) return attemptOf(memory);
-      }
-      throw noSuchAttempt(id);
-    });
-  },
-});
-
-async function scopesIn(
-  reader: Reader,
-  caller: Caller,
-  { scope, environments }: { scope?: string; environments?: boolean },
-): Promise<Set<string>> {
-  const others = environments ? (await reader.scopes()).filter(isEnvironmentScope) : [];
-  return new Set([
-    ...(scope === undefined ? [] : [scope]),
-    ...others.filter((each) => reaches(caller, each)),
-  ]);
-}
-
-export const LEARNING = [
-  advise,
-  recordAttempt,
-  reportOutcome,
-  listLessons,
-  showLesson,
-  addLesson,
-  editLesson,
-  removeLesson,
-  exportLessons,
-  listAttempts,
-  showAttempt,
-];

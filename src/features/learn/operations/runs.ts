@@ -1,10 +1,14 @@
 /** The runs that learn with a chat model. */
+
 import * as z from "zod/mini";
+import { UsageError } from "../../../operations/command.ts";
 import { localOnly, name, optional, path, scope } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { runFields } from "../../../services/chat-choice.ts";
 import { CONDITIONS } from "../eval/results.ts";
+import { renderEvaluation, renderExtracted, renderGathered, renderTransferred } from "../render.ts";
 import type * as runs from "../start-runs.ts";
+import { environment, HELP, IN_EITHER_SCOPE, scopeOfFlag } from "./shared.ts";
 
 const load = (): Promise<typeof runs> => import("../start-runs.ts");
 
@@ -17,12 +21,6 @@ function between(
   const number = z.int().check(z.minimum(least), z.maximum(most));
   return z._default(number, usual).check(z.describe(description));
 }
-
-const environment = {
-  env: localOnly(name).check(z.describe("hotpotqa, fever, the path of a module, or exec:COMMAND.")),
-  cwd: z.prefault(path, ".").check(z.describe("What the module's path or the command is relative to.")),
-  examples: optional(path, "A JSON array of worked examples, in place of the environment's own."),
-};
 
 const acting = {
   ...environment,
@@ -39,6 +37,12 @@ const acting = {
 
 const cap = between(1, 200, 20, "With more lessons than this, a removal takes 3 votes.");
 
+const ACTING_FLAGS = {
+  cwd: false,
+  tasks: "--tasks <file>",
+  wikipedia: { spelling: "--wikipedia [api]", preset: "https://en.wikipedia.org/w/api.php" },
+} as const;
+
 export const gather = operation({
   name: "learn-gather",
   description:
@@ -52,6 +56,16 @@ export const gather = operation({
   access: "write",
   local: true,
   handle: async (input, context) => (await load()).gatherRun(input, context),
+  resumable: true,
+  command: {
+    usage: "learn gather",
+    summary: "attempt tasks, reflect on each failure and try again",
+    heading: HELP.runs,
+    examples: ["bethink learn gather --env hotpotqa --tasks train.json --model ollama/llama3.2"],
+    flags: ACTING_FLAGS,
+    store: "create",
+  },
+  print: renderGathered,
 });
 
 export const extract = operation({
@@ -60,6 +74,15 @@ export const extract = operation({
   input: z.strictObject({ scope, cap, ...runFields }),
   access: "write",
   handle: async (input, context) => (await load()).extractRun(input, context),
+  resumable: true,
+  command: {
+    usage: "learn extract",
+    summary: "draw lessons from attempts",
+    heading: HELP.runs,
+    store: "fail",
+    ...IN_EITHER_SCOPE,
+  },
+  print: renderExtracted,
 });
 
 export const transfer = operation({
@@ -74,6 +97,21 @@ export const transfer = operation({
   access: "write",
   local: true,
   handle: async (input, context) => (await load()).transferRun(input, context),
+  resumable: true,
+  command: {
+    usage: "learn transfer",
+    summary: "adapt lessons to another environment",
+    heading: HELP.runs,
+    examples: ["bethink learn transfer --from hotpotqa --env fever --model ollama/llama3.2"],
+    fields: {
+      from: optional(name, "The environment that has the lessons. By default, those of your own scope."),
+    },
+    flags: { from: "--from <environment>", cwd: false },
+    store: "fail",
+    run: async (input, terminal) =>
+      terminal.proceed({ ...input, from: await scopeOfFlag(input.from, terminal) }),
+  },
+  print: renderTransferred,
 });
 
 export const evaluate = operation({
@@ -103,18 +141,25 @@ export const evaluate = operation({
   access: "write",
   local: true,
   handle: async (input, context) => (await load()).evaluationRun(input, context),
+  resumable: true,
+  command: {
+    usage: "learn eval",
+    summary: "measure on held-out tasks whether memory helps",
+    heading: HELP.runs,
+    fields: { extractOnly: optional(z.boolean(), "Stop at each fold's lessons.") },
+    flags: {
+      ...ACTING_FLAGS,
+      conditions: { commas: true },
+      reuse: "--reuse <run>",
+      report: "--report <file>",
+    },
+    store: "create",
+    prepare(given) {
+      if (given.extractOnly && given.conditions)
+        throw new UsageError("give either --extract-only or --conditions");
+      return given.extractOnly ? { ...given, conditions: [] } : given;
+    },
+  },
+  print: renderEvaluation,
+  page: async (result) => (await import("../eval/page.ts")).pageOf(result),
 });
-
-export const environmentScope = operation({
-  name: "learn-scope",
-  description: "Names the scope that holds an environment's attempts and lessons.",
-  input: z.strictObject({
-    env: environment.env.check(z.describe("Also its bare name.")),
-    cwd: environment.cwd,
-  }),
-  access: "read",
-  local: true,
-  handle: async (input, context) => (await load()).scopeOf(input, context),
-});
-
-export const LEARNING_JOBS = [gather, extract, transfer, evaluate];

@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import { name, optional, path } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
+import { loadConfig } from "../../../services/config.ts";
 import { isPostgres } from "../../../store/open.ts";
 import { backUp } from "../../../store/sqlite/backup.ts";
 import { IN_MEMORY } from "../../../store/sqlite/connection.ts";
@@ -18,6 +20,14 @@ export const backup = operation({
   async handle({ file }, { services: { database } }) {
     return { file, ...(await backUp(fileOf(database.location), file)) };
   },
+  command: {
+    usage: "backup <file>",
+    summary: "copy the store to a new file, even while it is in use",
+    heading: HEADINGS.store,
+    examples: ['bethink backup "backups/$(date +%F).db"'],
+    store: "fail",
+  },
+  print: ({ file }) => `Backed up to ${file}.`,
 });
 
 export const restoreBackup = operation({
@@ -35,6 +45,18 @@ export const restoreBackup = operation({
     const store = fileOf(into ?? database.location);
     return { store, ...(await restore(file, store)) };
   },
+  command: {
+    usage: "restore-backup <file>",
+    summary: "replace the store with a backup, keeping a copy of it",
+    heading: HEADINGS.store,
+    examples: ["bethink restore-backup backups/2026-05-08.db"],
+    flags: { into: false },
+    // The store is not opened first, since it may be too damaged for that.
+    store: "unused",
+    prepare: (given, { flags: { store } }) => ({ ...given, into: loadConfig({ store }).store }),
+  },
+  print: ({ store, replaced }) =>
+    `Restored ${store}.${replaced ? `\nWhat it held before is in ${replaced}.` : ""}`,
 });
 
 function fileOf(store: string): string {

@@ -1,22 +1,15 @@
 import * as z from "zod/mini";
+import { counted } from "../../../core/text/phrases.ts";
+import { harmless } from "../../../display/terminal.ts";
 import { nameOf } from "../../../models/embedder.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import { optional, scope } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { journaled } from "../../../runs/journaled.ts";
 import { STORE_SCOPE } from "../../../runs/run.ts";
-import type { ModelStatus } from "../../../services/models.ts";
-import type { Description, EmbedderIdentity } from "../../../store/database.ts";
-
-export interface Status extends Description {
-  store: string;
-  memories: number;
-  scopes: { name: string; memories: number }[];
-  embedder: ModelStatus | null;
-  reranker: ModelStatus | null;
-  entailer: ModelStatus | null;
-  /** Which embedder made the stored vectors, and how many passages still lack one. */
-  vectors: { embedder: EmbedderIdentity | null; missing: number };
-}
+import { renderCheck } from "../render.ts";
+import type { Status } from "../status.ts";
+import { renderStatus } from "../status.ts";
 
 export const status = operation({
   name: "status",
@@ -45,6 +38,16 @@ export const status = operation({
       },
     };
   },
+  command: {
+    usage: "status",
+    summary: "show the store's place, size, scopes and models",
+    heading: HEADINGS.store,
+    examples: ["bethink status", "bethink status --json | jq .scopes"],
+    store: "empty",
+    // A store that is missing is read from memory, but it is still named by its file.
+    run: async (input, { callOwn, show, path }) => show({ ...(await callOwn(input)), store: path }),
+  },
+  print: (status, _wrap, { scopes }) => renderStatus(status, harmless(scopes().scope)),
 });
 
 export const check = operation({
@@ -61,6 +64,15 @@ export const check = operation({
     if (compact && report.ok) await database.compact();
     return report;
   },
+  command: {
+    usage: "check",
+    summary: "verify the store, and rebuild faulty indexes",
+    heading: HEADINGS.store,
+    examples: ["bethink check", "bethink check --compact --store team.db"],
+    store: "fail",
+  },
+  print: renderCheck,
+  exitStatus: ({ ok }) => !ok && "failed",
 });
 
 export const reembed = operation({
@@ -81,6 +93,19 @@ export const reembed = operation({
       return { run: run.id, embedder, embedded, notices };
     });
   },
+  command: {
+    usage: "reembed",
+    summary: "fill in missing vectors, or move to another embedder",
+    heading: HEADINGS.store,
+    examples: ["bethink reembed", "bethink reembed --embedder ./models/my-embedder"],
+    store: "fail",
+    interrupted: "Run it again to go on from here.",
+  },
+  print({ embedded, embedder, notices }) {
+    const outcome =
+      embedded > 0 ? `Embedded ${counted(embedded, "passage")}.` : "Every passage has its vector.";
+    return [`${outcome} The store's embedder is ${embedder}.`, ...notices].join("\n");
+  },
 });
 
 export const indexVectors = operation({
@@ -94,4 +119,12 @@ export const indexVectors = operation({
     await services.database.vectors.index(scope);
     return { scope };
   },
+  command: {
+    usage: "index-vectors",
+    summary: "have Postgres search one very large scope by an index",
+    heading: HEADINGS.teams,
+    examples: ["bethink index-vectors --scope archive"],
+    store: "fail",
+  },
+  print: ({ scope }) => `The vectors of ${scope} are indexed.`,
 });

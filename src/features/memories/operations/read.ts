@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { noSuchMemory } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { localTimestamp } from "../../../core/time.ts";
+import { doubtsAbout, reminderLines } from "../../../display/wording.ts";
 import { search } from "../../../memory/search.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import {
   filterOf,
   filters,
@@ -14,11 +16,21 @@ import {
   time,
 } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
+import { projectRoot, staleNotices } from "../../../services/tied-files.ts";
+import { renderItems, renderList, renderMemory, renderVersions } from "../render.ts";
+import { historyReply, listReply, recollectionReply } from "../replies.ts";
 
 const DEFAULT_LIMIT = 10;
 /** When only a budget is given, it is the budget that should end the list. */
 const LIMIT_UNDER_BUDGET = 200;
 const DEFAULT_PAGE = 50;
+
+const FOR_MODELS = { budget: 2_000, limit: 15, page: 20 };
+
+const tokens = z.int().check(z.minimum(0));
+
+/** What the commands that take a memory's id have in common. */
+export const ON_A_MEMORY = { heading: HEADINGS.change, store: "fail", anyScope: true } as const;
 
 export const recall = operation({
   name: "recall",
@@ -33,7 +45,7 @@ export const recall = operation({
       howMany,
       `At most this many items: ${DEFAULT_LIMIT} by default, or as many as fit a given budget.`,
     ),
-    budget: optional(z.int().check(z.minimum(0)), "The context is at most this many tokens."),
+    budget: optional(tokens, "The context is at most this many tokens."),
     effort: optional(
       z.enum(["fast", "normal", "deep"]),
       "fast uses keywords alone, normal (the default) adds meaning, and deep adds a slower, more exact reranking.",
@@ -47,7 +59,6 @@ export const recall = operation({
     ...filters,
   }),
   access: "read",
-  tool: { title: "Recall", idempotent: true },
   handle(input, { services }) {
     const {
       scope,
@@ -62,6 +73,42 @@ export const recall = operation({
     const request = { query, limit, budget, effort, now, explain, minRelevance };
     const filter = filterOf(input, Date.parse(now));
     return search({ ...services, reranker: services.models.reranker }, [scope, ...also], filter, request);
+  },
+  command: {
+    usage: "recall <query...>",
+    summary: "find the memories that bear on a question",
+    heading: HEADINGS.start,
+    examples: [
+      'bethink recall "why did we drop Redis?" --explain',
+      "bethink recall getUserById --effort fast",
+      'bethink recall "release plans" --speaker Ana --since 2026-05-01',
+      'bethink recall "how do we deploy?" --budget 500 --context',
+    ],
+    fields: { context: optional(z.boolean(), "Print dated, cited text for a prompt.") },
+    store: "empty",
+  },
+  print: ({ items, context }, wrap, { input }) =>
+    "context" in input ? context.trimEnd() : renderItems(items, input.scope, wrap),
+  notices: ({ items, reminders, notices }, { input: { scope, also = [], minRelevance } }) => [
+    ...doubtsAbout(items),
+    ...reminderLines(reminders),
+    ...staleNotices(projectRoot("."), items),
+    ...notices,
+    ...(items.length > 0
+      ? []
+      : [minRelevance ? "Nothing clearly matches." : nothingIn("found", [scope, ...also])]),
+  ],
+  tool: {
+    title: "Recall",
+    idempotent: true,
+    fields: {
+      limit: optional(howMany, `At most this many: ${FOR_MODELS.limit}, or what fits a given budget.`),
+      budget: optional(tokens, `At most this many tokens of memories: ${FOR_MODELS.budget} by default.`),
+    },
+    prepare: (given) =>
+      given.budget === undefined ? { limit: FOR_MODELS.limit, budget: FOR_MODELS.budget, ...given } : given,
+    reply: (found, { scope, project }) =>
+      recollectionReply(found, scope, project ? staleNotices(project, found.items) : []),
   },
 });
 
@@ -79,12 +126,31 @@ export const list = operation({
     ...filters,
   }),
   access: "read",
-  tool: { title: "List memories", idempotent: true },
   handle: ({ scope, limit = DEFAULT_PAGE, after, ...conditions }, { services }) =>
     services.database.read(async (reader) => {
       if (after !== undefined && !(await reader.get(scope, after))) throw noSuchMemory(scope, after);
       return reader.list(scope, filterOf(conditions), { limit, after });
     }),
+  command: {
+    usage: "list",
+    summary: "list a scope's memories, newest first",
+    heading: HEADINGS.change,
+    examples: ["bethink list -n 5", "bethink list --scope personal --tag ops --json"],
+    store: "empty",
+  },
+  print: renderList,
+  notices(memories, { input: { scope, limit = DEFAULT_PAGE } }) {
+    if (memories.length === 0) return [nothingIn("to list", [scope])];
+    return memories.length === limit ? [`For the next page, add --after ${memories[limit - 1].id}`] : [];
+  },
+  tool: {
+    title: "List memories",
+    idempotent: true,
+    personal: "List the user's personal memories, in place of this project's.",
+    fields: { limit: optional(howMany, `At most this many: ${FOR_MODELS.page} by default.`) },
+    prepare: (given) => ({ limit: FOR_MODELS.page, ...given }),
+    reply: (memories, { input }) => listReply(memories, input.limit),
+  },
 });
 
 export const count = operation({
@@ -106,6 +172,8 @@ export const show = operation({
     if (memory === undefined) throw noSuchMemory(scope, id);
     return memory;
   },
+  command: { usage: "show <id>", summary: "show one memory whole, with all its fields", ...ON_A_MEMORY },
+  print: renderMemory,
 });
 
 export const history = operation({
@@ -113,10 +181,16 @@ export const history = operation({
   description: "Gives every version of a memory, whole, oldest first.",
   input: z.strictObject({ scope, id }),
   access: "read",
-  tool: { title: "Show a memory and its history", idempotent: true },
   async handle({ scope, id }, { services }) {
     const versions = await services.database.read((reader) => reader.versions(scope, id));
     if (versions.length === 0) throw noSuchMemory(scope, id);
     return versions;
   },
+  command: { usage: "history <id>", summary: "show every version of a memory, oldest first", ...ON_A_MEMORY },
+  print: renderVersions,
+  tool: { title: "Show a memory and its history", idempotent: true, anyScope: true, reply: historyReply },
 });
+
+function nothingIn(what: string, scopes: string[]): string {
+  return `Nothing ${what} in ${scopes.join(" or ")}. \`bethink status\` lists the scopes.`;
+}

@@ -1,12 +1,19 @@
+import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { BethinkError } from "../../../core/errors.ts";
-import { LIMITS } from "../../../core/limits.ts";
 import type { Memory, Timestamp } from "../../../core/memory.ts";
 import { localTimestamp } from "../../../core/time.ts";
+import { storageNotices } from "../../../display/wording.ts";
 import { remember as rememberDraft } from "../../../memory/remember.ts";
+import { HEADINGS, UsageError } from "../../../operations/command.ts";
 import { details, id, name, optional, scope, statement } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
+import { projectRoot, tieTo } from "../../../services/tied-files.ts";
 import type { Database } from "../../../store/database.ts";
+import { renderReceipt } from "../render.ts";
+import { receiptReply } from "../replies.ts";
+import { ON_A_MEMORY } from "./read.ts";
+
+const file = optional(name, "A file of the project that it is about. It is flagged when that changes.");
 
 export const remember = operation({
   name: "remember",
@@ -28,9 +35,49 @@ export const remember = operation({
     ...details,
   }),
   access: "write",
-  tool: { title: "Remember", idempotent: true },
   async handle({ scope, ...draft }, { services }) {
     return rememberDraft(services, scope, draft);
+  },
+  command: {
+    usage: "remember [text...]",
+    summary: "store one memory, word for word",
+    heading: HEADINGS.start,
+    examples: [
+      'bethink remember "Staging is reset every night" --tag ops',
+      'bethink remember "Staging is reset on Sundays" --replaces 3f9c2a7b1d4e8f60',
+      "git log -1 --format=%B | bethink remember -",
+      'bethink remember -- "--force is banned on main"',
+    ],
+    fields: { file },
+    flags: {
+      replaces: "--replaces <id>",
+      pinned: { negation: "unpin the new version" },
+      byAgent: false,
+      sources: false,
+    },
+    store: "create",
+    anyScope: true,
+    prepare(given) {
+      if (given.text.trim() === "") throw new UsageError("there is no text to remember");
+      if (given.file === undefined) return given;
+      return { ...given, metadata: { ...given.metadata, ...tieTo(projectRoot("."), resolve(given.file)) } };
+    },
+  },
+  print: renderReceipt,
+  notices: storageNotices,
+  tool: {
+    title: "Remember",
+    idempotent: true,
+    anyScope: true,
+    personal: "Set for what is about the user and holds in every project, not just this one.",
+    fields: { file },
+    projectFields: ["file"],
+    prepare: (given, { project }) => ({
+      ...given,
+      metadata: project && given.file ? tieTo(project, given.file) : undefined,
+      byAgent: true,
+    }),
+    reply: receiptReply,
   },
 });
 
@@ -40,8 +87,15 @@ export const retire = operation({
     "Hides a memory that is wrong or no longer wanted from recall. Nothing is erased, and `unretire` undoes it.",
   input: z.strictObject({ scope, id }),
   access: "write",
-  tool: { title: "Retire a memory", idempotent: true },
   handle: (input, { services }) => setRetired(services.database, input, localTimestamp(Date.now())),
+  command: { usage: "retire <id>", summary: "hide a memory from recall, without erasing it", ...ON_A_MEMORY },
+  print: ({ id }) => `Retired ${id}. \`bethink unretire ${id}\` brings it back.`,
+  tool: {
+    title: "Retire a memory",
+    idempotent: true,
+    anyScope: true,
+    reply: ({ id }) => [`Retired ${id}. unretire brings it back.`],
+  },
 });
 
 export const unretire = operation({
@@ -49,8 +103,15 @@ export const unretire = operation({
   description: "Brings a retired memory back into recall.",
   input: z.strictObject({ scope, id }),
   access: "write",
-  tool: { title: "Bring a retired memory back", idempotent: true },
   handle: (input, { services }) => setRetired(services.database, input, null),
+  command: { usage: "unretire <id>", summary: "bring a retired memory back", ...ON_A_MEMORY },
+  print: ({ id }) => `Brought back ${id}.`,
+  tool: {
+    title: "Bring a retired memory back",
+    idempotent: true,
+    anyScope: true,
+    reply: ({ id }) => [`Brought back ${id}.`],
+  },
 });
 
 function setRetired(
@@ -64,30 +125,3 @@ function setRetired(
     return versions[versions.length - 1];
   });
 }
-
-export const forget = operation({
-  name: "forget",
-  description:
-    "Erases memories for good: every version, all that was derived from them, their index entries and their " +
-    "bytes in the store's files. Wiki sentences that rested only on them are withdrawn, and the receipt says what remains.",
-  input: z.strictObject({
-    scope,
-    id: optional(name, "One memory to erase."),
-    ids: optional(z.array(name).check(z.maxLength(LIMITS.ids)), "Several memories to erase."),
-    all: optional(z.literal(true), "Erase all that the scope holds."),
-  }),
-  access: "write",
-  async handle({ scope, id, ids, all }, context) {
-    if ([id, ids, all].filter((target) => target !== undefined).length !== 1) {
-      throw new BethinkError("invalid", "forget: give exactly one of id, ids and all.");
-    }
-    const { forget, forgetAll } = await import("../../../memory/forget.ts");
-    const { forgetWithWiki } = await import("../../../app/forget.ts");
-    const target = { scope, ids: id === undefined ? (ids ?? []) : [id], all: all ?? false };
-    const { HookFiles } = await import("../../../services/hook-files.ts");
-    new HookFiles(context.services.config.store).forget(scope, target.all);
-    return forgetWithWiki(context, target, () =>
-      all ? forgetAll(context.services, scope) : forget(context.services, scope, target.ids),
-    );
-  },
-});

@@ -1,8 +1,10 @@
 /** What goes before a model unasked. The hooks, the middleware, MCP and HTTP all call these two. */
+
 import * as z from "zod/mini";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { localTimestamp } from "../../../core/time.ts";
+import { AS_DATA } from "../../../display/replies.ts";
 import { name, optional, scope, text, time, timeZone } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { isMachine } from "../../../recall/speakers.ts";
@@ -11,6 +13,7 @@ import { recall } from "../../memories/operations/read.ts";
 import { makeBrief } from "../brief.ts";
 import type { Turn } from "../queries.ts";
 import { findRelevant, USUAL_CHARACTERS } from "../relevant.ts";
+import { noNotesIn } from "../render.ts";
 
 /** How many of a conversation's captured turns are read for the context of a prompt. */
 const TURNS_READ = 6;
@@ -37,7 +40,6 @@ export const brief = operation({
     ids,
   }),
   access: "read",
-  tool: { title: "Standing notes", idempotent: true },
   async handle({ scope, also = [], thread, startedAt, characters, budget, ids = true }, { services }) {
     const { currentLessons } = await import("../../learn/lessons.ts");
     const scopes = [scope, ...also];
@@ -53,6 +55,19 @@ export const brief = operation({
       ids,
       lessons,
     });
+  },
+  command: {
+    usage: "notes brief",
+    summary: "print what a coding agent is told at the start",
+    flags: { thread: false, startedAt: false, ids: false },
+    store: "empty",
+  },
+  print: ({ text }) => text,
+  notices: ({ text }, { input: { scope, also = [] } }) => (text === "" ? [noNotesIn([scope, ...also])] : []),
+  tool: {
+    title: "Standing notes",
+    idempotent: true,
+    reply: ({ text }) => (text === "" ? ["There are no standing notes."] : [AS_DATA, text]),
   },
 });
 

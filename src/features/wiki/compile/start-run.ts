@@ -9,7 +9,7 @@ import { OWN_STEPS } from "../../../runs/run.ts";
 import { choose, type Role } from "../../../services/chat-choice.ts";
 import type { Database } from "../../../store/database.ts";
 import { compile, estimate, modelWriter, openWiki, quotingWriter, searchPages } from "../index.ts";
-import type { gateFields } from "../operations/compile.ts";
+import type { gateFields } from "../operations/fields.ts";
 import type { Hit } from "../reading/search.ts";
 import type { Compiled } from "./compile.ts";
 import type { Estimate } from "./estimate.ts";

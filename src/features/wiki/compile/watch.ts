@@ -2,9 +2,7 @@ import { watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError } from "../../../core/errors.ts";
-import type { Watch } from "../../../runs/run.ts";
-import { notify } from "../../../surfaces/cli/terminal.ts";
-import type { Wiki } from "../facade.ts";
+import type { Terminal } from "../../../operations/command.ts";
 import { RAW } from "../vault/layout.ts";
 
 /** A file is taken to be whole once nothing has changed for this long. */
@@ -13,11 +11,11 @@ const RETRY_MS = 60_000;
 
 /** Does `work` now, and after each change in raw/, until the signal. What has to wait is tried again later. */
 export async function onEachChange(
-  wiki: Wiki,
-  { signal }: Watch,
+  vault: string,
+  { watch: { signal }, notify }: Pick<Terminal, "watch" | "notify">,
   work: () => Promise<unknown>,
 ): Promise<never> {
-  const raw = join((await wiki.status()).vault ?? "", RAW);
+  const raw = join(vault, RAW);
   let dueAt = 0;
   const watcher = watch(raw, { recursive: true }, () => {
     dueAt = Date.now() + QUIET_MS;

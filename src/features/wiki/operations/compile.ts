@@ -1,26 +1,37 @@
 import * as z from "zod/mini";
 import { name, optional, statement } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
-import { runFields } from "../../../services/chat-choice.ts";
+import type { Compiled } from "../compile/compile.ts";
 import type * as compiling from "../compile/start-run.ts";
-import { opened, wikiFields } from "./fields.ts";
+import { renderCompiled, renderEstimate } from "../render.ts";
+import { gateFields, HELP, onVault, opened } from "./fields.ts";
+import { wikiStatus } from "./read.ts";
 
 const load = (): Promise<typeof compiling> => import("../compile/start-run.ts");
-
-/** What every operation that writes and checks pages takes. */
-export const gateFields = {
-  ...wikiFields,
-  review: optional(z.boolean(), "False switches Gate 2 off. Pages then say that they are unreviewed."),
-  repairs: optional(
-    z.int().check(z.minimum(0), z.maximum(10)),
-    "How many repairs each gate allows: 2 by default.",
-  ),
-  ...runFields,
-};
 
 const selection = {
   sources: optional(z.array(name), "Only these sources, by name or key."),
   redo: optional(z.boolean(), "Also have the model rewrite what the quoting writer wrote."),
+};
+
+const compileInput = z.strictObject({ ...gateFields, ...selection });
+
+/** What the operations that publish batches have in common. */
+const PUBLISHING = {
+  access: "write",
+  resumable: true,
+  print: renderCompiled,
+  exitStatus({ batches }: Compiled): "failed" | "paused" | false {
+    const statuses = batches.map(({ status }) => status);
+    return statuses.includes("failed") ? "failed" : statuses.includes("held") && "paused";
+  },
+} as const;
+
+const flags = {
+  review: {
+    spelling: "--no-review",
+    description: "switch Gate 2 off; pages then say that they are unreviewed",
+  },
 };
 
 export const compileWiki = operation({
@@ -28,25 +39,53 @@ export const compileWiki = operation({
   description:
     "Writes the pending sources into the wiki, batch by batch, and publishes each batch that passes the gates. " +
     "With no chat model, the pages quote their sources.",
-  input: z.strictObject({ ...gateFields, ...selection }),
-  access: "write",
+  input: compileInput,
   handle: async (input, context) => (await load()).compileAsRun("wiki-compile", input, context, input),
+  ...PUBLISHING,
+  command: {
+    ...onVault(
+      "compile [sources...]",
+      "write the pending sources into pages, check them and publish them",
+      HELP.build,
+    ),
+    examples: [
+      "bethink wiki compile",
+      "bethink wiki compile --model ollama/qwen3 --dry-run",
+      "bethink wiki compile --redo --model ollama/qwen3 --role reviewer=ollama/llama3.3",
+    ],
+    fields: {
+      dryRun: optional(z.boolean(), "Say what it would take, and change nothing."),
+      watch: optional(z.boolean(), "Go on, and compile whatever is added or dropped in raw/."),
+    },
+    flags,
+    async run(input, terminal) {
+      if (input.dryRun) return terminal.perform(estimateWiki, input);
+      if (!input.watch) return terminal.proceed(input);
+      const { onEachChange } = await import("../compile/watch.ts");
+      const { vault } = await terminal.call(wikiStatus, input);
+      return onEachChange(vault ?? "", terminal, async () =>
+        terminal.print(await terminal.callOwn(input), renderCompiled),
+      );
+    },
+  },
 });
 
 export const estimateWiki = operation({
   name: "wiki-estimate",
   description: "Says what a compile would take in calls, tokens and cost. It changes nothing.",
-  input: compileWiki.input,
+  input: compileInput,
   access: "read",
   handle: async (input, context) => (await load()).estimateCompile(input, context),
+  print: renderEstimate,
 });
 
 export const fixWiki = operation({
   name: "wiki-fix",
   description: "Has the writer attend to the minor findings that reviews have left, through the same gates.",
   input: z.strictObject(gateFields),
-  access: "write",
   handle: async (input, context) => (await load()).compileAsRun("wiki-fix", input, context, { fix: true }),
+  ...PUBLISHING,
+  command: { ...onVault("fix", "attend to the minor findings that reviews have left", HELP.care), flags },
 });
 
 export const retryInWiki = operation({
@@ -55,12 +94,13 @@ export const retryInWiki = operation({
     "Sends a held draft through the gates again, as its branch has it now. After a conflict, or with no reviewer " +
     "to pass it, its sources are written anew.",
   input: z.strictObject({ ...gateFields, id: name.check(z.describe("The id of the draft.")) }),
-  access: "write",
   async handle(input, context) {
     const { wiki, keptDraft } = await opened(input, context);
     if (context.resuming === undefined) await keptDraft(wiki.vault, input.id);
     return (await load()).compileAsRun("wiki-held-retry", input, context, { retry: input.id });
   },
+  ...PUBLISHING,
+  command: { ...onVault("held retry <id>", "send a draft through the gates again"), flags },
 });
 
 export const correctWiki = operation({
@@ -71,7 +111,6 @@ export const correctWiki = operation({
     text: statement.check(z.describe("What is right, in words that make sense on their own.")),
     page: optional(name, "The page that it corrects."),
   }),
-  access: "write",
   async handle(input, context) {
     const { wiki, pageNamed, addSources, WIKI } = await opened(input, context);
     const about = input.page && pageNamed(await wiki.vault.working([WIKI]), input.page);
@@ -86,4 +125,6 @@ export const correctWiki = operation({
       sources: sources.map(({ key }) => key),
     });
   },
+  ...PUBLISHING,
+  command: { ...onVault("feedback <text...>", "correct the wiki, through the gates", HELP.care), flags },
 });

@@ -1,8 +1,12 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import type { Access } from "../../../operations/caller.ts";
+import type { CommandGroup, StoreUse } from "../../../operations/command.ts";
 import { optional, path, scope } from "../../../operations/fields.ts";
-import { type Context, type Operation, operation } from "../../../operations/operation.ts";
+import type { Context } from "../../../operations/operation.ts";
+import { runFields } from "../../../services/chat-choice.ts";
 import type * as feature from "../index.ts";
+import { STAMP } from "../vault/layout.ts";
 
 /** What says which wiki an operation is on. */
 export const wikiFields = {
@@ -23,14 +27,39 @@ export async function opened(
   return { ...loaded, wiki: await loaded.openWiki(services, input.scope, input.vault) };
 }
 
-/** An operation that is told which wiki, and nothing else. */
-export function onWiki<Result>(
-  name: string,
-  access: Access,
-  description: string,
-  work: (opened: Opened, context: Context) => Result | Promise<Result>,
-): Operation<typeof wikiOnly, Result> {
-  const handle = async (input: z.output<typeof wikiOnly>, context: Context): Promise<Result> =>
-    work(await opened(input, context), context);
-  return operation({ name, description, input: wikiOnly, access, handle });
+export const HELP = { build: "Build:", read: "Read:", care: "Look after:" };
+
+/** Makes a command work on the vault that --vault names, or that it is run in, or else on the scope's. */
+export const ON_VAULT = {
+  // A vault needs a store for its index. With neither, there is no wiki to find.
+  store: { for: ({ vault }: { vault?: string }): StoreUse => (vault ? "create" : "empty") },
+  prepare: <Given extends { vault?: string }>(given: Given): Given => ({
+    ...given,
+    vault: given.vault ?? enclosingVault(process.cwd()),
+  }),
+};
+
+function enclosingVault(folder: string): string | undefined {
+  if (existsSync(join(folder, STAMP))) return folder;
+  return dirname(folder) === folder ? undefined : enclosingVault(dirname(folder));
 }
+
+/** The declaration of a command that needs nothing but the vault and its own arguments. */
+export function onVault(
+  usage: string,
+  summary: string,
+  heading?: string,
+): typeof ON_VAULT & Omit<CommandGroup, "fields"> {
+  return { usage: `wiki ${usage}`, summary, heading, ...ON_VAULT };
+}
+
+/** What every operation that writes and checks pages takes. */
+export const gateFields = {
+  ...wikiFields,
+  review: optional(z.boolean(), "False switches Gate 2 off. Pages then say that they are unreviewed."),
+  repairs: optional(
+    z.int().check(z.minimum(0), z.maximum(10)),
+    "How many repairs each gate allows: 2 by default.",
+  ),
+  ...runFields,
+};

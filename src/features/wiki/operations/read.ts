@@ -2,11 +2,26 @@ import * as z from "zod/mini";
 import { count, name, optional } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { ask } from "../../ask/operations.ts";
+import { renderAnswer } from "../../ask/render.ts";
 import { recall } from "../../memories/operations/read.ts";
 import type { WikiStatus } from "../reading/status.ts";
-import { onWiki, opened, wikiFields } from "./fields.ts";
+import {
+  renderDraft,
+  renderHeld,
+  renderHits,
+  renderInbox,
+  renderLint,
+  renderPages,
+  renderSentences,
+  renderSources,
+  renderStatus,
+} from "../render.ts";
+import { hitsReply, pageReply } from "../replies.ts";
+import { HELP, onVault, opened, wikiFields, wikiOnly } from "./fields.ts";
 
 const DEFAULT_HITS = 8;
+const LINES_FOR_MODELS = 200;
+const LINES = /^([1-9]\d*)([-:]([1-9]\d*)?)?$/;
 
 const page = name.check(
   z.describe('The path of the page, such as "wiki/entities/Ada Lovelace.md", or its name.'),
@@ -25,12 +40,15 @@ export const searchWiki = operation({
     effort: recall.input.shape.effort,
   }),
   access: "read",
-  tool: { title: "Search the wiki", idempotent: true },
   async handle({ query, limit = DEFAULT_HITS, effort = "normal", ...where }, context) {
     const { wiki, refreshIndex, searchPages } = await opened(where, context);
     await refreshIndex(wiki);
     return searchPages(wiki, { query, limit, effort }, context.services.models.reranker);
   },
+  command: onVault("search <query...>", "find passages of the pages", HELP.read),
+  print: renderHits,
+  notices: ({ items, notices }) => [...notices, ...(items.length === 0 ? ["Nothing found."] : [])],
+  tool: { title: "Search the wiki", idempotent: true, anyScope: true, reply: hitsReply },
 });
 
 export const getWikiPage = operation({
@@ -44,10 +62,35 @@ export const getWikiPage = operation({
     to: optional(line, "The last line."),
   }),
   access: "read",
-  tool: { title: "Read a wiki page", idempotent: true },
   async handle(input, context) {
     const { wiki, getPage } = await opened(input, context);
     return getPage(wiki.vault, input.page, input);
+  },
+  command: {
+    ...onVault("get <page>", "print a page", HELP.read),
+    fields: {
+      lines: optional(
+        name.check(z.regex(LINES, "must be a line, or lines such as 10-40 or 10-")),
+        "Only these lines, such as 10-40 or 10-.",
+      ),
+    },
+    flags: { from: false, to: false },
+    run(input, { proceed }) {
+      const [, from, dash, to] = LINES.exec(input.lines ?? "") ?? [];
+      return proceed({
+        ...input,
+        from: Number(from) || undefined,
+        to: Number(dash ? to : from) || undefined,
+      });
+    },
+  },
+  print: ({ text }) => text,
+  tool: {
+    title: "Read a wiki page",
+    idempotent: true,
+    anyScope: true,
+    prepare: ({ page, from = 1, to = from + LINES_FOR_MODELS - 1 }) => ({ page, from, to }),
+    reply: pageReply,
   },
 });
 
@@ -63,27 +106,50 @@ export const askWiki = operation({
     await refreshIndex(wiki);
     return ask.handle({ ...input, scope: wiki.scope, ...passagesOnly(wiki) }, context);
   },
+  command: {
+    ...onVault("ask <question...>", "answer a question from the pages, with citations", HELP.read),
+    followsRun: true,
+  },
+  print: (answer, wrap) => renderAnswer(answer, wrap, answer.citations.at(0)?.scope),
+  notices: ({ notices }) => notices,
 });
 
-export const wikiStatus = onWiki(
-  "wiki-status",
-  "read",
-  "Counts the wiki's pages and sources, and what waits for a compile or for a person.",
-  async ({ wiki, statusOf }, context): Promise<WikiStatus> => {
+export const wikiStatus = operation({
+  name: "wiki-status",
+  description: "Counts the wiki's pages and sources, and what waits for a compile or for a person.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context): Promise<WikiStatus> {
+    const { wiki, statusOf } = await opened(input, context);
     return { ...(await statusOf(wiki)), ...(!context.caller.local && { vault: null }) };
   },
-);
+  command: onVault("status", "what there is, and what waits", HELP.read),
+  print: renderStatus,
+});
 
-export const wikiPages = onWiki("wiki-pages", "read", "Lists the wiki's pages.", ({ wiki, listPages }) =>
-  listPages(wiki.vault),
-);
+export const wikiPages = operation({
+  name: "wiki-pages",
+  description: "Lists the wiki's pages.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, listPages } = await opened(input, context);
+    return listPages(wiki.vault);
+  },
+  command: onVault("pages", "list the pages", HELP.read),
+  print: renderPages,
+});
 
-export const wikiGraph = onWiki(
-  "wiki-graph",
-  "read",
-  "Gives the wiki's pages and the links between them.",
-  ({ wiki, linkGraph }) => linkGraph(wiki.vault),
-);
+export const wikiGraph = operation({
+  name: "wiki-graph",
+  description: "Gives the wiki's pages and the links between them.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, linkGraph } = await opened(input, context);
+    return linkGraph(wiki.vault);
+  },
+});
 
 export const wikiSentences = operation({
   name: "wiki-sentences",
@@ -94,28 +160,49 @@ export const wikiSentences = operation({
     const { wiki, citedSentences } = await opened(input, context);
     return citedSentences(wiki.vault, input.page);
   },
+  command: onVault("sentences <page>", "a page's sentences, each with the passages that it cites", HELP.read),
+  print: renderSentences,
 });
 
-export const wikiSources = onWiki(
-  "wiki-sources",
-  "read",
-  "Lists the wiki's sources, each with its origin, and whether it is pending, held or compiled.",
-  ({ wiki, listSources }) => listSources(wiki.vault),
-);
+export const wikiSources = operation({
+  name: "wiki-sources",
+  description: "Lists the wiki's sources, each with its origin, and whether it is pending, held or compiled.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, listSources } = await opened(input, context);
+    return listSources(wiki.vault);
+  },
+  command: onVault("sources", "list the sources", HELP.read),
+  print: renderSources,
+});
 
-export const wikiInbox = onWiki(
-  "wiki-inbox",
-  "read",
-  "Lists the notes that wait for the wiki's owner: contradictions, doubts, proposals and held drafts.",
-  ({ wiki, listInbox }) => listInbox(wiki.vault),
-);
+export const wikiInbox = operation({
+  name: "wiki-inbox",
+  description:
+    "Lists the notes that wait for the wiki's owner: contradictions, doubts, proposals and held drafts.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, listInbox } = await opened(input, context);
+    return listInbox(wiki.vault);
+  },
+  command: { ...onVault("inbox list", "the notes"), isDefault: true },
+  print: renderInbox,
+});
 
-export const wikiHeld = onWiki(
-  "wiki-held",
-  "read",
-  "Lists the drafts that could not be published.",
-  ({ wiki, listHeld }) => listHeld(wiki.vault),
-);
+export const wikiHeld = operation({
+  name: "wiki-held",
+  description: "Lists the drafts that could not be published.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, listHeld } = await opened(input, context);
+    return listHeld(wiki.vault);
+  },
+  command: { ...onVault("held list", "the held drafts"), isDefault: true },
+  print: renderHeld,
+});
 
 export const showWikiHeld = operation({
   name: "wiki-held-show",
@@ -126,11 +213,21 @@ export const showWikiHeld = operation({
     const { wiki, showHeld } = await opened(input, context);
     return showHeld(wiki.vault, input.id);
   },
+  command: onVault("held show <id>", "a draft's findings and diff"),
+  print: renderDraft,
 });
 
-export const lintWiki = onWiki(
-  "wiki-lint",
-  "read",
-  "Checks every page's front matter, links, citations and quotations, and the index. It needs no model.",
-  ({ wiki, lint }) => lint(wiki.vault),
-);
+export const lintWiki = operation({
+  name: "wiki-lint",
+  description:
+    "Checks every page's front matter, links, citations and quotations, and the index. It needs no model.",
+  input: wikiOnly,
+  access: "read",
+  async handle(input, context) {
+    const { wiki, lint } = await opened(input, context);
+    return lint(wiki.vault);
+  },
+  command: onVault("lint", "check the whole vault, with no model", HELP.read),
+  print: renderLint,
+  exitStatus: ({ ok }) => !ok && "failed",
+});

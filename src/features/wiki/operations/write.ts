@@ -1,12 +1,38 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import type { CommandGroup } from "../../../operations/command.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import { localOnly, name, optional, path, scope, text } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import type { Database } from "../../../store/database.ts";
-import { onWiki, opened, wikiFields, wikiOnly } from "./fields.ts";
+import { renderAdded, renderPurged, renderRemoved, renderUndone } from "../render.ts";
+import { HELP, ON_VAULT, onVault, opened, wikiFields, wikiOnly } from "./fields.ts";
 
 const source = name.check(z.describe("The source's name, key or origin, or the path of its original."));
+
+export const wikiGroup: CommandGroup = {
+  usage: "wiki",
+  summary: "compile sources into a Markdown wiki whose every sentence is cited and checked",
+  heading: HEADINGS.build,
+  examples: [
+    "bethink wiki init --vault ~/wiki",
+    "bethink wiki add papers/ https://example.com/post",
+    "bethink wiki compile",
+    'bethink wiki search "who built the bridge?"',
+  ],
+  fields: { vault: optional(name, "The wiki's folder. By default the one you are in, or else the scope's.") },
+};
+export const heldGroup: CommandGroup = {
+  usage: "wiki held",
+  summary: "list, show, retry or abandon drafts that were not published",
+  heading: HELP.care,
+};
+export const inboxGroup: CommandGroup = {
+  usage: "wiki inbox",
+  summary: "list or resolve the notes that wait for you",
+  heading: HELP.care,
+};
 
 export const initWiki = operation({
   name: "wiki-init",
@@ -27,6 +53,17 @@ export const initWiki = operation({
     await refreshIndex(wiki);
     return { vault: vault.root, created, scopes: wiki.scopes };
   },
+  command: {
+    usage: "wiki init [folder]",
+    summary: "make a vault, and attach it to the scope",
+    heading: HELP.build,
+    fields: { folder: optional(name, "The same as --vault: ./wiki by default.") },
+    store: "create",
+    prepare: (given) => ({ ...given, vault: given.folder ?? given.vault ?? "wiki" }),
+  },
+  print: ({ vault, created, scopes }) =>
+    `${created ? "Made a vault in" : "Found the vault in"} ${vault}, attached to ${scopes.join(", ")}.\n` +
+    "Add sources with `bethink wiki add`, then run `bethink wiki compile`.",
 });
 
 export const detachWiki = operation({
@@ -47,6 +84,8 @@ export const detachWiki = operation({
     await detach(database, scope, vault);
     return { vault, scope };
   },
+  command: onVault("detach", "take the vault's pages out of the scope's recall", HELP.care),
+  print: ({ vault, scope }) => `Detached ${vault} from ${scope}.`,
 });
 
 export const addToWiki = operation({
@@ -79,6 +118,28 @@ export const addToWiki = operation({
     if (added.sources.some(({ withdrawn }) => withdrawn > 0)) await refreshIndex(wiki);
     return added;
   },
+  command: {
+    ...onVault("add [places...]", "add sources: Markdown, text, HTML, PDF, DOCX or subtitles", HELP.build),
+    examples: [
+      "bethink wiki add report.pdf notes/",
+      "pbpaste | bethink wiki add - --name Minutes",
+      "bethink wiki add --thread launch",
+    ],
+    fields: { name: optional(name, "A file name for the text on stdin, which - stands for.") },
+    flags: { threads: "--thread <name>", texts: false },
+    async prepare({ places = [], ...given }, { readText }) {
+      const dash = places.find((place) => place === "-");
+      const readsStdin = dash || (places.length === 0 && !given.threads);
+      const texts = readsStdin ? [{ text: await readText(dash), name: given.name }] : [];
+      return ON_VAULT.prepare({ ...given, texts, places: places.filter((place) => place !== "-") });
+    },
+  },
+  print: renderAdded,
+  notices: ({ sources, refused }) => [
+    ...sources.flatMap(({ notice }) => notice ?? []),
+    ...refused.map(({ reason }) => `error: ${reason}`),
+  ],
+  exitStatus: ({ refused }) => refused.length > 0 && "failed",
 });
 
 export const removeFromWiki = operation({
@@ -92,6 +153,12 @@ export const removeFromWiki = operation({
     const { source, withdrawn } = await removeSource(wiki, input.source);
     return { key: source.key, name: source.name, withdrawn };
   },
+  command: onVault(
+    "remove <source>",
+    "take a source out, with the sentences that rested only on it",
+    HELP.care,
+  ),
+  print: renderRemoved,
 });
 
 export const purgeFromWiki = operation({
@@ -109,6 +176,8 @@ export const purgeFromWiki = operation({
     await context.services.scrubbing.scrub();
     return purged;
   },
+  command: onVault("purge <source>", "rewrite git's history without a removed source, for good", HELP.care),
+  print: renderPurged,
 });
 
 /** Their replies quote the sources, and their drafts begin at commits that are no more. */
@@ -119,12 +188,18 @@ function eraseCompiles(database: Database, scopes: string[]): Promise<void> {
   });
 }
 
-export const undoInWiki = onWiki(
-  "wiki-undo",
-  "write",
-  "Takes back the latest published batch, in a new commit. Its sources are pending again.",
-  ({ wiki, undo }) => undo(wiki),
-);
+export const undoInWiki = operation({
+  name: "wiki-undo",
+  description: "Takes back the latest published batch, in a new commit. Its sources are pending again.",
+  input: wikiOnly,
+  access: "write",
+  async handle(input, context) {
+    const { wiki, undo } = await opened(input, context);
+    return undo(wiki);
+  },
+  command: onVault("undo", "take back the latest published batch", HELP.care),
+  print: renderUndone,
+});
 
 export const resolveInWiki = operation({
   name: "wiki-inbox-resolve",
@@ -136,6 +211,8 @@ export const resolveInWiki = operation({
     await resolveNote(wiki.vault, id);
     return { id };
   },
+  command: onVault("inbox resolve <id...>", "take a note out of the inbox"),
+  print: ({ id }) => `Resolved ${id}.`,
 });
 
 export const abandonInWiki = operation({
@@ -148,24 +225,34 @@ export const abandonInWiki = operation({
     await abandon(wiki.vault, (await keptDraft(wiki.vault, id)).batch.id);
     return { id };
   },
+  command: onVault("held abandon <id>", "delete a draft, whose sources are then pending"),
+  print: ({ id }) => `Abandoned ${id}. Its sources are pending.`,
 });
 
-export const pauseWiki = onWiki(
-  "wiki-pause",
-  "write",
-  "Keeps every compile of the vault from starting another batch.",
-  ({ wiki, setControl, controlsOf }) => {
+export const pauseWiki = operation({
+  name: "wiki-pause",
+  description: "Keeps every compile of the vault from starting another batch.",
+  input: wikiOnly,
+  access: "write",
+  async handle(input, context) {
+    const { wiki, setControl, controlsOf } = await opened(input, context);
     setControl(wiki.vault, "paused");
     return controlsOf(wiki.vault);
   },
-);
+  command: onVault("pause", "keep compiles from starting another batch", HELP.care),
+  print: () => "Paused. `bethink wiki resume` lifts that.",
+});
 
-export const resumeWiki = onWiki(
-  "wiki-resume",
-  "write",
-  "Lifts a pause, and ends the cooldown that follows a reviewer's failure.",
-  ({ wiki, clearControls, controlsOf }) => {
+export const resumeWiki = operation({
+  name: "wiki-resume",
+  description: "Lifts a pause, and ends the cooldown that follows a reviewer's failure.",
+  input: wikiOnly,
+  access: "write",
+  async handle(input, context) {
+    const { wiki, clearControls, controlsOf } = await opened(input, context);
     clearControls(wiki.vault);
     return controlsOf(wiki.vault);
   },
-);
+  command: onVault("resume", "lift a pause or a cooldown", HELP.care),
+  print: () => "Resumed. `bethink wiki compile` goes on.",
+});

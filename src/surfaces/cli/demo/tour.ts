@@ -1,12 +1,15 @@
 import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { RecallOptions, Scope } from "../../../app/scope.ts";
-import { renderErasure, renderItems, renderVersions } from "../../../features/memories/render.ts";
-import { interruptibly } from "../exit.ts";
-import type { GlobalOptions } from "../options.ts";
-import { openSession, type Session } from "../session.ts";
-import { notify, paint, print, type Render } from "../terminal.ts";
+import { renderErasure } from "../../../app/render-erasure.ts";
+import { type RecallOptions, Scope } from "../../../app/scope.ts";
+import type { Render } from "../../../display/terminal.ts";
+import { paint } from "../../../display/terminal.ts";
+import { renderItems, renderVersions } from "../../../features/memories/render.ts";
+import type { GlobalFlags } from "../../../operations/command.ts";
+import type { Session } from "../session.ts";
+import { withSession } from "../session.ts";
+import { notify, print } from "../terminal.ts";
 import { SAMPLE } from "./sample.ts";
 
 const TODAY = "2026-06-01T09:00:00Z";
@@ -21,33 +24,29 @@ interface Tour {
 }
 
 /** Every result shown is the library's own, from a store that is deleted afterwards. */
-export function runDemo({ embedder, json }: GlobalOptions): Promise<void> {
-  return interruptibly("The scratch store is deleted.", async (signal) => {
-    const folder = await mkdtemp(join(tmpdir(), "bethink-demo-"));
-    const show: Tour["show"] = (step, result, render) => {
-      signal.throwIfAborted();
-      return print(
-        { step, result },
-        (shown, wrap) => `${paint(["bold", "green"], wrap(step))}\n${render(shown.result, wrap)}\n`,
-        json,
-      );
-    };
-    try {
-      const session = await openSession(
-        { store: join(folder, "demo.db"), embedder },
-        { ifMissing: "create", signal },
-      );
-      await walkThrough({
-        team: session.store.scope("ferry-team"),
-        folder,
-        watch: session.watch,
-        show,
-      }).finally(session.close);
-    } finally {
-      await rm(folder, { recursive: true, force: true });
-    }
-    notify('The scratch store is deleted. For your own: bethink remember "…", then bethink recall "…".');
-  });
+export async function runDemo({ embedder, json }: GlobalFlags): Promise<void> {
+  const folder = await mkdtemp(join(tmpdir(), "bethink-demo-"));
+  try {
+    await withSession(
+      { store: join(folder, "demo.db"), embedder },
+      { store: "create", interrupted: "The scratch store is deleted." },
+      ({ call, watch }) => {
+        const show: Tour["show"] = (step, result, render) => {
+          watch.signal?.throwIfAborted();
+          return print(
+            { step, result },
+            async (shown, wrap) =>
+              `${paint(["bold", "green"], wrap(step))}\n${await render(shown.result, wrap)}\n`,
+            json,
+          );
+        };
+        return walkThrough({ team: new Scope("ferry-team", call), folder, watch, show });
+      },
+    );
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+  notify('The scratch store is deleted. For your own: bethink remember "…", then bethink recall "…".');
 }
 
 async function walkThrough(tour: Tour): Promise<void> {

@@ -1,0 +1,65 @@
+/** Where forgetting meets the wiki. */
+import { messageOf } from "../core/errors.ts";
+import { shellWord } from "../core/text/phrases.ts";
+import { detach, vaultsOf } from "../features/wiki/attachments.ts";
+import type { ForgetReceipt } from "../memory/forget.ts";
+import type { Context } from "../operations/operation.ts";
+
+/** Something that forgetting could not reach. */
+export interface Remainder {
+  what: string;
+  /** What removes it. */
+  command: string;
+}
+
+/** Only a scope that has a wiki gets these. */
+export interface WikiErasure {
+  /** Live wiki sentences that rested only on what was forgotten. */
+  withdrawn?: number;
+  remains?: Remainder[];
+}
+
+/** Erases, and then withdraws from the scope's vaults whatever rested on what was erased. */
+export async function forgetWithWiki(
+  { services, caller }: Context,
+  { scope, ids, all }: { scope: string; ids: string[]; all: boolean },
+  erase: () => Promise<ForgetReceipt>,
+): Promise<ForgetReceipt & WikiErasure> {
+  const { database, scrubbing } = services;
+  const roots = await vaultsOf(database, scope);
+  if (roots.length === 0) return erase();
+
+  const { openWiki, removeForgotten, dropIndex, shelfOf, vaultId, pagesBehind } = await import(
+    "../features/wiki/index.ts"
+  );
+  const pages = await pagesBehind(database, scope, ids);
+  const receipt = await erase();
+  const remains = pages.map(
+    (page): Remainder => ({
+      what: `The page ${page} still says what its passage in the index did. Edit it, or remove its source.`,
+      command: `bethink wiki sentences ${shellWord(page)} --scope ${shellWord(scope)}`,
+    }),
+  );
+  let withdrawn = 0;
+  for (const root of roots) {
+    const where = caller.local ? `--vault ${shellWord(root)}` : "--vault DIR";
+    try {
+      for (const each of await removeForgotten(await openWiki(services, scope, root))) {
+        withdrawn += each.withdrawn;
+        const what = "The vault's git history holds the text, and the sentences that rested on it.";
+        remains.push({ what, command: `bethink wiki purge ${each.source.key} ${where}` });
+      }
+      if (!all) continue;
+      await dropIndex(database, shelfOf(scope, vaultId(root)));
+      await detach(database, scope, root);
+      remains.push({
+        what: "The vault is detached, and keeps its other sources and their pages.",
+        command: `bethink wiki remove SOURCE ${where}`,
+      });
+    } catch (error) {
+      const what = `A vault could not be reached, and may still quote what was forgotten. ${caller.local ? messageOf(error) : ""}`;
+      remains.push({ what: what.trim(), command: `bethink wiki compile ${where}` });
+    }
+  }
+  return { ...receipt, status: await scrubbing.scrub(), withdrawn, remains };
+}

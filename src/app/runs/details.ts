@@ -1,0 +1,50 @@
+import type { Json } from "../../core/memory.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { reaches } from "../../operations/caller.ts";
+import { noSuchRun } from "../../runs/journaled.ts";
+import { isHeld } from "../../runs/lease.ts";
+import { OWN_STEPS, STORE_SCOPE } from "../../runs/run.ts";
+import type { Journal, RunRecord } from "../../store/journal.ts";
+
+export type RunSummary = Omit<RunRecord, "lease" | "failures">;
+
+export interface RunDetails extends RunSummary {
+  /** These three are null when the run has none, or a memory that it rested on was forgotten. */
+  input: Json;
+  result: Json;
+  /** Why it last stopped short. */
+  reason: string | null;
+  steps?: { key: string; value: Json }[];
+}
+
+/** Another's run is not told apart from one that does not exist. */
+export async function recordOf(journal: Journal, id: string, caller: Caller): Promise<RunRecord> {
+  const record = await journal.run(id);
+  if (!record || !reaches(caller, record.scope)) throw noSuchRun(id);
+  return record;
+}
+
+export async function detailsOf(journal: Journal, id: string, caller: Caller): Promise<RunDetails> {
+  const record = await recordOf(journal, id, caller);
+  const kept = async <Value>(key: string): Promise<Value> =>
+    JSON.parse((await journal.step(id, key)) ?? "null");
+  const input = await kept<{ also?: string[] } | null>(OWN_STEPS.input);
+  // It may quote the other scopes that it read.
+  if (!(input?.also ?? []).every((scope) => reaches(caller, scope))) throw noSuchRun(id);
+  const discreet = isOperator(caller) ? null : await kept<string | null>(OWN_STEPS.discreetReason);
+  return {
+    ...summaryOf(record),
+    input,
+    result: await kept(OWN_STEPS.result),
+    reason: discreet ?? (await kept(OWN_STEPS.reason)),
+  };
+}
+
+export function isOperator(caller: Caller): boolean {
+  return reaches(caller, STORE_SCOPE);
+}
+
+/** A process that was killed had no time to say so. */
+export function summaryOf({ lease, failures: _failures, ...run }: RunRecord): RunSummary {
+  return run.status === "running" && !isHeld(lease) ? { ...run, status: "interrupted" } : run;
+}

@@ -1,0 +1,4 @@
+export * from "./attempts.ts";
+export * from "./lessons.ts";
+export * from "./runs.ts";
+export { environmentScope } from "./shared.ts";

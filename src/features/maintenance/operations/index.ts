@@ -1,0 +1,3 @@
+export * from "./backup.ts";
+export * from "./doctor.ts";
+export * from "./store.ts";

@@ -1,0 +1,2 @@
+export * from "./training.ts";
+export * from "./use.ts";

@@ -1,0 +1,3 @@
+export * from "./files.ts";
+export * from "./servers.ts";
+export * from "./setup.ts";
