@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { paint } from "../../../display/terminal.ts";
 import type { Diagnosis } from "../../../features/maintenance/doctor.ts";
-import { doctor as diagnose } from "../../../features/maintenance/operations/doctor.ts";
+import { doctor as diagnose } from "../../../features/maintenance/operations/index.ts";
 import { renderDiagnosis } from "../../../features/maintenance/render.ts";
 import { HEADINGS } from "../../../operations/command.ts";
 import { optional } from "../../../operations/fields.ts";
