@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { BethinkError } from "../../core/errors.ts";
-import { decode } from "./dialect.ts";
 import { explain, isLoss, isRefusal, locationOf, unreachable } from "./errors.ts";
+import { decode } from "./parameters.ts";
 import { Session } from "./session.ts";
 
 const CONNECTIONS = 10;

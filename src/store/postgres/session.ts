@@ -1,9 +1,11 @@
 import type pg from "pg";
 import type { Sql } from "../sql/engine.ts";
-import { decodeJson, statementOf } from "./dialect.ts";
+import { postgresDialect } from "./dialect.ts";
+import { decodeJson, numberParameters } from "./parameters.ts";
 
 /** One connection of the pool, for the length of one job. Its statements are pipelined, and run in order. */
 export class Session implements Sql {
+  readonly dialect = postgresDialect;
   readonly #client: pg.ClientBase;
   #failure: unknown;
 
@@ -24,7 +26,7 @@ export class Session implements Sql {
 
   /** Waits for no answer, which saves a round trip. A failure is thrown by the next statement that does. */
   run(sql: string, ...parameters: unknown[]): void {
-    const { name, text, bind } = statementOf(sql);
+    const { name, text, bind } = numberParameters(sql);
     void Promise.allSettled([this.#ask({ name, text, values: bind(parameters) })]);
   }
 
@@ -37,7 +39,7 @@ export class Session implements Sql {
   }
 
   async rows<T>(sql: string, ...parameters: unknown[]): Promise<T[]> {
-    const { name, text, bind } = statementOf(sql);
+    const { name, text, bind } = numberParameters(sql);
     return (await this.#ask({ name, text, values: bind(parameters) })).rows;
   }
 
@@ -79,10 +81,10 @@ export class Session implements Sql {
       `WITH added AS (
          INSERT INTO vectors (scope, passage, code)
          SELECT p.scope, p.id, code FROM unnest(CAST(:passages AS bigint[]), CAST(:codes AS bytea[])) AS given (id, code)
-         JOIN passages AS p ON p.id = given.id WHERE p.vector IS NULL
+         ${this.dialect.join("passages", "p", "p.id = given.id")} WHERE p.vector IS NULL
          RETURNING id, passage)
        UPDATE passages SET vector = (SELECT id FROM added WHERE passage = passages.id)
-       WHERE id IN (SELECT passage FROM added)`,
+       WHERE id = ANY(ARRAY(SELECT passage FROM added))`,
       {
         passages: vectors.map(({ passage }) => passage),
         codes: vectors.map(({ code }) => Buffer.from(code.buffer, code.byteOffset, code.length)),

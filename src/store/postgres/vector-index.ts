@@ -88,7 +88,7 @@ class IndexedSpace implements VectorSpace {
   #read(passages: number[]): Promise<Coded[]> {
     return this.#pool.use((session) =>
       session.rows(
-        `SELECT p.id AS passage, v.code FROM passages AS p JOIN vectors AS v ON v.id = p.vector
+        `SELECT p.id AS passage, v.code FROM passages AS p ${session.dialect.join("vectors", "v", "v.id = p.vector")}
          WHERE p.id = ANY(:passages) AND +p.scope = :scope`,
         { passages, scope: this.#scope },
       ),

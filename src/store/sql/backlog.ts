@@ -1,6 +1,6 @@
 import type { Backlog, BacklogEntry, Task } from "../backlog.ts";
 import type { Sql } from "./engine.ts";
-import { type MemoryRow, rowOf, SELECT_MEMORIES } from "./rows.ts";
+import { type MemoryRow, rowOf, selectMemories } from "./rows.ts";
 
 const TASKS: Task[] = ["index", "notes", "notes-by-meaning", "links"];
 const SCOPE_NAMED = "(SELECT id FROM scopes WHERE name = :scope)";
@@ -13,23 +13,25 @@ export class SqlBacklog implements Backlog {
   }
 
   async waiting(scopes?: string[]): Promise<{ scope: string; task: Task }[]> {
+    const { dialect } = this.#sql;
     return this.#sql.rows(
-      `SELECT s.name AS scope, value AS task FROM scopes AS s, json_each(:tasks)
-       WHERE ${scopes ? "s.name IN (SELECT value FROM json_each(:scopes)) AND" : ""}
+      `SELECT s.name AS scope, value AS task FROM scopes AS s, ${dialect.listTable(":tasks")}
+       WHERE ${scopes ? `s.name ${dialect.inList(":scopes")} AND` : ""}
          EXISTS (SELECT 1 FROM backlog WHERE scope = s.id AND task = value)`,
-      { tasks: JSON.stringify(TASKS), scopes: JSON.stringify(scopes) },
+      { tasks: dialect.list(TASKS), scopes: dialect.list(scopes ?? []) },
     );
   }
 
   async next(scope: string, task: Task, limit: number): Promise<BacklogEntry[]> {
+    const { dialect } = this.#sql;
     const entries = await this.#sql.rows<{ id: number; memory: number }>(
       `SELECT id, memory FROM backlog WHERE scope = ${SCOPE_NAMED} AND task = :task ORDER BY memory DESC LIMIT :limit`,
       { scope, task, limit },
     );
     const entryOf = new Map(entries.map(({ id, memory }) => [memory, id]));
     const rows = await this.#sql.rows<MemoryRow>(
-      `${SELECT_MEMORIES} WHERE m.key IN (SELECT value FROM json_each(?)) ORDER BY m.key DESC`,
-      JSON.stringify([...entryOf.keys()]),
+      `${selectMemories(dialect)} WHERE m.key ${dialect.inList("?")} ORDER BY m.key DESC`,
+      dialect.list([...entryOf.keys()]),
     );
     const found: BacklogEntry[] = [];
     for (const row of rows) {
@@ -40,12 +42,13 @@ export class SqlBacklog implements Backlog {
 
   async add(scope: string, task: Task, memories: string[] | number[]): Promise<void> {
     if (memories.length === 0) return;
+    const { dialect } = this.#sql;
     const column = typeof memories[0] === "string" ? "scope = s.id AND id" : "+scope = s.id AND key";
     const rows = await this.#sql.rows<{ scope: number; keys: string | null }>(
       `SELECT s.id AS scope,
-         (SELECT json_group_array(key) FROM memories WHERE ${column} IN (SELECT value FROM json_each(:memories))) AS keys
+         (SELECT ${dialect.jsonAggregate}(key) FROM memories WHERE ${column} ${dialect.inList(":memories")}) AS keys
        FROM scopes AS s WHERE s.name = :scope`,
-      { scope, memories: JSON.stringify(memories) },
+      { scope, memories: dialect.list(memories) },
     );
     for (const row of rows) {
       for (const key of JSON.parse(row.keys ?? "[]")) await enqueue(this.#sql, row.scope, task, key);
@@ -74,8 +77,9 @@ export async function enqueueAll(sql: Sql, task: Task, scope?: number): Promise<
 }
 
 export async function dequeue(sql: Sql, scope: number, memory: number): Promise<void> {
+  const { dialect } = sql;
   await sql.run(
-    "DELETE FROM backlog WHERE scope = :scope AND task IN (SELECT value FROM json_each(:tasks)) AND memory = :memory",
-    { scope, memory, tasks: JSON.stringify(TASKS) },
+    `DELETE FROM backlog WHERE scope = :scope AND task ${dialect.inList(":tasks")} AND memory = :memory`,
+    { scope, memory, tasks: dialect.list(TASKS) },
   );
 }

@@ -21,45 +21,46 @@ type CardColumns = [
 ];
 
 export function cardsOf(sql: Sql, passages: number[]): Promise<Card[]> {
-  return selectCards(sql, "SELECT value FROM json_each(:passages)", {
-    passages: JSON.stringify(passages),
-  });
+  return selectCards(sql, sql.dialect.inList(":passages"), { passages: sql.dialect.list(passages) });
 }
 
 export function cardsOfMemories(sql: Sql, keys: number[]): Promise<Card[]> {
-  return selectCards(sql, "SELECT id FROM passages WHERE memory IN (SELECT value FROM json_each(:keys))", {
-    keys: JSON.stringify(keys),
-  });
+  const { dialect } = sql;
+  const ids = `SELECT id FROM passages WHERE memory ${dialect.inList(":keys")}`;
+  return selectCards(sql, dialect.inQuery(ids), { keys: dialect.list(keys) });
 }
 
 export function cardsAround(sql: Sql, passages: number[], radius: number): Promise<Card[]> {
-  return selectCards(
-    sql,
-    `SELECT near.id FROM passages AS seed
-     CROSS JOIN passages AS near ON near.scope = seed.scope AND near.thread = seed.thread
-       AND near.position BETWEEN seed.position - :radius AND seed.position + :radius AND near.id != seed.id
-     WHERE seed.id IN (SELECT value FROM json_each(:passages))`,
-    { passages: JSON.stringify(passages), radius },
-  );
+  const { dialect } = sql;
+  const isNear = `near.scope = seed.scope AND near.thread = seed.thread
+    AND near.position BETWEEN seed.position - :radius AND seed.position + :radius AND near.id != seed.id`;
+  const ids = `SELECT near.id FROM passages AS seed ${dialect.join("passages", "near", isNear)}
+    WHERE seed.id ${dialect.inList(":passages")}`;
+  return selectCards(sql, dialect.inQuery(ids), { passages: dialect.list(passages), radius });
 }
 
 /** The first passages of the memories of a scope that were said last before `horizon`. */
 export function latestCards(sql: Sql, scope: number, horizon: number, limit: number): Promise<Card[]> {
-  return selectCards(
-    sql,
-    `SELECT (SELECT min(id) FROM passages WHERE memory = key) FROM memories
-     WHERE scope = :scope AND time < :horizon ORDER BY time DESC, key DESC LIMIT :limit`,
-    { scope, limit, horizon: Math.min(horizon, Number.MAX_SAFE_INTEGER) },
-  );
+  const ids = `SELECT (SELECT min(id) FROM passages WHERE memory = key) FROM memories
+     WHERE scope = :scope AND time < :horizon ORDER BY time DESC, key DESC LIMIT :limit`;
+  return selectCards(sql, sql.dialect.inQuery(ids), {
+    scope,
+    limit,
+    horizon: Math.min(horizon, Number.MAX_SAFE_INTEGER),
+  });
 }
 
-async function selectCards(sql: Sql, ids: string, parameters: object): Promise<Card[]> {
+/** `idTest` follows a passage's id, as `inList` and `inQuery` do. */
+async function selectCards(sql: Sql, idTest: string, parameters: object): Promise<Card[]> {
+  const { dialect } = sql;
   const cards = await sql.json<CardColumns[]>(
-    `SELECT json_group_array(json_array(
+    `SELECT ${dialect.jsonAggregate}(${dialect.jsonArray}(
          p.id, p.memory, p.thread, p.position, p.start, p.end, p.length, p.tokens, p.traits,
-         p.about_since, p.about_until, m.at, m.time, m.pinned, b.details ->> 'speaker', b.details ->> 'kind'))
-       FROM passages AS p CROSS JOIN memories AS m ON m.key = p.memory CROSS JOIN bodies AS b ON b.id = m.key
-       WHERE p.id IN (${ids})`,
+         p.about_since, p.about_until, m.at, m.time, m.pinned,
+         ${dialect.detail("b", "speaker")}, ${dialect.detail("b", "kind")}))
+       FROM passages AS p ${dialect.join("memories", "m", "m.key = p.memory")}
+         ${dialect.join("bodies", "b", "b.id = m.key")}
+       WHERE p.id ${idTest}`,
     parameters,
   );
   return cards.map(cardOf);

@@ -1,5 +1,6 @@
 import type { Filter } from "../../core/memory.ts";
 import { facetGroups } from "../facets.ts";
+import type { Dialect } from "./dialect.ts";
 
 /** A condition on `memories AS m`. It also needs the parameter `:scope`. */
 export interface Condition {
@@ -20,7 +21,7 @@ export function narrows({ now: _now, ...conditions }: Filter): boolean {
  * To find the memories that pass, SQLite starts from the facets. To test a `few`, it should start from those. A
  * number has it start from that one group of facets, and test the others.
  */
-export function passes(filter: Filter, among: "all" | "few" | number = "all"): Condition {
+export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | number = "all"): Condition {
   const { asOf, since, until, pinned } = filter;
   const groups = facetGroups(filter);
   const clauses = [
@@ -31,7 +32,7 @@ export function passes(filter: Filter, among: "all" | "few" | number = "all"): C
       : "m.first_time <= :now AND (m.replaced_time IS NULL OR m.replaced_time > :now)",
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),
     ...(pinned === undefined ? [] : [`m.pinned = ${Number(pinned)}`]),
-    ...groups.map((_, index) => hasFacet(`:facets${index}`, among === "all" || among === index)),
+    ...groups.map((_, index) => hasFacet(dialect, `:facets${index}`, among === "all" || among === index)),
   ];
   return {
     clause: clauses.join(" AND "),
@@ -39,7 +40,7 @@ export function passes(filter: Filter, among: "all" | "few" | number = "all"): C
       now: asOf ?? filter.now,
       since: since ?? Number.MIN_SAFE_INTEGER,
       until: until ?? Number.MAX_SAFE_INTEGER,
-      ...Object.fromEntries(groups.map((group, index) => [`facets${index}`, JSON.stringify(group)])),
+      ...Object.fromEntries(groups.map((group, index) => [`facets${index}`, dialect.list(group)])),
     },
   };
 }
@@ -47,13 +48,14 @@ export function passes(filter: Filter, among: "all" | "few" | number = "all"): C
 const SAID_WITHIN = `m.time >= :since AND m.first_time < :until AND (m.time < :until OR EXISTS (
   SELECT 1 FROM repeats WHERE memory = m.key AND time >= :since AND time < :until))`;
 
-export function holdersOf(list: string): string {
-  return `SELECT memory FROM facets WHERE scope = :scope AND facet IN (SELECT unhex(value) FROM json_each(${list}))`;
+export function holdersOf(dialect: Dialect, list: string): string {
+  const facets = `SELECT unhex(value) FROM ${dialect.listTable(list)}`;
+  return `SELECT memory FROM facets WHERE scope = :scope AND facet ${dialect.inQuery(facets)}`;
 }
 
-function hasFacet(list: string, startsFromIt: boolean): string {
-  const holders = holdersOf(list);
-  return startsFromIt ? `m.key IN (${holders})` : `EXISTS (${holders} AND memory = m.key)`;
+function hasFacet(dialect: Dialect, list: string, startsFromIt: boolean): string {
+  const holders = holdersOf(dialect, list);
+  return startsFromIt ? `m.key ${dialect.inQuery(holders)}` : `EXISTS (${holders} AND memory = m.key)`;
 }
 
 /** Null for a memory that had not been said by then. */

@@ -1,13 +1,16 @@
 import type { Database } from "../database.ts";
 import type { VectorSpace } from "../search.ts";
+import type { Dialect } from "./dialect.ts";
 
 type Awaitable<T> = T | Promise<T>;
 
 /**
- * One connection, for the length of one job. Statements are in the SQL that SQLite and Postgres share, with the
- * few idioms that `postgres/dialect.ts` lists. Parameters are all `?`, or all `:named` and given as one object.
+ * One connection, for the length of one job. Statements are in the SQL that SQLite and Postgres share, and
+ * take what differs from `dialect`. Parameters are all `?`, or all `:named` and given as one object.
  */
 export interface Sql {
+  readonly dialect: Dialect;
+
   /** Only in a write. A failure may be thrown by a later statement, or by the commit. */
   run(sql: string, ...parameters: unknown[]): Awaitable<unknown>;
   /** Runs an INSERT, and gives the new row's id. */

@@ -112,9 +112,10 @@ function analysisOf({ terms, tokens, traits, about, language }: Passage): unknow
 }
 
 async function addFacets(sql: Sql, version: Indexed): Promise<void> {
+  const { dialect } = sql;
   await sql.run(
-    "INSERT INTO facets SELECT :scope, unhex(value), :key FROM json_each(:facets) WHERE TRUE ON CONFLICT DO NOTHING",
-    { scope: version.scope, key: version.key, facets: JSON.stringify(facetsOf(version)) },
+    `INSERT INTO facets SELECT :scope, unhex(value), :key FROM ${dialect.listTable(":facets")} WHERE TRUE ON CONFLICT DO NOTHING`,
+    { scope: version.scope, key: version.key, facets: dialect.list(facetsOf(version)) },
   );
 }
 

@@ -54,7 +54,7 @@ export async function repairIndexes(sql: Sql): Promise<void> {
   await sql.clearDamagedKeywords();
   await sql.run(`DELETE FROM passages WHERE ${NO_MEMORY}`);
   await sql.run(`DELETE FROM facets WHERE ${NO_MEMORY}`);
-  await sql.run(`DELETE FROM keywords WHERE rowid IN (${STRAY_KEYWORDS})`);
+  await sql.run(`DELETE FROM keywords WHERE rowid ${sql.dialect.inQuery(STRAY_KEYWORDS)}`);
   await sql.run(`UPDATE passages SET vector = NULL WHERE ${LOST_VECTORS}`);
   await sql.run(`UPDATE scopes SET (passages, terms) = ${STATISTICS}, generation = generation + 1`);
   await sql.run("DELETE FROM languages");

@@ -1,10 +1,12 @@
 import { type Journal, type RunRecord, type Step, withdrawn } from "../journal.ts";
 import { derive, digestOf, discard } from "./bodies.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
 /** The step that a run's derivations hang from. */
 const SOURCES: Step = { key: "sources", value: "null" };
-const STEPS = "steps AS s JOIN bodies AS b ON b.id = s.body";
+const stepsWithBodies = (dialect: Dialect): string =>
+  `steps AS s ${dialect.join("bodies", "b", "b.id = s.body")}`;
 
 export class SqlJournal implements Journal {
   readonly #sql: Sql;
@@ -19,13 +21,14 @@ export class SqlJournal implements Journal {
   }
 
   async runs(...[{ scopes, prefixes }, { limit, after }]: Parameters<Journal["runs"]>): Promise<RunRecord[]> {
+    const { dialect } = this.#sql;
     const records = await this.#sql.values<string>(
       `SELECT record FROM runs
-         WHERE (scope IN (SELECT value FROM json_each(:scopes))
-           OR EXISTS (SELECT 1 FROM json_each(:prefixes) WHERE substr(scope, 1, length(value)) = value))
+         WHERE (scope ${dialect.inList(":scopes")}
+           OR EXISTS (SELECT 1 FROM ${dialect.listTable(":prefixes")} WHERE substr(scope, 1, length(value)) = value))
          ${after === undefined ? "" : "AND number < (SELECT number FROM runs WHERE id = :after)"}
          ORDER BY number DESC LIMIT :limit`,
-      { scopes: JSON.stringify(scopes), prefixes: JSON.stringify(prefixes), after, limit },
+      { scopes: dialect.list(scopes), prefixes: dialect.list(prefixes), after, limit },
     );
     return records.map((record) => JSON.parse(record));
   }
@@ -43,12 +46,16 @@ export class SqlJournal implements Journal {
   }
 
   async step(run: string, key: string): Promise<string | undefined> {
-    return this.#sql.value(`SELECT b.text FROM ${STEPS} WHERE s.run = ? AND s.key = ?`, run, digestOf(key));
+    return this.#sql.value(
+      `SELECT b.text FROM ${stepsWithBodies(this.#sql.dialect)} WHERE s.run = ? AND s.key = ?`,
+      run,
+      digestOf(key),
+    );
   }
 
   async steps(run: string): Promise<Step[]> {
     const bodies = await this.#sql.rows<{ details: string; text: string }>(
-      `SELECT b.details, b.text FROM ${STEPS} WHERE s.run = ? ORDER BY s.body`,
+      `SELECT b.details, b.text FROM ${stepsWithBodies(this.#sql.dialect)} WHERE s.run = ? ORDER BY s.body`,
       run,
     );
     return bodies.map(({ details, text }) => ({ key: JSON.parse(details).key, value: text }));
@@ -67,9 +74,10 @@ export class SqlJournal implements Journal {
 
   /** Erases the steps of every run that rests on a memory, and resolves to how many they were. */
   async withdrawRunsOn(memory: number): Promise<number> {
+    const { dialect } = this.#sql;
     const records = await this.#sql.values<string>(
-      `SELECT r.record FROM derivations AS d JOIN steps AS s ON s.body = d.derived JOIN runs AS r ON r.id = s.run
-       WHERE d.source = ?`,
+      `SELECT r.record FROM derivations AS d ${dialect.join("steps", "s", "s.body = d.derived")}
+       ${dialect.join("runs", "r", "r.id = s.run")} WHERE d.source = ?`,
       memory,
     );
     let erased = 0;

@@ -2,6 +2,7 @@ import { Matrix } from "../matrix.ts";
 import { signed } from "../quantise.ts";
 import { Recent } from "../recent.ts";
 import type { VectorSpace } from "../search.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { embedderOf } from "./vectors.ts";
 
@@ -12,15 +13,15 @@ const ROWS_A_READ = 4096;
 const TABLES = {
   passages: {
     order: "vector",
-    join: "CROSS JOIN vectors AS v ON v.id = t.vector",
+    join: (dialect: Dialect): string => dialect.join("vectors", "v", "v.id = t.vector"),
     code: "v.code",
-    codes: "CAST(string_agg(code, '') AS BLOB)",
+    codes: (dialect: Dialect): string => `CAST(string_agg(code, '') AS ${dialect.bytesType})`,
   },
   notes: {
     order: "id",
-    join: "CROSS JOIN bodies AS b ON b.id = t.id AND b.text != ''",
+    join: (dialect: Dialect): string => dialect.join("bodies", "b", "b.id = t.id AND b.text != ''"),
     code: "b.text",
-    codes: "unhex(string_agg(code, ''))",
+    codes: (): string => "unhex(string_agg(code, ''))",
   },
 };
 
@@ -55,9 +56,11 @@ export class Matrices {
       nearest: matrix.nearest.bind(matrix),
       nearestAround: matrix.nearestAround.bind(matrix),
       codes: async (ids) => {
-        const missing = JSON.stringify(ids.filter((id) => !matrix.codes([id])[0]));
-        const named = "+t.scope = :scope AND t.id IN (SELECT value FROM json_each(:missing))";
-        await this.#engine.glance((sql) => read(sql, table, named, { scope, missing }, matrix));
+        const missing = ids.filter((id) => !matrix.codes([id])[0]);
+        await this.#engine.glance((sql) => {
+          const named = `+t.scope = :scope AND t.id ${sql.dialect.inList(":missing")}`;
+          return read(sql, table, named, { scope, missing: sql.dialect.list(missing) }, matrix);
+        });
         return matrix.codes(ids);
       },
     };
@@ -102,9 +105,11 @@ async function read(
   matrix: Matrix,
 ): Promise<number | undefined> {
   const { order, join, code, codes } = TABLES[table];
+  const { dialect } = sql;
   const found = await sql.row<{ ids: string; codes: Buffer; last: number }>(
-    `SELECT json_group_array(id) AS ids, ${codes} AS codes, max(place) AS last
-     FROM (SELECT t.id, t.${order} AS place, ${code} AS code FROM ${table} AS t ${join} WHERE ${condition}) AS page
+    `SELECT ${dialect.jsonAggregate}(id) AS ids, ${codes(dialect)} AS codes, max(place) AS last
+     FROM (SELECT t.id, t.${order} AS place, ${code} AS code FROM ${table} AS t ${join(dialect)}
+       WHERE ${condition}) AS page
      HAVING count(*) > 0`,
     parameters,
   );

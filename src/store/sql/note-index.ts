@@ -44,9 +44,7 @@ export class SqlNoteIndex implements NoteIndex {
 
   async inMemories(memories: number[]): Promise<NoteCard[]> {
     if (memories.length === 0) return [];
-    const cards = await this.#cards("n.memory IN (SELECT value FROM json_each(:memories))", {
-      memories: JSON.stringify(memories),
-    });
+    const cards = await this.#cards("memory", memories);
     return cards.sort((a, b) => a.memory - b.memory || a.start - b.start);
   }
 
@@ -116,16 +114,13 @@ export class SqlNoteIndex implements NoteIndex {
     const { engine, filter } = this.#search;
     const links = await engine.glance((sql) =>
       sql.rows<NoteLink>(
-        "SELECT older, newer, probability FROM links WHERE older IN (SELECT value FROM json_each(?))",
-        JSON.stringify(notes),
+        `SELECT older, newer, probability FROM links WHERE older ${sql.dialect.inList("?")}`,
+        sql.dialect.list(notes),
       ),
     );
     if (links.length === 0) return [];
-    const { clause, parameters } = passes({ now: filter.now, asOf: filter.asOf }, "few");
-    const holding = await this.#cards(
-      `n.id IN (SELECT value FROM json_each(:ids)) AND ${clause} AND m.first_time < :horizon`,
-      { ...parameters, ids: JSON.stringify(links.map(({ newer }) => newer)) },
-    );
+    const newerNotes = links.map(({ newer }) => newer);
+    const holding = await this.#cards("id", newerNotes, { now: filter.now, asOf: filter.asOf });
     const cards = new Map(holding.map((card) => [card.note, card]));
     return links.flatMap((link) => {
       const successor = cards.get(link.newer);
@@ -146,24 +141,27 @@ export class SqlNoteIndex implements NoteIndex {
   /** In the order of `ids`. */
   async #allowed(ids: number[]): Promise<NoteCard[]> {
     if (ids.length === 0) return [];
-    const cards = await this.#cards("n.id IN (SELECT value FROM json_each(:ids))", {
-      ids: JSON.stringify(ids),
-    });
+    const cards = await this.#cards("id", ids);
     const byId = new Map(cards.map((card) => [card.note, card]));
     return ids.flatMap((id) => byId.get(id) ?? []).filter(({ passage }) => this.#search.allows(passage));
   }
 
-  async #cards(condition: string, parameters: object): Promise<NoteCard[]> {
-    const rows = await this.#search.engine.glance((sql) =>
-      sql.json<NoteColumns[]>(
-        `SELECT json_group_array(json_array(n.id, n.memory, p.id, n.start, n.end, n.priority,
+  /** The notes whose `column` is in `ids`. With a filter, their memories must pass it and precede the horizon. */
+  async #cards(column: "id" | "memory", ids: number[], filter?: Filter): Promise<NoteCard[]> {
+    const horizon = Math.min(horizonOf(this.#search.filter), Number.MAX_SAFE_INTEGER);
+    const rows = await this.#search.engine.glance((sql) => {
+      const { dialect } = sql;
+      const passing = filter && passes(dialect, filter, "few");
+      return sql.json<NoteColumns[]>(
+        `SELECT ${dialect.jsonAggregate}(${dialect.jsonArray}(n.id, n.memory, p.id, n.start, n.end, n.priority,
            coalesce(${LAST_SAID_BEFORE_HORIZON}, m.time), b.details))
-         FROM notes AS n CROSS JOIN memories AS m ON m.key = n.memory CROSS JOIN bodies AS b ON b.id = n.id
-           CROSS JOIN passages AS p ON p.memory = n.memory AND p.start <= n.start AND n.start < p.end
-         WHERE ${condition}`,
-        { ...parameters, horizon: Math.min(horizonOf(this.#search.filter), Number.MAX_SAFE_INTEGER) },
-      ),
-    );
+         FROM notes AS n ${dialect.join("memories", "m", "m.key = n.memory")}
+           ${dialect.join("bodies", "b", "b.id = n.id")}
+           ${dialect.join("passages", "p", "p.memory = n.memory AND p.start <= n.start AND n.start < p.end")}
+         WHERE n.${column} ${dialect.inList(":ids")} ${passing ? `AND ${passing.clause} AND m.first_time < :horizon` : ""}`,
+        { ...passing?.parameters, ids: dialect.list(ids), horizon },
+      );
+    });
     return rows.map(([note, memory, passage, start, end, priority, time, details]) =>
       Object.assign(JSON.parse(details) as NoteDetails, {
         note,

@@ -29,7 +29,8 @@ export class SqlNoteWriter implements NoteWriter {
   }
 
   async link(memory: number, links: NoteLink[]): Promise<void> {
-    await this.#sql.run("DELETE FROM links WHERE newer IN (SELECT id FROM notes WHERE memory = ?)", memory);
+    const notes = "SELECT id FROM notes WHERE memory = ?";
+    await this.#sql.run(`DELETE FROM links WHERE newer ${this.#sql.dialect.inQuery(notes)}`, memory);
     for (const link of links) {
       await this.#sql.run(
         `INSERT INTO links SELECT a.id, b.id, CAST(:probability AS DOUBLE PRECISION)
@@ -41,9 +42,10 @@ export class SqlNoteWriter implements NoteWriter {
 }
 
 export async function dropNotes(sql: Sql, memory: number, why: "erased" | "superseded"): Promise<void> {
+  const { dialect } = sql;
   for (const id of await sql.values<number>("SELECT id FROM notes WHERE memory = ?", memory)) {
     const newer = await sql.rows<{ scope: number; memory: number }>(
-      "SELECT n.scope, n.memory FROM links AS l JOIN notes AS n ON n.id = l.newer WHERE l.older = ?",
+      `SELECT n.scope, n.memory FROM links AS l ${dialect.join("notes", "n", "n.id = l.newer")} WHERE l.older = ?`,
       id,
     );
     for (const other of newer) await enqueue(sql, other.scope, "links", other.memory);

@@ -7,7 +7,7 @@ import { holdersOf, LAST_SAID_BEFORE_HORIZON, MAY_END, narrows, passes } from ".
 import type { Sql } from "./engine.ts";
 import { SqlJournal } from "./journal.ts";
 import { SqlRecords } from "./records.ts";
-import { type MemoryRow, memoryOf, rowOf, SELECT_MEMORIES, sourcesOf } from "./rows.ts";
+import { type MemoryRow, memoryOf, rowOf, selectMemories, sourcesOf } from "./rows.ts";
 
 /** The id of a scope that has never been written to. No row has it. */
 const NO_SCOPE = 0;
@@ -38,10 +38,11 @@ export class SqlReader implements Reader {
   }
 
   async withKey(scope: string, key: string): Promise<Memory[]> {
-    const rows = await this.select(
-      `WHERE m.key IN (SELECT memory FROM facets WHERE scope = ${SCOPE_NAMED} AND facet = unhex(?)) ORDER BY m.key`,
-      [scope, keyFacet(key)],
-    );
+    const holders = `SELECT memory FROM facets WHERE scope = ${SCOPE_NAMED} AND facet = unhex(?)`;
+    const rows = await this.select(`WHERE m.key ${this.sql.dialect.inQuery(holders)} ORDER BY m.key`, [
+      scope,
+      keyFacet(key),
+    ]);
     return rows.map(memoryOf);
   }
 
@@ -50,17 +51,16 @@ export class SqlReader implements Reader {
     const rare = await this.#rareGroup(scopeId, filter);
     // Walking the scope in order pays only for a short page of what is common.
     const walks = rare === undefined && (page.limit < LONG_PAGE || facetGroups(filter).length === 0);
-    const { clause, parameters } = passes(filter, rare ?? (walks ? "few" : "all"));
+    const { clause, parameters } = passes(this.sql.dialect, filter, rare ?? (walks ? "few" : "all"));
     const horizon = horizonOf(filter);
     const order = Number.isFinite(horizon) ? LAST_SAID_BEFORE_HORIZON : "m.time";
     const after = `AND (${order}, m.key) < (SELECT ${order}, key FROM memories AS m WHERE scope = :scope AND id = :after)`;
     // The plus has SQLite start from the facets.
     const inScope = walks ? "m.scope = :scope" : "+m.scope = :scope";
+    const keys = `SELECT key FROM memories AS m WHERE ${inScope} AND ${clause} ${page.after === undefined ? "" : after}
+      ORDER BY ${order} DESC, m.key DESC LIMIT :limit`;
     const rows = await this.select(
-      `WHERE m.key IN (
-         SELECT key FROM memories AS m WHERE ${inScope} AND ${clause} ${page.after === undefined ? "" : after}
-         ORDER BY ${order} DESC, m.key DESC LIMIT :limit)
-       ORDER BY ${order} DESC, m.key DESC`,
+      `WHERE m.key ${this.sql.dialect.inQuery(keys)} ORDER BY ${order} DESC, m.key DESC`,
       { ...parameters, ...page, horizon, scope: scopeId },
     );
     return rows.map((row) => seenBefore(memoryOf(row), horizon));
@@ -68,16 +68,17 @@ export class SqlReader implements Reader {
 
   /** The place of a group of the filter's facets that few memories have, if there is one. */
   async #rareGroup(scope: number, filter: Filter): Promise<number | undefined> {
-    const holders = `SELECT count(*) FROM (${holdersOf(":facets")} LIMIT ${LONG_PAGE}) AS holders`;
+    const { dialect } = this.sql;
+    const holders = `SELECT count(*) FROM (${holdersOf(dialect, ":facets")} LIMIT ${LONG_PAGE}) AS holders`;
     for (const [place, group] of facetGroups(filter).entries()) {
-      const count = await this.sql.value<number>(holders, { scope, facets: JSON.stringify(group) });
+      const count = await this.sql.value<number>(holders, { scope, facets: dialect.list(group) });
       if (count < LONG_PAGE) return place;
     }
     return undefined;
   }
 
   async count(scope: string, filter: Filter): Promise<number> {
-    const { clause, parameters } = passes(filter);
+    const { clause, parameters } = passes(this.sql.dialect, filter);
     const all = "SELECT count(*) FROM memories AS m WHERE m.scope = :scope";
     return this.sql.value(
       narrows(filter)
@@ -113,7 +114,7 @@ export class SqlReader implements Reader {
 
   async derived(scope: string, id: string): Promise<Memory[]> {
     const rows = await this.select(
-      "WHERE m.key IN (SELECT derived FROM derivations WHERE source = ?) ORDER BY m.key",
+      `WHERE m.key ${this.sql.dialect.inQuery("SELECT derived FROM derivations WHERE source = ?")} ORDER BY m.key`,
       (await this.find(scope, id))?.key ?? null,
     );
     return rows.map(memoryOf);
@@ -132,6 +133,6 @@ export class SqlReader implements Reader {
   }
 
   protected async select(clauses: string, ...parameters: unknown[]): Promise<MemoryRow[]> {
-    return this.sql.rows(`${SELECT_MEMORIES} ${clauses}`, ...parameters);
+    return this.sql.rows(`${selectMemories(this.sql.dialect)} ${clauses}`, ...parameters);
   }
 }

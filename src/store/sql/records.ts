@@ -1,9 +1,10 @@
 import { type Records, type Shelf, type StoredRecord, TRANSIENT } from "../records.ts";
 import { derive, digestOf, discard } from "./bodies.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
-const AT_KEY =
-  "FROM records AS r JOIN bodies AS b ON b.id = r.body WHERE scope = ? AND collection = ? AND key = ?";
+const atKey = (dialect: Dialect): string =>
+  `FROM records AS r ${dialect.join("bodies", "b", "b.id = r.body")} WHERE scope = ? AND collection = ? AND key = ?`;
 
 export class SqlRecords implements Records {
   readonly #sql: Sql;
@@ -14,7 +15,7 @@ export class SqlRecords implements Records {
 
   async get<Value>({ scope, collection }: Shelf, key: string): Promise<Value | undefined> {
     const text = await this.#sql.value<string | undefined>(
-      `SELECT b.text ${AT_KEY}`,
+      `SELECT b.text ${atKey(this.#sql.dialect)}`,
       scope,
       collection,
       digestOf(key),
@@ -23,11 +24,12 @@ export class SqlRecords implements Records {
   }
 
   async list<Value>({ scope, collection }: Shelf, keys?: string[]): Promise<StoredRecord<Value>[]> {
-    const among = keys ? "AND r.key IN (SELECT value FROM json_each(?))" : "";
+    const { dialect } = this.#sql;
+    const among = keys ? `AND r.key ${dialect.inList("?")}` : "";
     const bodies = await this.#sql.rows<{ details: string; text: string }>(
-      `SELECT b.details, b.text FROM records AS r JOIN bodies AS b ON b.id = r.body
+      `SELECT b.details, b.text FROM records AS r ${dialect.join("bodies", "b", "b.id = r.body")}
          WHERE r.scope = ? AND r.collection = ? ${among} ORDER BY r.number`,
-      [scope, collection, ...(keys ? [JSON.stringify(keys.map(digestOf))] : [])],
+      [scope, collection, ...(keys ? [dialect.list(keys.map(digestOf))] : [])],
     );
     return bodies.map(({ details, text }) => ({ ...JSON.parse(details), value: JSON.parse(text) }));
   }
@@ -68,8 +70,9 @@ export class SqlRecords implements Records {
 
   /** Erases every record that rests on a memory, and gives how many they were. */
   async eraseThoseOn(memory: number): Promise<number> {
+    const { dialect } = this.#sql;
     const bodies = await this.#sql.values<number>(
-      "SELECT r.body FROM derivations AS d JOIN records AS r ON r.body = d.derived WHERE d.source = ?",
+      `SELECT r.body FROM derivations AS d ${dialect.join("records", "r", "r.body = d.derived")} WHERE d.source = ?`,
       memory,
     );
     for (const body of bodies) await this.#erase(body, "erased");
@@ -82,6 +85,6 @@ export class SqlRecords implements Records {
   }
 
   async #bodyOf({ scope, collection }: Shelf, key: string): Promise<number | undefined> {
-    return this.#sql.value(`SELECT r.body ${AT_KEY}`, scope, collection, digestOf(key));
+    return this.#sql.value(`SELECT r.body ${atKey(this.#sql.dialect)}`, scope, collection, digestOf(key));
   }
 }

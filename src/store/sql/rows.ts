@@ -1,5 +1,6 @@
 import type { Content, Memory, Source } from "../../core/memory.ts";
 import type { Row } from "../database.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
 /** What a memory's body holds beside its text. */
@@ -24,12 +25,12 @@ export interface MemoryRow {
   text: string;
 }
 
-export const SELECT_MEMORIES = `
+export const selectMemories = (dialect: Dialect): string => `
   SELECT m.key, m.scope AS "scopeId", m.id, m.lineage, m.at, m.stored_at AS "storedAt", m.pinned, m.replaces,
     m.replaced_by AS "replacedBy", m.retired_at AS "retiredAt", b.details, b.text,
     (SELECT name FROM scopes WHERE id = m.scope) AS scope,
     (SELECT string_agg(at, ' ' ORDER BY time) FROM repeats WHERE memory = m.key) AS "saidBefore"
-  FROM memories AS m CROSS JOIN bodies AS b ON b.id = m.key`;
+  FROM memories AS m ${dialect.join("bodies", "b", "b.id = m.key")}`;
 
 export function detailsOf(row: MemoryRow): Details {
   return JSON.parse(row.details);
@@ -65,8 +66,9 @@ export async function rowOf(sql: Sql, row: MemoryRow): Promise<Row> {
 }
 
 export async function sourcesOf(sql: Sql, key: number): Promise<Source[]> {
+  const { dialect } = sql;
   const links = await sql.rows<{ id: string; start: number | null; end: number | null; shared: number }>(
-    `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d JOIN memories AS m ON m.key = d.source
+    `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d ${dialect.join("memories", "m", "m.key = d.source")}
      WHERE d.derived = ? ORDER BY d.rowid`,
     key,
   );

@@ -9,7 +9,7 @@ import type { Engine, Sql } from "./engine.ts";
 import { LENGTHS } from "./indexing.ts";
 import type { Matrices } from "./matrices.ts";
 import { SqlNoteIndex } from "./note-index.ts";
-import { type MemoryRow, memoryOf, SELECT_MEMORIES } from "./rows.ts";
+import { type MemoryRow, memoryOf, selectMemories } from "./rows.ts";
 import type { SelectedScope } from "./selections.ts";
 
 export class SqlSearch implements SearchIndex {
@@ -89,9 +89,9 @@ export class SqlSearch implements SearchIndex {
   async vectors(passages: number[]): Promise<(Float32Array | undefined)[]> {
     const rows = await this.#engine.glance((sql) =>
       sql.rows<{ id: number; code: Buffer }>(
-        `SELECT p.id, v.code FROM passages AS p CROSS JOIN vectors AS v ON v.id = p.vector
-         WHERE p.id IN (SELECT value FROM json_each(?))`,
-        JSON.stringify(passages),
+        `SELECT p.id, v.code FROM passages AS p ${sql.dialect.join("vectors", "v", "v.id = p.vector")}
+         WHERE p.id ${sql.dialect.inList("?")}`,
+        sql.dialect.list(passages),
       ),
     );
     const found = new Map(rows.map(({ id, code }) => [id, unit(signed(code))]));
@@ -135,9 +135,9 @@ export class SqlSearch implements SearchIndex {
     return this.#engine.glance((sql) =>
       sql.values(
         `SELECT key FROM memories
-         WHERE scope IN (SELECT value FROM json_each(?)) AND id IN (SELECT value FROM json_each(?))`,
-        JSON.stringify(this.#scopes.map(({ id }) => id)),
-        JSON.stringify(ids),
+         WHERE scope ${sql.dialect.inList("?")} AND id ${sql.dialect.inList("?")}`,
+        sql.dialect.list(this.#scopes.map(({ id }) => id)),
+        sql.dialect.list(ids),
       ),
     );
   }
@@ -165,9 +165,9 @@ export class SqlSearch implements SearchIndex {
   async sources(keys: number[]): Promise<{ derived: number; passage: number }[]> {
     const links = await this.#engine.glance((sql) =>
       sql.rows<{ derived: number; passage: number }>(
-        `SELECT d.derived, p.id AS passage FROM derivations AS d CROSS JOIN passages AS p ON p.memory = d.source
-         WHERE d.derived IN (SELECT value FROM json_each(?)) AND (d.start IS NULL OR (p.start < d.end AND p.end > d.start))`,
-        JSON.stringify(keys),
+        `SELECT d.derived, p.id AS passage FROM derivations AS d ${sql.dialect.join("passages", "p", "p.memory = d.source")}
+         WHERE d.derived ${sql.dialect.inList("?")} AND (d.start IS NULL OR (p.start < d.end AND p.end > d.start))`,
+        sql.dialect.list(keys),
       ),
     );
     return links.filter(({ passage }) => this.allows(passage));
@@ -176,8 +176,8 @@ export class SqlSearch implements SearchIndex {
   memories(keys: number[]): Promise<Map<number, Memory>> {
     return this.#engine.glance(async (sql) => {
       const rows = await sql.rows<MemoryRow>(
-        `${SELECT_MEMORIES} WHERE m.key IN (SELECT value FROM json_each(?))`,
-        JSON.stringify(keys),
+        `${selectMemories(sql.dialect)} WHERE m.key ${sql.dialect.inList("?")}`,
+        sql.dialect.list(keys),
       );
       return new Map(rows.map((row) => [row.key, seenBefore(memoryOf(row), this.#horizon)]));
     });

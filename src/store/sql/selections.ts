@@ -3,6 +3,7 @@ import type { Filter } from "../../core/memory.ts";
 import { Recent } from "../recent.ts";
 import type { Selection } from "../search.ts";
 import { MAY_END, narrows, passes } from "./conditions.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
 const CACHED_PASSAGES = 2_000_000;
@@ -30,11 +31,12 @@ interface Cached extends Selection {
   until: number;
 }
 
-const MEMORIES = "memories AS m CROSS JOIN passages AS p ON p.memory = m.key WHERE m.scope = :scope";
 /** A new version changes the one before it too. The plus keeps SQLite to the range of new ids. */
-const WRITTEN_SINCE = `memories AS m CROSS JOIN passages AS p ON p.memory = m.key WHERE m.lineage IN (
-  SELECT lineage FROM passages AS added CROSS JOIN memories AS v ON v.key = added.memory
-  WHERE added.id > :last AND +added.scope = :scope)`;
+function writtenSince(dialect: Dialect): string {
+  const lineages = `SELECT lineage FROM passages AS added ${dialect.join("memories", "v", "v.key = added.memory")}
+    WHERE added.id > :last AND +added.scope = :scope`;
+  return `m.lineage ${dialect.inQuery(lineages)}`;
+}
 
 /**
  * What recent filters let through, brought up to date with every process's writes at each use. A filter names
@@ -44,12 +46,13 @@ export class Selections {
   readonly #cache = new Recent<string, Cached>(CACHED_PASSAGES);
 
   async of(sql: Sql, names: string[], filter: Filter): Promise<SelectedScope[]> {
+    const { dialect } = sql;
     const scopes = await sql.rows<ScopeRow>(
       `SELECT id, passages, terms, (SELECT coalesce(max(id), 0) FROM passages) AS last,
          (SELECT string_agg(language, ' ') FROM languages WHERE scope = scopes.id AND 50 * terms >= scopes.terms) AS languages,
          generation + coalesce((SELECT CAST(value AS BIGINT) FROM state WHERE name = 'amendments'), 0) AS edition
-       FROM scopes WHERE name IN (SELECT value FROM json_each(?))`,
-      JSON.stringify(names),
+       FROM scopes WHERE name ${dialect.inList("?")}`,
+      dialect.list(names),
     );
     const selected: SelectedScope[] = [];
     for (const scope of scopes) {
@@ -72,38 +75,40 @@ export async function noteAmendment(sql: Sql): Promise<void> {
 }
 
 async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached): Promise<Cached> {
+  const { dialect } = sql;
   const { edition, last } = scope;
   const now = filter.asOf ?? filter.now;
   const holds = old && old.edition >= edition && old.since <= now && now < old.until;
   // After many writes to other scopes, starting afresh is quicker than reading through them.
   if (holds && last - old.last <= scope.passages) {
     if (last <= old.last) return old;
-    const { clause, parameters } = passes(filter, "few");
-    await judge(sql, old, WRITTEN_SINCE, clause, { ...parameters, scope: scope.id, last: old.last });
+    const { clause, parameters } = passes(dialect, filter, "few");
+    await judge(sql, old, writtenSince(dialect), clause, { ...parameters, scope: scope.id, last: old.last });
     return Object.assign(old, { last, since: now });
   }
   const only = narrows(filter);
   const fresh: Cached = { only, passages: new Set(), edition, last, since: now, until: Infinity };
-  const { clause, parameters } = passes(filter);
+  const { clause, parameters } = passes(dialect, filter);
   const [among, verdict] = only ? [clause, "TRUE"] : [MAY_END, clause];
-  await judge(sql, fresh, `${MEMORIES} AND ${among}`, verdict, { ...parameters, scope: scope.id });
+  await judge(sql, fresh, `m.scope = :scope AND ${among}`, verdict, { ...parameters, scope: scope.id });
   return fresh;
 }
 
-/** Allows those of the rows for which `verdict` holds, and refuses the others. */
+/** Of the memories that `among` picks, allows those for which `verdict` holds, and refuses the others. */
 async function judge(
   sql: Sql,
   cached: Cached,
-  rows: string,
+  among: string,
   verdict: string,
   parameters: object,
 ): Promise<void> {
+  const { dialect } = sql;
   const [allowed, refused, expiry] = await sql.json<[number[] | null, number[] | null, number | null]>(
-    `SELECT json_array(
-       json_group_array(p.id) FILTER (WHERE ${verdict}),
-       json_group_array(p.id) FILTER (WHERE NOT (${verdict})),
+    `SELECT ${dialect.jsonArray}(
+       ${dialect.jsonAggregate}(p.id) FILTER (WHERE ${verdict}),
+       ${dialect.jsonAggregate}(p.id) FILTER (WHERE NOT (${verdict})),
        min(m.expires_time) FILTER (WHERE ${verdict}))
-     FROM ${rows}`,
+     FROM memories AS m ${dialect.join("passages", "p", "p.memory = m.key")} WHERE ${among}`,
     parameters,
   );
   for (const passage of (cached.only ? allowed : refused) ?? []) cached.passages.add(passage);

@@ -3,10 +3,12 @@ import { nameOf, sameEmbedder } from "../../models/embedder.ts";
 import type { EmbedderIdentity, ScopeProfile, Unembedded, Vectors } from "../database.ts";
 import { quantise } from "../quantise.ts";
 import { enqueueAll } from "./backlog.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { dropNotes } from "./note-writer.ts";
 
-const UNEMBEDDED = "scopes AS s CROSS JOIN passages AS p ON p.scope = s.id AND p.vector IS NULL";
+const unembedded = (dialect: Dialect): string =>
+  `scopes AS s ${dialect.join("passages", "p", "p.scope = s.id AND p.vector IS NULL")}`;
 
 export class SqlVectors implements Vectors {
   readonly #engine: Engine;
@@ -24,8 +26,8 @@ export class SqlVectors implements Vectors {
       sql.rows<Omit<ScopeProfile, "embedder"> & { embedder: string | null }>(
         `SELECT name, embedder, passages, terms,
            (SELECT CAST(coalesce(sum(terms), 0) AS BIGINT) FROM languages WHERE scope = s.id) AS "foreignTerms"
-         FROM scopes AS s WHERE ${among(scopes)}`,
-        { scopes: JSON.stringify(scopes) },
+         FROM scopes AS s WHERE ${among(sql.dialect, scopes)}`,
+        { scopes: sql.dialect.list(scopes ?? []) },
       ),
     );
     return rows.map((row) => ({
@@ -82,12 +84,13 @@ export class SqlVectors implements Vectors {
   missing(scope: string, limit: number): Promise<Unembedded[]> {
     return this.#engine.glance(async (sql) => {
       const passages = await sql.rows<{ passage: number; key: number; start: number; end: number }>(
-        `SELECT p.id AS passage, p.memory AS key, p.start, p.end FROM ${UNEMBEDDED} WHERE s.name = :scope LIMIT :limit`,
+        `SELECT p.id AS passage, p.memory AS key, p.start, p.end FROM ${unembedded(sql.dialect)} WHERE s.name = :scope LIMIT :limit`,
         { scope, limit },
       );
       const bodies = await sql.rows<Unembedded["memory"] & { id: number }>(
-        "SELECT id, text, details ->> 'speaker' AS speaker FROM bodies WHERE id IN (SELECT value FROM json_each(?))",
-        JSON.stringify(passages.map(({ key }) => key)),
+        `SELECT id, text, ${sql.dialect.detail("b", "speaker")} AS speaker FROM bodies AS b
+         WHERE id ${sql.dialect.inList("?")}`,
+        sql.dialect.list(passages.map(({ key }) => key)),
       );
       const memories = new Map(bodies.map((body) => [body.id, body]));
       return passages.flatMap(({ key, ...passage }) => {
@@ -101,16 +104,16 @@ export class SqlVectors implements Vectors {
     return this.#engine.glance((sql) =>
       sql.values(
         `SELECT name FROM scopes AS s
-         WHERE ${among(scopes)} AND EXISTS (SELECT 1 FROM passages WHERE scope = s.id AND vector IS NULL)`,
-        { scopes: JSON.stringify(scopes) },
+         WHERE ${among(sql.dialect, scopes)} AND EXISTS (SELECT 1 FROM passages WHERE scope = s.id AND vector IS NULL)`,
+        { scopes: sql.dialect.list(scopes ?? []) },
       ),
     );
   }
 
   countMissing(scopes: string[] | undefined): Promise<number> {
     return this.#engine.glance((sql) =>
-      sql.value(`SELECT count(*) FROM ${UNEMBEDDED} WHERE ${among(scopes)}`, {
-        scopes: JSON.stringify(scopes),
+      sql.value(`SELECT count(*) FROM ${unembedded(sql.dialect)} WHERE ${among(sql.dialect, scopes)}`, {
+        scopes: sql.dialect.list(scopes ?? []),
       }),
     );
   }
@@ -159,6 +162,6 @@ async function dropNoteVectors(sql: Sql, scope?: number): Promise<void> {
   await enqueueAll(sql, "notes", scope);
 }
 
-function among(scopes: string[] | undefined): string {
-  return scopes === undefined ? "TRUE" : "s.name IN (SELECT value FROM json_each(:scopes))";
+function among(dialect: Dialect, scopes: string[] | undefined): string {
+  return scopes === undefined ? "TRUE" : `s.name ${dialect.inList(":scopes")}`;
 }

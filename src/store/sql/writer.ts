@@ -117,10 +117,11 @@ export class SqlWriter extends SqlReader implements Writer {
   }
 
   async #lineagesRestingOn(key: number): Promise<number[]> {
+    const { dialect } = this.sql;
     return this.sql.values(
-      `SELECT m.lineage FROM derivations AS d JOIN memories AS m ON m.key = d.derived
+      `SELECT m.lineage FROM derivations AS d ${dialect.join("memories", "m", "m.key = d.derived")}
        WHERE d.source = ? AND NOT (d.shared = 1 AND EXISTS (
-         SELECT 1 FROM memories AS v JOIN derivations AS other ON other.derived = v.key
+         SELECT 1 FROM memories AS v ${dialect.join("derivations", "other", "other.derived = v.key")}
          WHERE v.lineage = m.lineage AND other.shared = 1 AND other.source != d.source))`,
       key,
     );

@@ -9,9 +9,12 @@
  */
 import type { Sql } from "../sql/engine.ts";
 import { Connection } from "./connection.ts";
+import { sqliteDialect } from "./dialect.ts";
 import { increase } from "./state.ts";
 
 export class SealedConnection extends Connection implements Sql {
+  readonly dialect = sqliteDialect;
+
   addBody(details: object, text: string): number {
     return this.insert("INSERT INTO bodies (details, text) VALUES (?, ?)", JSON.stringify(details), text);
   }
