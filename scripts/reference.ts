@@ -24,6 +24,7 @@ const LIMITED: Record<keyof typeof LIMITS, string> = {
   lesson: "Characters in a lesson",
   advice: "Lessons, or attempts, given for one task",
   environmentSeconds: "Seconds for a reply from an environment that is a program",
+  trainerSeconds: "Seconds for a reply from the trainer of a language policy",
   taskSentences: "Sentences in one task of a memory policy",
   rollouts: "Rollouts in one training run",
   ids: "Ids in one call",

@@ -26,6 +26,8 @@ export const LIMITS = {
   advice: 200,
   /** Seconds for a reply from an environment that is a program. */
   environmentSeconds: 300,
+  /** Seconds for a reply from the trainer of a language policy. The first includes the download of its model. */
+  trainerSeconds: 7_200,
   /** Sentences in one task of a memory policy. */
   taskSentences: 1_000,
   /** Rollouts in one training run. */
