@@ -1,18 +1,9 @@
 /** What hooks keep outside the store, since they must work when it does not. All of it is its owner's alone. */
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { hexDigest, newId } from "../core/digest.ts";
+import { DRAFT_SUFFIX, writeAtomicallySync } from "../formats/atomic-write.ts";
 
 const SESSION_LIFE_MS = 14 * 86_400_000;
 const FAILURE = "failure.txt";
@@ -115,7 +106,7 @@ export class HookFiles {
   #named(prefix: string): string[] {
     return existsSync(this.#folder)
       ? readdirSync(this.#folder)
-          .filter((name) => name.startsWith(prefix))
+          .filter((name) => name.startsWith(prefix) && !name.endsWith(DRAFT_SUFFIX))
           .sort()
       : [];
   }
@@ -126,9 +117,7 @@ export class HookFiles {
   }
 
   #write(name: string, text: string): void {
-    const draft = this.#writable(`draft-${process.pid}`);
-    writeFileSync(draft, text, PRIVATE);
-    renameSync(draft, join(this.#folder, name));
+    writeAtomicallySync(this.#writable(name), text, PRIVATE.mode);
   }
 
   #writable(name: string): string {

@@ -1,10 +1,11 @@
 /** A policy on disk: `policy.json`, a folder for each checkpoint, and the tasks that were held out. */
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
+import { writeAtomically } from "../../formats/atomic-write.ts";
 import { readJsonFile } from "../../formats/json.ts";
 import { type Embedder, nameOf } from "../../models/embedder.ts";
 import { Task } from "./tasks.ts";
@@ -79,9 +80,8 @@ export async function readManifest(folder: string): Promise<Manifest> {
 }
 
 export async function writeManifest(folder: string, manifest: Manifest): Promise<void> {
-  const path = manifestIn(folder);
-  await writeFile(`${path}.new`, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
-  await rename(`${path}.new`, path);
+  const text = `${JSON.stringify(manifest, null, 2)}\n`;
+  await writeAtomically(manifestIn(folder), (draft) => writeFile(draft, text, { flush: true }));
 }
 
 /** Takes a new or empty folder, so that training never overwrites anything. */

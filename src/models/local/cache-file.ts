@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { DRAFT_SUFFIX, writeAtomically } from "../../formats/atomic-write.ts";
 
-const PARTIAL = ".partial";
 const ABANDONED_AFTER_MS = 10 * 60_000;
 
 /** The file appears whole or not at all, however many processes write it and whenever they are killed. */
@@ -12,18 +11,12 @@ export async function writeCacheFile(
 ): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   await removeAbandoned(dirname(path));
-  const partial = `${path}.${randomUUID()}${PARTIAL}`;
-  try {
-    await writeFile(partial, content, { flush: true });
-    await rename(partial, path);
-  } finally {
-    await rm(partial, { force: true });
-  }
+  await writeAtomically(path, (draft) => writeFile(draft, content, { flush: true }));
 }
 
 async function removeAbandoned(folder: string): Promise<void> {
   const partials = (await readdir(folder))
-    .filter((name) => name.endsWith(PARTIAL))
+    .filter((name) => name.endsWith(DRAFT_SUFFIX))
     .map((name) => join(folder, name));
   // Settled, because a live writer may rename its file at any moment.
   await Promise.allSettled(

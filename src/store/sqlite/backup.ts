@@ -1,6 +1,6 @@
-import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { newId } from "../../core/digest.ts";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
+import { writeAtomically } from "../../formats/atomic-write.ts";
 import { verify } from "../sql/integrity.ts";
 import { type Connection, createPrivately } from "./connection.ts";
 import { codeOf, explain } from "./errors.ts";
@@ -10,10 +10,9 @@ import { SealedConnection } from "./sealed.ts";
 /** Copies one moment of a store to a new file, which appears whole and verified or not at all. Writers go on. */
 export async function backUp(path: string, file: string): Promise<{ bytes: number }> {
   if (existsSync(file)) throw new BethinkError("conflict", `${file} exists already. Name a new file.`);
-  await withDraftOf(file, async (draft) => {
+  await writeAtomically(file, async (draft) => {
     await connected(path, (store) => store.exclusive(() => copy(store, draft)));
     await connected(draft, (copied) => requireSound(copied, path));
-    renameSync(draft, file);
   });
   return { bytes: statSync(file).size };
 }
@@ -48,15 +47,5 @@ export async function connected<T>(path: string, work: (store: SealedConnection)
     return await work(store);
   } finally {
     await store.close();
-  }
-}
-
-/** Lends `work` a path beside a file, and removes what it leaves there. */
-export async function withDraftOf<T>(file: string, work: (draft: string) => Promise<T>): Promise<T> {
-  const draft = `${file}.${newId()}.partial`;
-  try {
-    return await work(draft);
-  } finally {
-    if (existsSync(draft)) rmSync(draft);
   }
 }

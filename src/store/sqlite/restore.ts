@@ -1,6 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
-import { connected, copy, requireSound, withDraftOf } from "./backup.ts";
+import { withDraftOf } from "../../formats/atomic-write.ts";
+import { connected, copy, requireSound } from "./backup.ts";
 import { Connection } from "./connection.ts";
 import { causedBy } from "./errors.ts";
 import { migrate } from "./migrations.ts";

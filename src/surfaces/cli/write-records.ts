@@ -1,8 +1,8 @@
 import { createWriteStream, realpathSync, statSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { counted } from "../../core/text/phrases.ts";
+import { writeAtomically } from "../../formats/atomic-write.ts";
 import type { ExportRecord } from "../../memory/transfer.ts";
 import { harmless, notify } from "./terminal.ts";
 
@@ -20,7 +20,9 @@ export async function writeRecords(
     }
   }
   if (file === "-") return pipeline(lines, process.stdout, { signal, end: false });
-  await replaceWhole(targetOf(file, storePath), lines(), signal).catch((cause) => {
+  const write = (draft: string): Promise<void> =>
+    pipeline(lines(), createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }), { signal });
+  await writeAtomically(targetOf(file, storePath), write).catch((cause) => {
     throw new BethinkError("storage", `Cannot write ${file}: ${messageOf(cause)}`, { cause });
   });
   notify(`Wrote ${counted(versions, "version")} to ${file}.`);
@@ -35,14 +37,4 @@ function targetOf(file: string, storePath: string): string {
   const target = realpathSync(file);
   if (target.replace(/-(wal|shm)$/, "") !== realpathSync(storePath)) return target;
   throw new BethinkError("invalid", `${file} is the store itself. Export to another file.`);
-}
-
-async function replaceWhole(file: string, lines: AsyncIterable<string>, signal: AbortSignal): Promise<void> {
-  const draft = `${file}.${process.pid}.partial`;
-  try {
-    await pipeline(lines, createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }), { signal });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
 }

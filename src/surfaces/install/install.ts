@@ -1,20 +1,11 @@
 import { execSync } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Store } from "../../app/store.ts";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
+import { writeAtomicallySync } from "../../formats/atomic-write.ts";
 import { CLIENTS, hookCommand, type Launch } from "./clients.ts";
 
 export type Client = keyof typeof CLIENTS;
@@ -49,10 +40,8 @@ export function register(client: Client, launch: Launch | undefined, dryRun = fa
 /** Whole or not at all, and through a link, as people keep their settings in a repository. */
 export function replaceFile(path: string, text: string): void {
   const target = existsSync(path) ? realpathSync(path) : path;
-  const draft = `${target}.${process.pid}`;
   mkdirSync(dirname(target), { recursive: true });
-  writeFileSync(draft, text, { mode: statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600 });
-  renameSync(draft, target);
+  writeAtomicallySync(target, text, statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600);
 }
 
 /** Those that name ours. The brackets around them would only hide what matters. */
