@@ -72,3 +72,10 @@ export function contentKey(memory: Content, sources: Source[]): string {
 export function refKey({ thread, ref }: Pick<Content, "thread" | "ref">): string | undefined {
   return ref === null ? undefined : JSON.stringify([thread, ref]);
 }
+
+/** The prefix of the key by which a later import recognises a message. */
+export const IMPORT_KEY = "import:";
+
+export function importKeyOf(keys: string[]): string | undefined {
+  return keys.find((key) => key.startsWith(IMPORT_KEY));
+}

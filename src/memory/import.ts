@@ -3,11 +3,17 @@ import { fingerprint } from "../core/digest.ts";
 import type { Run } from "../runs/run.ts";
 import type { Reader } from "../store/database.ts";
 import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
-import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draft.ts";
+import {
+  contentKey,
+  DEFAULTS,
+  type Draft,
+  IMPORT_KEY,
+  importKeyOf,
+  type Prepared,
+  prepare,
+} from "./draft.ts";
 import { describeRefConflict, holdersOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
-
-const IMPORT_KEY = "import:";
 
 export interface Imported extends Draft {
   scope: string;
@@ -77,10 +83,6 @@ function identifier(): (prepared: Prepared, dated: boolean) => string {
     previous = dated ? fingerprint([previous, name]) : name;
     return IMPORT_KEY + name;
   };
-}
-
-export function importKeyOf(keys: string[]): string | undefined {
-  return keys.find((key) => key.startsWith(IMPORT_KEY));
 }
 
 async function admitMessage(reader: Reader, { memory, keys, revises, byPlace }: Message): Promise<Admission> {

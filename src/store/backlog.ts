@@ -1,4 +1,4 @@
-import type { Row } from "./database.ts";
+import type { Row } from "./row.ts";
 
 /**
  * Work on a memory that follows its write: indexing its text again, finding its notes, finding them again once an

@@ -3,7 +3,10 @@ import type { Backlog } from "./backlog.ts";
 import type { Journal } from "./journal.ts";
 import type { NoteWriter } from "./notes.ts";
 import type { Records } from "./records.ts";
+import type { Row } from "./row.ts";
 import type { SearchIndex } from "./search.ts";
+
+export type { Row };
 
 /** What the rest of the product asks of a database. It keeps and finds; the rules live above it. */
 export interface DatabaseOptions {
@@ -89,14 +92,6 @@ export interface Writer extends Reader {
   reindex(scope: string, id: string, passages: Passage[]): Promise<void>;
   /** Drops index entries that belong to no memory, and counts each scope's statistics afresh. */
   repairIndexes(): Promise<void>;
-}
-
-/** All that is kept of one version. */
-export interface Row {
-  memory: Omit<Memory, "replacedBy">;
-  /** Opaque names that `withKey` finds it by. */
-  keys: string[];
-  sources: Source[];
 }
 
 /** Counts of stored versions and journal steps. */

@@ -3,7 +3,7 @@ import type { Memory } from "../../core/memory.ts";
 import type { Utterance } from "../../recall/notes/find.ts";
 import { isMachine, isUser } from "../../recall/speakers.ts";
 import type { Reader, Row } from "../../store/database.ts";
-import { importKeyOf } from "../import.ts";
+import { importKeyOf } from "../draft.ts";
 
 /** The kind of what an agent stores with the memory tools, and the only one that those tools may change. */
 export const AGENT_NOTE = "agent-note";

@@ -1,6 +1,5 @@
 import PgBoss from "pg-boss";
-import type { Delivery, Receiver } from "../delivery.ts";
-
+import type { Delivery, Receiver } from "../delivery-types.ts";
 import { Pool } from "./pool.ts";
 
 const QUEUE = "runs";

@@ -1,6 +1,5 @@
 /** Code, never a model, says which sentences a draft adds and takes away. */
 
-import type { Draft } from "../compile/draft.ts";
 import { holdsQuotation, plain, wordingOf } from "../pages/inline.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
 import { type Edition, keyOf, type Source } from "../vault/edition.ts";
@@ -23,7 +22,14 @@ export interface Changes {
   removed: Placed[];
 }
 
-export async function changesOf({ edition, batch, sources }: Draft): Promise<Changes> {
+/** The parts of a `Draft` that its changes are worked out from. */
+interface Edits {
+  edition: Edition;
+  batch: { task: "compile" | "redo" | "fix" };
+  sources: Source[];
+}
+
+export async function changesOf({ edition, batch, sources }: Edits): Promise<Changes> {
   const pages = edition.changedPages();
   const [before, after] = await Promise.all(
     [edition.files.base(), edition.files].map((files) => sentencesOn(files, pages)),

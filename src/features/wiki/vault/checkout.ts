@@ -2,8 +2,18 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Git } from "./git.ts";
 import { MANAGED } from "./layout.ts";
-import type { Vault } from "./vault.ts";
+import type { Tree } from "./tree.ts";
+
+/** The parts of a `Vault` that a checkout uses. */
+interface Repository {
+  root: string;
+  git: Git;
+  privatePath(name: string): string;
+  tree(commit: string): Promise<Tree>;
+  workingFiles(places: string[]): Promise<Tree>;
+}
 
 const INTENT = "checkout";
 /** A git that outlived its parent has finished by then. */
@@ -11,7 +21,7 @@ const PATIENCE_MS = 3_000;
 const POLL_MS = 50;
 
 /** Git refuses, and changes nothing, if that would overwrite an uncommitted edit, or a file that it ignores. */
-export async function checkOut(vault: Vault, from: string, to: string): Promise<void> {
+export async function checkOut(vault: Repository, from: string, to: string): Promise<void> {
   const intent = vault.privatePath(INTENT);
   writeFileSync(intent, `${from} ${to}`, { flush: true });
   const careful = ["--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures"];
@@ -23,7 +33,7 @@ export async function checkOut(vault: Vault, from: string, to: string): Promise<
  * Git moves the branch last. If it has not moved, the files that git had got to are put back, and those that
  * a person has written to since are left alone.
  */
-export async function recoverCheckout(vault: Vault): Promise<void> {
+export async function recoverCheckout(vault: Repository): Promise<void> {
   const intent = vault.privatePath(INTENT);
   if (!existsSync(intent)) return;
   const [from, to] = readFileSync(intent, "utf8").split(" ");
@@ -31,14 +41,14 @@ export async function recoverCheckout(vault: Vault): Promise<void> {
   rmSync(intent);
 }
 
-async function isStuckAt({ git }: Vault, commit: string): Promise<boolean> {
+async function isStuckAt({ git }: Repository, commit: string): Promise<boolean> {
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     if ((await git.run(["rev-parse", "HEAD"])) !== commit) return false;
   }
   return true;
 }
 
-async function rollBack(vault: Vault, from: string, to: string): Promise<void> {
+async function rollBack(vault: Repository, from: string, to: string): Promise<void> {
   const { root, git } = vault;
   const branch = await git.run(["rev-parse", "--symbolic-full-name", "HEAD"]);
   for (const locked of ["index", "HEAD", "ORIG_HEAD", branch])
