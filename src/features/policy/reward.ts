@@ -5,7 +5,7 @@ import type { Outcome } from "./episode/episode.ts";
 import type { Scenario } from "./episode/scenario.ts";
 import { overlap, tokensOf } from "./episode/statement.ts";
 
-export const PENALTIES = { noAnswer: 1, outOfTurns: 1, overflow: 0.5 } as const;
+const PENALTIES = { noAnswer: 1, outOfTurns: 1, overflow: 0.5 } as const;
 const CONTEXT = { saved: 0.5, prevented: 0.5 };
 /** Saving this share of the tokens is paid in full. Past it, a few more tokens would be bought with a fact. */
 const AMPLE_SAVING = 0.7;

@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import { chunksOf } from "../../core/batches.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { mean, sample } from "../../core/statistics.ts";
 import type { Run } from "../../runs/run.ts";
@@ -111,14 +112,8 @@ function schedule(tasks: Task[], { seed, rollouts, batch, checkpoints }: Plan): 
   const order = Array.from({ length: Math.ceil(groups / tasks.length) }, (_, pass) =>
     sample(tasks, groups - pass * tasks.length, chanceOf(seed, "order", pass)),
   ).flat();
-  const batches = chunks(order, batch);
-  return chunks(batches, Math.ceil(batches.length / checkpoints));
-}
-
-function chunks<Item>(items: Item[], size: number): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, place) =>
-    items.slice(place * size, (place + 1) * size),
-  );
+  const batches = chunksOf(order, batch);
+  return chunksOf(batches, Math.ceil(batches.length / checkpoints));
 }
 
 function winners(curve: folders.Point[]): number[] {

@@ -103,7 +103,7 @@ export class Eyes {
 }
 
 /** The first option changes nothing, and the second is weighed against it. */
-export function yesOrNo(features: number[]): number[][] {
+function yesOrNo(features: number[]): number[][] {
   return [features.map(() => 0), features];
 }
 
