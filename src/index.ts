@@ -46,7 +46,6 @@ export type { ExportRecord } from "./memory/transfer.ts";
 export { type ChatMessage, ModelError, type ToolCall } from "./models/chat/types.ts";
 export type { Embedder, Reranker } from "./models/embedder.ts";
 export type { Entailer, Entailment } from "./models/entailer.ts";
-export type { Reminder, Rule } from "./recall/steering.ts";
-export type { Effort, Explanation, RecallItem, Recollection } from "./recall/types.ts";
+export type { Effort, Explanation, RecallItem, Recollection, Reminder, Rule } from "./recall/types.ts";
 export { RunPaused } from "./runs/pause.ts";
 export type { Watch } from "./runs/run.ts";

@@ -12,8 +12,10 @@ export interface Backend {
 }
 
 export async function openBackend(config: Config, options: ServiceOptions): Promise<Backend> {
-  if (/^https?:\/\//i.test(config.store))
-    return (await import("./remote.ts")).connect(config.store, config.key);
+  if (/^https?:\/\//i.test(config.store)) {
+    const call = await (await import("./remote.ts")).connect(config.store, config.key);
+    return { call, close: async () => undefined };
+  }
   const services = await openServices(config, options);
   return { call: callAs(OWNER, services), close: services.close, services };
 }

@@ -5,11 +5,10 @@ import { BethinkError, messageOf } from "../core/errors.ts";
 import { readJsonLines } from "../formats/json-lines.ts";
 import type { Call } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
-import type { Backend } from "./backend.ts";
 import { type Event, errorOf, JSON_LINES } from "./wire.ts";
 
-/** A server as a backend. It is asked who we are at once, so that a wrong URL or key fails in `open`. */
-export async function connect(url: string, key: string | undefined): Promise<Backend> {
+/** Returns a function that calls operations on a server. The server is asked who we are at once, so that a wrong URL or key fails in `open`. */
+export async function connect(url: string, key: string | undefined): Promise<Call> {
   if (!URL.canParse(url) || /@|[?#]/.test(url)) {
     throw new BethinkError(
       "invalid",
@@ -24,9 +23,8 @@ export async function connect(url: string, key: string | undefined): Promise<Bac
   }
   const server = { url: url.replace(/\/+$/, ""), key };
   await resultOf(eventsOf(server, "whoami", {}), {});
-  const call: Call = async (operation, input, watch = {}) =>
+  return async (operation, input, watch = {}) =>
     resultOf(eventsOf(server, (await operation).name, input, watch), watch) as never;
-  return { call, close: async () => undefined };
 }
 
 async function resultOf(events: AsyncGenerator<Event>, watch: Watch): Promise<unknown> {

@@ -4,7 +4,7 @@ import type { Timestamp } from "../core/memory.ts";
 import type { Progress } from "../core/progress.ts";
 import { counted, describeTokens, grouped } from "../core/text/phrases.ts";
 import type { Redaction } from "../memory/redact.ts";
-import type { Reminder } from "../recall/steering.ts";
+import type { Reminder } from "../recall/types.ts";
 import { CLEAR_MATCH, type RecallItem } from "../recall/types.ts";
 import type { Usage } from "../store/journal.ts";
 

@@ -1,4 +1,4 @@
-import type { Reminder, Rule, Steering } from "../recall/steering.ts";
+import type { Reminder, Rule, Steering } from "../recall/types.ts";
 import type { Database } from "../store/database.ts";
 import type { Records, Shelf } from "../store/records.ts";
 

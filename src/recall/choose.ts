@@ -2,8 +2,7 @@ import type { Memory, Span } from "../core/memory.ts";
 import type { Card, SearchIndex } from "../store/search.ts";
 import { type Entry, fit } from "./context.ts";
 import { OUTDATES } from "./notes/link.ts";
-import type { Update } from "./rank.ts";
-import type { Hit } from "./recall.ts";
+import type { Hit, Update } from "./rank.ts";
 import type { RecallItem, RecallRequest } from "./types.ts";
 
 /** A shorter text, such as "Yes, please", takes its meaning from where it stands. */

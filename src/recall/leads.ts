@@ -1,6 +1,5 @@
 /** A derived fact is not evidence, so recall does not give it. It leads to the memories that it cites. */
 import type { Card, SearchIndex } from "../store/search.ts";
-import { adjust, bestFirst, type Ranked } from "./rank.ts";
 
 export const DERIVED_FACT = "derived-fact";
 
@@ -33,13 +32,4 @@ export async function leadsOf(
     leads.set(passage, Math.max(leads.get(passage) ?? 0, strengths.get(derived) ?? 0));
   }
   return leads;
-}
-
-export function follow(leads: Map<number, number>, ranking: Ranked[]): Ranked[] {
-  if (leads.size === 0) return ranking;
-  for (const ranked of ranking) {
-    const lead = leads.get(ranked.card.passage);
-    if (lead) adjust(ranked, "cited by a matching fact", ranked.score + lead);
-  }
-  return ranking.sort(bestFirst);
 }

@@ -132,3 +132,11 @@ export function bestFirst(a: Ranked, b: Ranked): number {
 export function newestFirst(a: Card, b: Card): number {
   return b.time - a.time || b.passage - a.passage;
 }
+
+/** A ranked passage, with its relevance. */
+export interface Hit extends Ranked {
+  relevance: number;
+  /** The words of the query that it holds. */
+  matched(): string[];
+  signals(): Explanation["signals"];
+}

@@ -7,20 +7,20 @@ import { type Choice, choose } from "./choose.ts";
 import type { CalibratedEmbedder, Coefficients } from "./coefficients/index.ts";
 import { render } from "./context.ts";
 import { scoreOf } from "./keywords.ts";
-import { follow } from "./leads.ts";
 import { runNetwork, sigmoid } from "./network.ts";
 import { classify, PROMPT_MARKS, scoreWords } from "./notes/classifier.ts";
 import { OUTDATES } from "./notes/link.ts";
 import { followUpdates } from "./outdated.ts";
 import { parseQuery, type Query, trustIn } from "./query.ts";
-import { explain, type Ranked, rank } from "./rank.ts";
+import type { Hit } from "./rank.ts";
+import { adjust, bestFirst, explain, type Ranked, rank } from "./rank.ts";
 import { needFeatures, relevanceIn } from "./relevance.ts";
 import { secondLook } from "./rerank.ts";
 import { preferRestatements } from "./restatements.ts";
 import { type Found, search } from "./search.ts";
 import type { WeightsBySetting } from "./settings.ts";
 import { steer } from "./steering.ts";
-import type { Effort, Explanation, RecallItem, RecallRequest, Recollection } from "./types.ts";
+import type { Effort, RecallItem, RecallRequest, Recollection } from "./types.ts";
 
 /** How far past the limit a ranking is checked for outdated statements, as some items are passed over. */
 const SPARE_DEPTH = 20;
@@ -34,14 +34,6 @@ export interface Source {
 export interface Rankers {
   coefficients: Coefficients;
   reranker?: Reranker;
-}
-
-/** A ranked passage, with its relevance. */
-export interface Hit extends Ranked {
-  relevance: number;
-  /** The words of the query that it holds. */
-  matched(): string[];
-  signals(): Explanation["signals"];
 }
 
 type SearchRequest = Omit<RecallRequest, "budget" | "explain">;
@@ -103,7 +95,7 @@ async function rankIn(
   const weights = coefficients.ranking[effort];
   const ranked = rank(field, weights);
   const ownRelevance = relevanceIn(ranked, field, coefficients.relevance);
-  const restated = await preferRestatements(follow(found.leads, ranked), query, index);
+  const restated = await preferRestatements(followLeads(found.leads, ranked), query, index);
   const updated = await followUpdates(restated, field, index, request.limit + SPARE_DEPTH);
   const hits = (await steer(updated, request.steering, index)).map((each): Hit => {
     const inherited = each.updated.map(
@@ -210,4 +202,13 @@ function wordsIn({ card }: Ranked, { matches }: Found): string[] {
   return [
     ...new Set(matches.filter((match) => scoreOf(match, card.passage) > 0).map(({ source }) => source)),
   ];
+}
+
+function followLeads(leads: Map<number, number>, ranking: Ranked[]): Ranked[] {
+  if (leads.size === 0) return ranking;
+  for (const ranked of ranking) {
+    const lead = leads.get(ranked.card.passage);
+    if (lead) adjust(ranked, "cited by a matching fact", ranked.score + lead);
+  }
+  return ranking.sort(bestFirst);
 }

@@ -1,31 +1,14 @@
 /** How a user bends recall: ratings, rules and reminders. None changes a memory. */
+
 import type { Memory, Timestamp } from "../core/memory.ts";
 import { keywordsOf, termsOf, type Word } from "../core/text/analyse.ts";
 import type { SearchIndex } from "../store/search.ts";
 import { adjust, bestFirst, type Ranked } from "./rank.ts";
+import type { Reminder, Steering } from "./types.ts";
 
 /** In the log-odds of a score. Ratings add less and less, up to their limit. */
 const BOOST = 2;
 const RATING_LIMIT = 1.5;
-
-/** It applies to a memory that meets all that it names. */
-export interface Rule extends Partial<Record<"words" | "speaker" | "thread" | "kind" | "tag", string>> {
-  id: string;
-  effect: "boost" | "hide";
-}
-
-export interface Reminder {
-  id: string;
-  text: string;
-  topic?: string;
-  at?: Timestamp;
-}
-
-export interface Steering {
-  rules: (Rule & { scope: string })[];
-  /** By the id of a memory: useful ratings less the others. Missing where nothing has been rated. */
-  ratingsOf?(ids: string[]): Promise<Map<string, number>>;
-}
 
 export async function steer(
   ranking: Ranked[],

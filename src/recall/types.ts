@@ -1,5 +1,4 @@
-import type { Memory, Span } from "../core/memory.ts";
-import type { Reminder, Steering } from "./steering.ts";
+import type { Memory, Span, Timestamp } from "../core/memory.ts";
 
 /** `fast` uses keywords and no model, `normal` adds vectors, and `deep` adds a reranker. */
 export type Effort = "fast" | "normal" | "deep";
@@ -62,4 +61,23 @@ export interface Recollection {
   reminders?: Reminder[];
   /** What kept this recall from being complete, for a person to read. */
   notices: string[];
+}
+
+/** It applies to a memory that meets all that it names. */
+export interface Rule extends Partial<Record<"words" | "speaker" | "thread" | "kind" | "tag", string>> {
+  id: string;
+  effect: "boost" | "hide";
+}
+
+export interface Reminder {
+  id: string;
+  text: string;
+  topic?: string;
+  at?: Timestamp;
+}
+
+export interface Steering {
+  rules: (Rule & { scope: string })[];
+  /** By the id of a memory: useful ratings less the others. Missing where nothing has been rated. */
+  ratingsOf?(ids: string[]): Promise<Map<string, number>>;
 }

@@ -1,5 +1,5 @@
 import { type Call, type InputOf, lazy } from "../../operations/operation.ts";
-import type { Reminder, Rule } from "../../recall/steering.ts";
+import type { Reminder, Rule } from "../../recall/types.ts";
 import type * as steering from "./operations.ts";
 
 const load = (): Promise<typeof steering> => import("./operations.ts");

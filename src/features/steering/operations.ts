@@ -7,7 +7,7 @@ import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { name, optional, scope, time } from "../../operations/fields.ts";
 import { type Operation, operation } from "../../operations/operation.ts";
-import type { Reminder, Rule } from "../../recall/steering.ts";
+import type { Reminder, Rule } from "../../recall/types.ts";
 import type { Services } from "../../services/services.ts";
 import { ON_A_MEMORY } from "../memories/operations/read.ts";
 

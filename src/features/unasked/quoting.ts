@@ -1,9 +1,10 @@
 /** Chooses the part of a passage that is worth handing over. */
+
 import type { Memory, Span } from "../../core/memory.ts";
 import { termsOf } from "../../core/text/analyse.ts";
 import { overlap } from "../../recall/notes/find.ts";
 import { splitStatements } from "../../recall/notes/statements.ts";
-import type { Hit } from "../../recall/recall.ts";
+import type { Hit } from "../../recall/rank.ts";
 
 /** How many characters a quotation may have: from the first for a doubtful hit to the second for a certain one. */
 const LENGTH = { doubtful: 120, certain: 640 };

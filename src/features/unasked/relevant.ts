@@ -1,14 +1,16 @@
 /** What a model is told with a prompt: the memories that probably bear on it, and nothing otherwise. */
+
 import type { Memory, Timestamp } from "../../core/memory.ts";
 import { openSources, type SearchServices } from "../../memory/search.ts";
 import { steeringOf } from "../../memory/steering.ts";
 import { overlap } from "../../recall/notes/find.ts";
 import { MAY_OUTDATE, OUTDATES } from "../../recall/notes/link.ts";
-import { findHits, type Hit, itemOf, type Source } from "../../recall/recall.ts";
+import type { Hit } from "../../recall/rank.ts";
+import { findHits, itemOf, type Source } from "../../recall/recall.ts";
 import { isSmallTalk } from "../../recall/small-talk.ts";
-import { isDue, type Steering } from "../../recall/steering.ts";
+import { isDue } from "../../recall/steering.ts";
 import { has } from "../../recall/traits.ts";
-import type { Effort, RecallItem, Recollection } from "../../recall/types.ts";
+import type { Effort, RecallItem, Recollection, Steering } from "../../recall/types.ts";
 import {
   addGlosses,
   chronologically,

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { forget } from "../../app/forget.ts";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
-import type { Call } from "../../operations/operation.ts";
 import { writeAtomicallySync } from "../../formats/atomic-write.ts";
+import type { Call } from "../../operations/operation.ts";
 import { CLIENTS, hookCommand, type Launch } from "./clients.ts";
 
 export type Client = keyof typeof CLIENTS;
