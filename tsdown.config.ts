@@ -5,9 +5,8 @@ import { jsonAsText, lateRequires, launchable, rewrite } from "./scripts/bundlin
 /** Bundled and tree-shaken, these load in a tenth of the time, and every command needs them. */
 const ALWAYS_NEEDED = [/^zod(\/|$)/, "env-paths", "stemmer"];
 /** CommonJS cannot reach the default export of an ES module, such as p-limit, unless it is bundled. */
-const NEEDED_BY_COMMANDS = ["commander", "p-limit", "better-sqlite3", /^@secretlint\//];
+const NEEDED_BY_COMMANDS = ["commander", "p-limit", /^@secretlint\//];
 const COEFFICIENTS = /coefficients.(words|embedders)\.json$/;
-const SQLITE_ADDON = 'require.call(null, "better-sqlite3/build/Release/better_sqlite3.node")';
 
 const quiet: UserConfig = { logLevel: "warn", checks: { pluginTimings: false, legacyCjs: false } };
 
@@ -87,9 +86,6 @@ const commandLine: UserConfig = {
     rewrite(/commander.lib.command\.js$/, "require('node:child_process')", "undefined"),
     // Most of the preset is a reader of key files, for a rule that is never run.
     rewrite(/preset-recommend.module.index-Cq/, "import('./index-BDnqZat0.js')", "Promise.reject()"),
-    // SQLite's wrapper is bundled, and told where its addon is, which it would search for.
-    rewrite(/sqlite.connection\.ts$/, 'createRequire(import.meta.url)("', 'require("'),
-    rewrite(/better-sqlite3.lib.database\.js$/, "require('bindings')('better_sqlite3.node')", SQLITE_ADDON),
   ],
 };
 

@@ -9,10 +9,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { newUser } from "./support/cli.ts";
 import { startProgram } from "./support/process.ts";
+import { alter } from "./support/sqlite.ts";
 import {
   bytesOf,
   collect,
@@ -100,7 +100,7 @@ test("a backup that is missing, damaged or newer is refused, and the store is le
   await scope.import(times(50, (n) => ({ text: `note ${n}` })));
   const { file, bytes } = await store.backup(scratchPath());
   await scope.remember("later");
-  const run = (sql) => (copy) => new Sqlite(copy).exec(sql).close();
+  const run = (sql) => (copy) => alter(copy, sql);
   for (const [spoil, message] of [
     [(copy) => truncateSync(copy, bytes / 2), /is damaged/],
     [(copy) => truncateSync(copy, bytes - 1), /cut short/],

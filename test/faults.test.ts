@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, readdirSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import { describe, expect, test } from "vitest";
+import { dirname, join } from "node:path";
+import { describe, expect, inject, test } from "vitest";
 import { startProgram } from "./support/process.ts";
 import { bytesOf, recalled, scratchPath, scratchStore, times } from "./support/store.ts";
 
@@ -11,8 +11,23 @@ const embedderOf = (id) => ({
   dimensions: 2,
   embed: async (texts) => texts.map((text) => Float32Array.of(text.length, 1)),
 });
+
+/** Has the product's connections call `onStatement(sql, database)` before each statement that they run. */
 const SQLITE = `
-  const Sqlite = process.getBuiltinModule("node:module").createRequire(process.cwd() + "/")("better-sqlite3");`;
+  const require = process.getBuiltinModule("node:module").createRequire(${JSON.stringify(join(inject("build"), "index.mjs"))});
+  const { DatabaseSync } = require("@photostructure/sqlite");
+  class Watched extends DatabaseSync {
+    exec(sql) {
+      onStatement(sql, this);
+      super.exec(sql);
+    }
+    prepare(sql) {
+      const statement = super.prepare(sql);
+      const watched = (method) => (...parameters) => (onStatement(sql, this), statement[method](...parameters));
+      return { run: watched("run"), get: watched("get"), all: watched("all"), columns: () => statement.columns() };
+    }
+  }
+  require.cache[require.resolve("@photostructure/sqlite")].exports = { DatabaseSync: Watched };`;
 
 /**
  * Copies a store's files as they stand before each statement that ends a write. That is all that a kill
@@ -26,16 +41,10 @@ const AT_EVERY_WRITE = `${SQLITE}
     for (const part of ["", "-wal"]) if (existsSync(input.path + part)) copyFileSync(input.path + part, copy + part);
     console.log(copy);
   }
-  const Statement = Object.getPrototypeOf(new Sqlite(":memory:").prepare("SELECT 1"));
   let writing = false;
-  for (const [owner, method] of [[Statement, "run"], [Statement, "get"], [Sqlite.prototype, "exec"]]) {
-    const original = owner[method];
-    owner[method] = function (...parameters) {
-      const sql = this.source ?? parameters[0];
-      if (/^BEGIN/.test(sql)) writing = sql === "BEGIN IMMEDIATE";
-      if (sql === "COMMIT" ? writing : /VACUUM|wal_checkpoint|journal_mode|CREATE TABLE/.test(sql)) freeze();
-      return original.apply(this, parameters);
-    };
+  function onStatement(sql) {
+    if (/^BEGIN/.test(sql)) writing = sql === "BEGIN IMMEDIATE";
+    if (sql === "COMMIT" ? writing : /VACUUM|wal_checkpoint|journal_mode|CREATE TABLE/.test(sql)) freeze();
   }
   const store = await open({ path: input.path, embedder: (${embedderOf})(input.embedder) });`;
 
@@ -122,16 +131,15 @@ describe.skipIf(process.platform === "win32")("a store that cannot be written", 
     const { lines, errors } = await startProgram(
       `${SQLITE} ${TRY}
        let database;
-       const { exec } = Sqlite.prototype;
-       Sqlite.prototype.exec = function (sql) { database ??= this; return exec.call(this, sql); };
+       function onStatement(_sql, connection) { database = connection; }
        const store = await open({ path: input.path, embedder: "none" });
        const scope = store.scope("users/ana");
        await scope.remember("acknowledged");
-       database.pragma("max_page_count = 1");
+       database.exec("PRAGMA max_page_count = 1");
        await attempt(() => scope.remember("long ".repeat(9000)));
        await attempt(() => scope.import(input.messages));
        await attempt(() => scope.recall("acknowledged"));
-       database.pragma("max_page_count = 100000");
+       database.exec("PRAGMA max_page_count = 100000");
        await attempt(() => scope.import(input.messages));`,
       { path, messages: MESSAGES },
     ).ended;

@@ -1,15 +1,10 @@
 import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { open } from "../src/index.ts";
 import { startProgram } from "./support/process.ts";
+import { alter } from "./support/sqlite.ts";
 import { recalled, scratchFolder, scratchPath, scratchStore, times, wordEmbedder } from "./support/store.ts";
-
-function alter(path, sql) {
-  const database = new Sqlite(path);
-  database.unsafeMode().exec(sql).close();
-}
 
 describe("the file", () => {
   test("is its owner's alone, as are its log and a folder made for it", async () => {

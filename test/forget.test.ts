@@ -1,4 +1,4 @@
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { quantise } from "../src/store/quantise.ts";
 import { POSTGRES } from "./support/postgres.ts";
@@ -83,10 +83,15 @@ test.skipIf(POSTGRES)("a forgotten memory's vector and keyword entries leave the
     .toString("latin1")
     .toLowerCase();
   const keywordBytes = () => {
-    const database = new Sqlite(path);
-    database.unsafeMode();
-    const blocks = database.prepare("SELECT block FROM keywords_data").pluck().all();
-    const terms = database.prepare("SELECT DISTINCT term FROM postings").pluck().all();
+    const database = new DatabaseSync(path);
+    const blocks = database
+      .prepare("SELECT block FROM keywords_data")
+      .all()
+      .map(({ block }) => block);
+    const terms = database
+      .prepare("SELECT DISTINCT term FROM postings")
+      .all()
+      .map(({ term }) => term);
     database.close();
     return { terms, bytes: Buffer.concat(blocks).toString("latin1") };
   };
@@ -108,7 +113,7 @@ test.skipIf(POSTGRES)(
     const { store, scope, path } = await scratchStore();
     await scope.remember("stays");
     const { id } = await scope.remember("zqmarker goes");
-    const reader = new Sqlite(path);
+    const reader = new DatabaseSync(path);
     onTestFinished(() => void reader.close());
     reader.exec("BEGIN; SELECT count(*) FROM memories");
 
@@ -125,7 +130,7 @@ test.skipIf(POSTGRES)(
 test.skipIf(POSTGRES)("a scrub that one process leaves pending is finished by the next", async () => {
   const { store, scope, path } = await scratchStore();
   const { id } = await scope.remember("zqmarker goes");
-  const reader = new Sqlite(path);
+  const reader = new DatabaseSync(path);
   onTestFinished(() => void reader.close());
   reader.exec("BEGIN; SELECT count(*) FROM memories");
   await scope.forget({ id });

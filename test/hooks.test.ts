@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { agent } from "./support/agent.ts";
 import { chatServer } from "./support/chat.ts";
@@ -109,7 +109,7 @@ test("a compaction gets back the decision made before it, in that conversation a
 test("with a locked or corrupt store a hook keeps its capture for later, and the user is told", async () => {
   const { hook, prompt, stored, run, env, sideFiles } = agent();
   await prompt("The first thing said");
-  const holder = new Sqlite(env.BETHINK_STORE);
+  const holder = new DatabaseSync(env.BETHINK_STORE);
   holder.exec("BEGIN IMMEDIATE");
   await prompt(`Said while locked, with ${KEY}`);
   holder.close();
@@ -161,7 +161,7 @@ test("a failure stays in its project, and forget leaves no word in the hooks' ow
   });
   await hook("PreCompact", { cwd: home });
   expect((await json("status")).memories).toBe(1);
-  const holder = new Sqlite(env.BETHINK_STORE);
+  const holder = new DatabaseSync(env.BETHINK_STORE);
   holder.exec("BEGIN IMMEDIATE");
   await prompt("More on zanzibar");
   holder.close();

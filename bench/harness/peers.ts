@@ -18,7 +18,7 @@ export interface PeerSetup {
 
 const NODE: Installation = {
   folder: "peers/node",
-  packages: ["mem0ai@3.3.1", "compromise@14.21.0", "natural@8.2.6"],
+  packages: ["mem0ai@3.3.1", "compromise@14.21.0", "natural@8.2.6", "better-sqlite3@12.11.1"],
   install: installFromNpm,
 };
 
@@ -55,8 +55,13 @@ export type Peer = keyof typeof PEERS;
 export const PEER_PACKAGES = [...new Set(Object.values(PEERS).flatMap((peer) => peer.installation.packages))];
 
 function installFromNpm(folder: string, packages: string[]): void {
-  writeFileSync(join(folder, "package.json"), '{ "private": true }');
+  writeFileSync(
+    join(folder, "package.json"),
+    '{ "private": true, "allowScripts": { "better-sqlite3": true } }',
+  );
   execFileSync("npm", ["install", "--ignore-scripts", "--legacy-peer-deps", ...packages], { cwd: folder });
+  // mem0 keeps its vectors with better-sqlite3, which has no binary until its install script has run.
+  execFileSync("npm", ["rebuild", "better-sqlite3"], { cwd: folder });
 }
 
 function installFromPyPi(folder: string, packages: string[]): void {

@@ -1,6 +1,6 @@
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { fingerprint } from "../../src/core/digest.ts";
 import type { Embedder, ExportRecord, Store } from "../../src/index.ts";
 import { openSqlite } from "../../src/store/sqlite/index.ts";
@@ -138,8 +138,8 @@ export class Stores {
     const folder = cache.scratch();
     const messages = corpus.messages(LARGE).filter((_, index) => index < 100 || index % PROBE_STEP === 0);
     await this.#fill(folder, messages.length, (store) => store.scope(MAIN_SCOPE).import(messages));
-    const database = new Sqlite(join(folder, STORE_FILE));
-    const tables = INDEX_TABLES.map((table) => database.prepare(`SELECT * FROM ${table}`).raw().all());
+    const database = new DatabaseSync(join(folder, STORE_FILE), { returnArrays: true });
+    const tables = INDEX_TABLES.map((table) => database.prepare(`SELECT * FROM ${table}`).all());
     database.close();
     return fingerprint(JSON.stringify(tables));
   }

@@ -70,8 +70,7 @@ export class Systems {
     );
     const home = join(folder, "home");
     if (name === "mem0") {
-      // mem0 finds the checkout's better-sqlite3 by NODE_PATH, which saves compiling another.
-      const variables = { MEM0_DIR: home, NODE_PATH: join(ROOT, "node_modules") };
+      const variables = { MEM0_DIR: home };
       return { command: [...node, driver(file), folder], variables };
     }
     const variables = { MEMPALACE_CONFIG_DIR: home, PYTHONPYCACHEPREFIX: join(folder, "bytecode") };

@@ -1,4 +1,4 @@
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { hexDigest } from "../../src/core/digest.ts";
 import type { Embedder } from "../../src/models/embedder.ts";
 import { localEmbedder } from "../../src/models/local/index.ts";
@@ -14,16 +14,16 @@ export async function loadEmbedder(): Promise<Embedder> {
 
 /** The same vectors, each made once and kept in a file. For preparing stores, never for timing. */
 export function withCache(embedder: Embedder, path: string): Embedder {
-  const cache = new Sqlite(path, { timeout: 60_000 });
+  const cache = new DatabaseSync(path, { timeout: 60_000 });
   cache.exec(`
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS vectors (embedder TEXT, text TEXT, vector BLOB, PRIMARY KEY (embedder, text));
   `);
-  const find = cache.prepare<string[], Buffer>("SELECT vector FROM vectors WHERE embedder = ? AND text = ?");
+  const find = cache.prepare("SELECT vector FROM vectors WHERE embedder = ? AND text = ?");
   const keep = cache.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)");
   const lookUp = (text: string): Float32Array | undefined => {
-    const bytes = find.pluck().get(embedder.id, text);
+    const bytes: Uint8Array | undefined = find.get(embedder.id, text)?.vector;
     return bytes && decodeVector(bytes);
   };
   return {
@@ -48,6 +48,6 @@ export function borrowing(embedder: Embedder, lenders: string[]): Embedder {
 }
 
 /** Copies the bytes, as a Buffer need not start on a multiple of four. */
-export function decodeVector(bytes: Buffer): Float32Array {
+export function decodeVector(bytes: Uint8Array): Float32Array {
   return new Float32Array(new Uint8Array(bytes).buffer);
 }

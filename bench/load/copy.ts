@@ -1,4 +1,4 @@
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import pg from "pg";
 import { batches } from "../../src/core/batches.ts";
 import { openPostgres } from "../../src/store/postgres/index.ts";
@@ -24,7 +24,7 @@ const TABLES: Record<string, string> = {
 /** Copies a store of plain memories row by row, so that both engines hold the same terms and vectors. */
 export async function copyToPostgres(file: string, url: string): Promise<void> {
   await (await openPostgres(url)).close();
-  const source = new Sqlite(file, { readonly: true });
+  const source = new DatabaseSync(file, { readOnly: true });
   const target = new pg.Client(url);
   await target.connect();
   for (const [name, query] of Object.entries(TABLES)) {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
+import { DatabaseSync } from "@photostructure/sqlite";
 import usearch from "usearch";
 import { keywordsOf } from "../../src/core/text/analyse.ts";
 import { best, bm25, sum } from "../../src/recall/keywords.ts";
@@ -25,9 +25,14 @@ export const againstFloor: Section = async ({ corpus, embedder, cachedEmbedder, 
     asking(queries, TIMED_QUERIES, (query) => timed(() => work(query)));
 
   return async () => {
-    const database = new Sqlite(join(folder, STORE_FILE));
+    const database = new DatabaseSync(join(folder, STORE_FILE));
     const codes = new Int8Array(
-      Buffer.concat(database.prepare<[], Buffer>("SELECT code FROM vectors").pluck().all()),
+      Buffer.concat(
+        database
+          .prepare("SELECT code FROM vectors")
+          .all()
+          .map(({ code }) => code),
+      ),
     );
     const match = database.prepare(
       `SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT ${LIMIT}`,

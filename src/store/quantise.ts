@@ -30,7 +30,7 @@ export function cosine(query: Float32Array, codes: Int8Array, row: number): numb
 }
 
 /** The bytes that a database gives, as codes. */
-export function signed(bytes: Buffer): Int8Array {
+export function signed(bytes: Uint8Array): Int8Array {
   return new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

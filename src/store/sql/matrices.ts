@@ -102,7 +102,7 @@ async function read(
   matrix: Matrix,
 ): Promise<number | undefined> {
   const { order, join, code, codes } = TABLES[table];
-  const found = await sql.row<{ ids: string; codes: Buffer; last: number }>(
+  const found = await sql.row<{ ids: string; codes: Uint8Array; last: number }>(
     `SELECT json_group_array(id) AS ids, ${codes} AS codes, max(place) AS last
      FROM (SELECT t.id, t.${order} AS place, ${code} AS code FROM ${table} AS t ${join} WHERE ${condition}) AS page
      HAVING count(*) > 0`,

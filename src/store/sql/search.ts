@@ -88,7 +88,7 @@ export class SqlSearch implements SearchIndex {
 
   async vectors(passages: number[]): Promise<(Float32Array | undefined)[]> {
     const rows = await this.#engine.glance((sql) =>
-      sql.rows<{ id: number; code: Buffer }>(
+      sql.rows<{ id: number; code: Uint8Array }>(
         `SELECT p.id, v.code FROM passages AS p CROSS JOIN vectors AS v ON v.id = p.vector
          WHERE p.id IN (SELECT value FROM json_each(?))`,
         JSON.stringify(passages),

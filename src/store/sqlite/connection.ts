@@ -2,13 +2,23 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type BetterSqlite from "better-sqlite3";
+import type * as Driver from "@photostructure/sqlite";
 import { uptimeMs } from "../../core/deadline.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { codeOf, explain } from "./errors.ts";
+import { Statement } from "./statement.ts";
 
 export const IN_MEMORY = ":memory:";
 const LOCK_PATIENCE_MS = 30_000;
+
+/** What a connection that writes to a store runs first. */
+export const SETTINGS = `
+  PRAGMA synchronous = FULL;
+  PRAGMA secure_delete = ON;
+  PRAGMA temp_store = MEMORY;
+  PRAGMA cache_size = -65536;
+  PRAGMA journal_size_limit = 67108864;
+`;
 
 /**
  * One SQLite connection that takes one job at a time. SQLite's own wait for a lock would block the event
@@ -16,8 +26,8 @@ const LOCK_PATIENCE_MS = 30_000;
  */
 export class Connection {
   readonly path: string;
-  #database: BetterSqlite.Database;
-  readonly #statements = new Map<string, BetterSqlite.Statement>();
+  #database: Driver.DatabaseSyncInstance;
+  readonly #statements = new Map<string, Statement>();
   readonly #patienceMs: number;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -37,7 +47,7 @@ export class Connection {
     const deadline = uptimeMs() + this.#patienceMs;
     for (let attempt = 0; ; attempt++) {
       const turn = this.#queue.then(() => {
-        if (!this.#database.open) throw new BethinkError("storage", `The store ${this.path} is closed.`);
+        if (!this.#database.isOpen) throw new BethinkError("storage", `The store ${this.path} is closed.`);
         return work();
       });
       this.#queue = Promise.allSettled([turn]);
@@ -78,20 +88,13 @@ export class Connection {
       this.run("COMMIT");
       return result;
     } finally {
-      if (this.#database.inTransaction) this.run("ROLLBACK");
+      if (this.#database.isTransaction) this.run("ROLLBACK");
     }
   }
 
-  /** Replaces another file's pages with this one's, in one transaction. `whenLocked` runs as that begins. */
-  async copyOver(path: string, whenLocked: () => void): Promise<void> {
-    const { totalPages } = await this.#database.backup(path, {
-      progress() {
-        whenLocked();
-        return Number.POSITIVE_INFINITY;
-      },
-    });
-    // This is all that better-sqlite3 says of a file that it found locked.
-    if (totalPages === 0) throw Object.assign(new Error("database is locked"), { code: "SQLITE_BUSY" });
+  /** Lets this connection write to the tables in which FTS5 keeps its index, which SQLite otherwise refuses. */
+  allowShadowTableWrites(): void {
+    this.#database.enableDefensive(false);
   }
 
   /** From now on, works on a copy in memory, and leaves the file alone. */
@@ -101,64 +104,68 @@ export class Connection {
     pages.fill(1, 18, 20);
     this.#database.close();
     this.#statements.clear();
-    this.#database = connect(pages);
+    this.#database = connect(IN_MEMORY);
+    this.#database.deserialize(pages);
   }
 
   exec(script: string): void {
     this.#database.exec(script);
   }
 
-  run(sql: string, ...parameters: unknown[]): BetterSqlite.RunResult {
-    return this.#statement(sql).run(...parameters);
+  run(sql: string, ...parameters: unknown[]): void {
+    // The driver's own `run` throws, after doing its work, whenever FTS5 has left a last row id above 2^53.
+    this.#statement(sql).first(parameters);
   }
 
   insert(sql: string, ...parameters: unknown[]): number {
-    return Number(this.run(sql, ...parameters).lastInsertRowid);
+    return this.#statement(sql).insert(parameters);
   }
 
   row<T>(sql: string, ...parameters: unknown[]): T | undefined {
-    return this.#statement(sql)
-      .pluck(false)
-      .get(...parameters) as T | undefined;
+    const statement = this.#statement(sql);
+    const row = statement.first(parameters);
+    return row && (statement.toObject(row) as T);
   }
 
   rows<T>(sql: string, ...parameters: unknown[]): T[] {
-    return this.#statement(sql)
-      .pluck(false)
-      .all(...parameters) as T[];
+    const statement = this.#statement(sql);
+    return statement.all(parameters).map((row) => statement.toObject(row) as T);
   }
 
   value<T>(sql: string, ...parameters: unknown[]): T {
-    return this.#statement(sql)
-      .pluck()
-      .get(...parameters) as T;
+    return this.#statement(sql).first(parameters)?.[0] as T;
   }
 
   values<T>(sql: string, ...parameters: unknown[]): T[] {
     return this.#statement(sql)
-      .pluck()
-      .all(...parameters) as T[];
+      .all(parameters)
+      .map((row) => row[0] as T);
   }
 
   json<T>(sql: string, ...parameters: unknown[]): T {
     return JSON.parse(this.value<string>(sql, ...parameters));
   }
 
-  #statement(sql: string): BetterSqlite.Statement {
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+  #statement(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? new Statement(this.#database, sql);
     this.#statements.set(sql, statement);
     return statement;
   }
 
   async close(): Promise<void> {
-    if (this.#database.open) await this.exclusive(() => this.#database.close());
+    if (this.#database.isOpen) await this.exclusive(() => this.#database.close());
   }
 }
 
-function connect(source: string | Buffer): BetterSqlite.Database {
-  // `import` would first scan this CommonJS package for its exports, which a cold start can do without.
-  const Sqlite: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
-  return new Sqlite(source, { timeout: 0 });
+function connect(path: string): Driver.DatabaseSyncInstance {
+  // The addon is loaded on first use, as a store on Postgres or on a server does not need it.
+  const { DatabaseSync }: typeof Driver = createRequire(import.meta.url)("@photostructure/sqlite");
+  return new DatabaseSync(path, {
+    timeout: 0,
+    defensive: true,
+    returnArrays: true,
+    allowUnknownNamedParameters: true,
+  });
 }
 
 /** SQLite gives the write-ahead log the permissions of the file, so both are the owner's alone. */

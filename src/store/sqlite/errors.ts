@@ -10,8 +10,11 @@ const CAUSES: [code: RegExp, cause: string][] = [
   [/^SQLITE_IOERR/, "met a disk error. Check the disk and its free space"],
 ];
 
+/** SQLite's name for its result code, such as `SQLITE_BUSY`, or the file system's, such as `ENOSPC`. */
 export function codeOf(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
+  if (!(error instanceof Error)) return "";
+  if ("sqliteCodeName" in error) return String(error.sqliteCodeName);
+  return "code" in error ? String(error.code) : "";
 }
 
 /** Says what a failure of SQLite or the file system means for the user. Any other error passes through. */

@@ -1,19 +1,11 @@
 import { resolve } from "node:path";
 import type { Database, DatabaseOptions } from "../database.ts";
 import { databaseOn } from "../sql/database.ts";
-import { type Connection, IN_MEMORY } from "./connection.ts";
+import { type Connection, IN_MEMORY, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
 import { FORMAT_VERSION, migrate } from "./migrations.ts";
 import { compact, emptyLog, Scrubber, scrubPending } from "./scrub.ts";
 import { SealedConnection } from "./sealed.ts";
-
-const SETTINGS = `
-  PRAGMA synchronous = FULL;
-  PRAGMA secure_delete = ON;
-  PRAGMA temp_store = MEMORY;
-  PRAGMA cache_size = -65536;
-  PRAGMA journal_size_limit = 67108864;
-`;
 
 /** Opens the store in a file, which is made if it is missing. The path `:memory:` keeps nothing. */
 export async function openSqlite(path: string, options: DatabaseOptions = {}): Promise<Database> {

@@ -1,7 +1,7 @@
 import { existsSync, renameSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
 import { connected, copy, requireSound, withDraftOf } from "./backup.ts";
-import { Connection } from "./connection.ts";
+import { Connection, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
 import { migrate } from "./migrations.ts";
 import { emptyLog } from "./scrub.ts";
@@ -9,6 +9,12 @@ import { counter, setState } from "./state.ts";
 
 /** More than a scope's generation grows by between two restores. */
 const GENERATIONS_A_RESTORE = 2 ** 36;
+
+/** The last id that a table has given out. */
+interface Sequence {
+  name: string;
+  seq: number;
+}
 
 /** Makes a store what a backup holds, all at once. Resolves to where the store that it replaced is kept. */
 export async function restore(file: string, path: string): Promise<{ replaced: string | null }> {
@@ -34,33 +40,59 @@ export async function restore(file: string, path: string): Promise<{ replaced: s
 function overwrite(path: string, draft: string, keepAt: string | null): Promise<void> {
   return connected(path, async (store) => {
     await migrate(store);
-    await connected(draft, (restored) =>
-      store.exclusive(() =>
-        restored.copyOver(path, () => {
-          if (keepAt) copy(store, keepAt);
-          succeed(store, restored);
-        }),
-      ),
+    await store.exclusive(() => store.exec(SETTINGS));
+    await store.exclusive(() => store.run("ATTACH ? AS restored", draft));
+    store.allowShadowTableWrites();
+    await connected(path, (reader) =>
+      store.write(() => {
+        if (keepAt) copy(reader, keepAt);
+        const restores = counter(store, "restores");
+        const sequences = store.rows<Sequence>("SELECT name, seq FROM main.sqlite_sequence");
+        replaceTables(store);
+        advanceCounters(store, restores, sequences);
+        requireIntact(store);
+      }),
     );
-    // The connection that copies does not wait for the disk. This write does, and for all before it.
-    await store.write(() => setState(store, "restores", counter(store, "restores") + 1));
+    await store.exclusive(() => store.exec("DETACH restored"));
     await emptyLog(store);
   });
 }
 
+/**
+ * Makes each table and index anew from the attached backup, which has the same format. The keyword index is
+ * copied as the plain tables that hold it. SQLite's backup API is of no use here, because the driver runs it
+ * on another thread, and so the replaced store could not be copied under the same lock.
+ */
+function replaceTables(store: Connection): void {
+  const objects = store.rows<{ type: string; name: string; sql: string }>(
+    `SELECT type, format('"%w"', name) AS name, sql FROM restored.sqlite_schema
+     WHERE rootpage > 0 AND name NOT GLOB 'sqlite_*' ORDER BY type = 'index'`,
+  );
+  const tables = objects.filter(({ type }) => type === "table");
+  for (const { name } of tables) store.run(`DROP TABLE IF EXISTS main.${name}`);
+  for (const { sql } of objects) store.run(sql);
+  for (const { name } of tables) store.run(`INSERT INTO main.${name} SELECT * FROM restored.${name}`);
+}
+
 /** Open processes cache by ids and generations, which must only ever grow. */
-function succeed(store: Connection, restored: Connection): void {
-  const restores = Math.max(counter(store, "restores"), counter(restored, "restores")) + 1;
-  setState(restored, "restores", restores);
-  restored.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_A_RESTORE);
-  for (const table of store.rows<{ name: string; seq: number }>("SELECT name, seq FROM sqlite_sequence")) {
-    const { changes } = restored.run(
-      "UPDATE sqlite_sequence SET seq = max(seq, CAST(:seq AS INTEGER)) WHERE name = :name",
-      table,
-    );
-    if (changes === 0)
-      restored.run("INSERT INTO sqlite_sequence VALUES (:name, CAST(:seq AS INTEGER))", table);
-  }
+function advanceCounters(store: Connection, restoresBefore: number, sequencesBefore: Sequence[]): void {
+  const restores = Math.max(restoresBefore, counter(store, "restores")) + 1;
+  setState(store, "restores", restores);
+  store.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_A_RESTORE);
+  store.run("DELETE FROM main.sqlite_sequence");
+  store.run(
+    `INSERT INTO main.sqlite_sequence SELECT name, max(seq) FROM (
+       SELECT name, seq FROM restored.sqlite_sequence
+       UNION ALL SELECT value ->> 'name', value ->> 'seq' FROM json_each(?)
+     ) GROUP BY name`,
+    JSON.stringify(sequencesBefore),
+  );
+}
+
+/** Damage outside the tables, such as in the list of free pages, outlasts their replacement. */
+function requireIntact(store: Connection): void {
+  const verdict = store.value<string>("PRAGMA main.quick_check(1)");
+  if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
 }
 
 /** A damaged file takes no transaction, so it is moved. A process that had it open would go on writing to it. */
