@@ -1,14 +1,38 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { defineConfig, type UserConfig } from "tsdown";
-import { jsonAsText, lateRequires, launchable, rewrite } from "./scripts/bundling.ts";
+import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
+import { bundledLicences, copyPackages } from "./scripts/packaging.ts";
 
-/** Bundled and tree-shaken, these load in a tenth of the time, and every command needs them. */
-const ALWAYS_NEEDED = [/^zod(\/|$)/, "env-paths", "stemmer"];
-/** CommonJS cannot reach the default export of an ES module, such as p-limit, unless it is bundled. */
-const NEEDED_BY_COMMANDS = ["commander", "p-limit", /^@secretlint\//];
-const COEFFICIENTS = /coefficients.(words|embedders)\.json$/;
+/**
+ * The files that bethink uses of packages that cannot be bundled, or are too large to bundle twice. As
+ * dependencies, these would add 190 MB of other builds and sources, and two would ask to run install scripts.
+ */
+const COPIED = {
+  "@photostructure/sqlite": /^(dist\/index\.cjs|prebuilds\/.+\.node)$/,
+  usearch: /^(javascript\/dist\/cjs\/(usearch\.js|package\.json)|prebuilds\/.+\.node)$/,
+  "onnxruntime-web": /^dist\/(ort\.node\.min\.mjs|ort-wasm-simd-threaded\.(mjs|wasm))$/,
+  "gpt-tokenizer":
+    /^esm\/(package\.json|(encodingParams\/|_virtual\/.+\/)?[\w.]+\.js|(encoding|bpeRanks)\/o200k_base\.js)$/,
+};
+
+/** Any other package that the source imports is bundled, unless package.json lists it in `dependencies`. */
+const deps = {
+  neverBundle: Object.keys(COPIED).map((name) => new RegExp(`^${name}(/|$)`)),
+  onlyBundle: false as const,
+};
 
 const quiet: UserConfig = { logLevel: "warn", checks: { pluginTimings: false, legacyCjs: false } };
+
+/** V8 parses the models' coefficients from a string several times faster than it compiles them as code. */
+const coefficientsAsText: Rolldown.Plugin = {
+  name: "coefficients-as-text",
+  load: {
+    filter: { id: /coefficients.(words|embedders)\.json$/ },
+    handler(file) {
+      const text = JSON.stringify(JSON.parse(readFileSync(file, "utf8")));
+      return { code: `export default JSON.parse(${JSON.stringify(text)});`, moduleType: "js" };
+    },
+  },
+};
 
 const library: UserConfig = {
   ...quiet,
@@ -19,73 +43,30 @@ const library: UserConfig = {
     worker: "src/models/local/worker.ts",
     "pdf-worker": "src/formats/documents/pdf/worker.ts",
   },
-  plugins: [jsonAsText(COEFFICIENTS)],
+  plugins: [coefficientsAsText, bundledLicences(), copyPackages(COPIED)],
   dts: { entry: ["src/index.ts", "src/surfaces/*/index.ts"] },
-  deps: { alwaysBundle: ALWAYS_NEEDED, onlyBundle: false },
+  deps,
 };
 
 /** CommonJS, for a quick start: it needs no module loader, nor every lazy export of each built-in module. */
-const commonJs: UserConfig = {
+const commandLine: UserConfig = {
   ...quiet,
+  entry: { cli: "src/surfaces/cli/main.ts" },
   format: "cjs",
   outExtensions: () => ({ js: ".js" }),
   dts: false,
-  deps: { alwaysBundle: [...ALWAYS_NEEDED, ...NEEDED_BY_COMMANDS], onlyBundle: false },
-};
-
-// The global is the same object, and needs no copy made of it.
-const globalProcess = rewrite(/env-paths.index\.js$/, "import process from 'node:process';", "");
-
-const launcher: UserConfig = {
-  ...commonJs,
-  entry: { cli: "src/surfaces/cli/launch.ts" },
+  deps,
+  // Less to read. Function names are kept for stack traces.
+  minify: { mangle: { keepNames: true }, compress: { keepNames: { function: true, class: true } } },
   plugins: [
-    globalProcess,
+    coefficientsAsText,
+    bundledLicences(),
     {
       name: "js-is-commonjs",
       generateBundle() {
         this.emitFile({ type: "asset", fileName: "package.json", source: '{ "type": "commonjs" }\n' });
       },
     },
-  ],
-};
-
-const commandLine: UserConfig = {
-  ...commonJs,
-  entry: { main: "src/surfaces/cli/main.ts" },
-  // Less to read. Function names are kept for stack traces.
-  minify: { mangle: { keepNames: true }, compress: { keepNames: { function: true, class: true } } },
-  outputOptions: {
-    // A module runs only when it is asked for, whatever chunk it is in.
-    strictExecutionOrder: true,
-    // Few files hold the common paths, as each file costs as much as some ten thousand characters.
-    codeSplitting: {
-      groups: [
-        {
-          name: "common",
-          test: /src.(core.(errors|limits|time|text.phrases)|models.embedder|surfaces.wording)\.ts$|^\0late:/,
-          priority: 3,
-        },
-        { name: "commands", test: /surfaces.cli.run\.ts$/, priority: 2 },
-        {
-          name: "library",
-          test: /(app.(backend|config|tied-files|default-scope)|operations.(read|write))\.ts$/,
-          priority: 1,
-        },
-        { name: "hooks", test: /surfaces.hooks.hook\.ts$/ },
-        { name: "session", test: /surfaces.cli.session\.ts$/ },
-      ],
-    },
-  },
-  plugins: [
-    lateRequires(),
-    jsonAsText(COEFFICIENTS),
-    launchable(),
-    globalProcess,
-    // Commander uses it only to run commands that are programs of their own, and there are none.
-    rewrite(/commander.lib.command\.js$/, "require('node:child_process')", "undefined"),
-    // Most of the preset is a reader of key files, for a rule that is never run.
-    rewrite(/preset-recommend.module.index-Cq/, "import('./index-BDnqZat0.js')", "Promise.reject()"),
   ],
 };
 
@@ -99,6 +80,7 @@ const webConsole: UserConfig = {
   minify: true,
   deps: { alwaysBundle: [/./], onlyBundle: false },
   plugins: [
+    bundledLicences(),
     {
       name: "static-files",
       generateBundle() {
@@ -118,4 +100,4 @@ const webConsole: UserConfig = {
   ],
 };
 
-export default defineConfig([library, launcher, commandLine, webConsole]);
+export default defineConfig([library, commandLine, webConsole]);

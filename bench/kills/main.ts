@@ -9,7 +9,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -47,7 +47,6 @@ if (findings.lost > 0 || findings.returned > 0 || !findings.check.ok || findings
 /** Loading it would take most of each writer's life, and it has no part in storing. */
 function leaveOutTokenizer(): void {
   const standIn = join(folder, "dist/node_modules/gpt-tokenizer");
-  mkdirSync(standIn, { recursive: true });
   writeFileSync(join(standIn, "package.json"), JSON.stringify({ exports: { "./*": "./count.mjs" } }));
   writeFileSync(join(standIn, "count.mjs"), "export const countTokens = (text) => text.length;");
 }

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import { BATCH, endpointOf, probe, splitModel, withoutKey } from "../models/chat/providers.ts";
+import { nativeRuntimeFailure } from "../models/local/index.ts";
 import { isHeld } from "../runs/lease.ts";
+import { loadUsearch } from "../store/scan.ts";
 import { OWNER } from "./caller.ts";
 import { type Choice, type Choices, choose, ownModelNamed, ROLES } from "./chat-choice.ts";
 import { HookFiles } from "./hook-files.ts";
@@ -23,7 +25,7 @@ export interface Diagnosis {
 }
 
 export async function diagnose(services: Services, given: Choices): Promise<Diagnosis> {
-  const examinations = [settings, store, localModels, chatModels, unfinishedRuns, hooks];
+  const examinations = [settings, store, localModels, nativeCode, chatModels, unfinishedRuns, hooks];
   const findings = (await Promise.all(examinations.map((examine) => examine(services, given)))).flat();
   return { ok: findings.every(({ state }) => state !== "fault"), findings };
 }
@@ -54,6 +56,27 @@ function localModels({ models, config }: Services): Promise<Finding[]> {
       return { subject, state: "note", detail: model ? `${model.name} ${later}` : "none" };
     }),
   );
+}
+
+/** Says why an optional addon did not load, since its fallback is much slower. */
+async function nativeCode(): Promise<Finding[]> {
+  const addons = [
+    {
+      subject: "onnxruntime-node",
+      failure: await nativeRuntimeFailure().catch(messageOf),
+      fallback: "models run on WebAssembly",
+    },
+    { subject: "usearch", failure: loadUsearch().failure, fallback: "vectors are compared in JavaScript" },
+  ];
+  return addons.flatMap(({ subject, failure, fallback }) => {
+    if (failure === undefined) return [];
+    const reason = failure.trim().split("\n")[0];
+    return {
+      subject,
+      state: "note",
+      detail: `did not load, so ${fallback}, several times more slowly: ${reason}`,
+    };
+  });
 }
 
 async function chatModels({ ownChoices, config }: Services, given: Choices): Promise<Finding[]> {

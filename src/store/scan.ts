@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Usearch from "usearch";
+import { messageOf } from "../core/errors.ts";
 import { cosine, quantise } from "./quantise.ts";
 
 /** The rows of `codes` that are about the closest to a unit vector. `codes` must start its buffer. */
@@ -12,14 +13,18 @@ export const scan: Scan = (query, codes, wanted) => {
   return chosen(query, codes, Math.min(wanted, codes.length / query.length));
 };
 
-/** usearch is optional: it has no build for Windows. */
-function nativeScan(): Scan | undefined {
-  let usearch: typeof Usearch;
+/** Gives the reason instead if usearch does not load, as on Windows, for which it has no build. */
+export function loadUsearch(): { usearch?: typeof Usearch; failure?: string } {
   try {
-    usearch = createRequire(import.meta.url)("usearch");
-  } catch {
-    return undefined;
+    return { usearch: createRequire(import.meta.url)("usearch") };
+  } catch (error) {
+    return { failure: messageOf(error) };
   }
+}
+
+function nativeScan(): Scan | undefined {
+  const { usearch } = loadUsearch();
+  if (!usearch) return undefined;
   return (query, codes, wanted) => {
     const { keys } = usearch.exactSearch(
       codes,

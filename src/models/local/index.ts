@@ -55,6 +55,11 @@ export function localEntailer(model: string, options: LocalOptions = {}): LocalE
   };
 }
 
+/** Why onnxruntime-node does not load, if it does not. It loads in only one thread, so the model thread is asked. */
+export function nativeRuntimeFailure(): Promise<string | undefined> {
+  return inWorker("nativeRuntimeFailure");
+}
+
 function lifecycleOf<Loaded>(handle: ModelHandle<Loaded>): LocalModel<Loaded> {
   return {
     load: () => handle.use((_source, loaded) => loaded),

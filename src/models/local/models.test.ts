@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -146,6 +146,17 @@ describe("a folder", () => {
     ["max", { "1_Pooling/config.json": { pooling_mode_max_tokens: true } }, "only mean and CLS"],
   ])("%s is refused with the reason", async (name, files, reason) => {
     await expect(localEmbedder(copyOfDefault(name, files)).load()).rejects.toThrow(reason);
+  });
+
+  it("of IR version 10, which the native runtime refuses, runs on WebAssembly", async () => {
+    const folder = copyOfDefault("newer");
+    const file = join(folder, "onnx/model_quantized.onnx");
+    // A graph's first field is its IR version: a tag, then one byte.
+    writeFileSync(file, readFileSync(file).fill(10, 1, 2));
+    const model = localEmbedder(folder);
+    expect(await model.load()).toMatchObject({ runtime: "wasm" });
+    const texts = ["My beagle is called Toast"];
+    expect(dot((await model.embed(texts))[0], (await embedder.embed(texts))[0])).toBeGreaterThan(0.99);
   });
 
   it("that is missing is named", async () => {

@@ -17,6 +17,7 @@ export interface LoadedEmbedder extends LoadedModel {
 
 /** What the worker does for the main thread. */
 export interface Operations {
+  nativeRuntimeFailure(): Promise<string | undefined>;
   loadEmbedder(source: ModelSource): Promise<LoadedEmbedder>;
   loadReranker(source: ModelSource): Promise<LoadedModel>;
   loadEntailer(source: ModelSource): Promise<{ runtime: Runtime }>;

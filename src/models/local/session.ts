@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type * as Onnx from "onnxruntime-web";
+import { messageOf } from "../../core/errors.ts";
 import type { Runtime } from "./protocol.ts";
 import type { ModelSource } from "./source.ts";
 import type { Tokens } from "./tokens.ts";
@@ -20,12 +21,22 @@ export interface Session {
   run(tokens: Tokens): Promise<Output>;
 }
 
+/** Prefers the native runtime. WebAssembly is a newer release, so it also gets the graphs that the native one refuses. */
 export async function openSession(
   graph: Uint8Array,
   { forceWasm, shortLived }: ModelSource,
 ): Promise<Session> {
-  const native = forceWasm ? undefined : requireNative();
-  const onnx = native ?? (await importWasm());
+  const onWasm = async (): Promise<Session> => createSession(await importWasm(), "wasm", graph, shortLived);
+  const native = forceWasm ? undefined : loadNative().onnx;
+  return native ? createSession(native, "native", graph, shortLived).catch(onWasm) : onWasm();
+}
+
+async function createSession(
+  onnx: typeof Onnx,
+  runtime: Runtime,
+  graph: Uint8Array,
+  shortLived?: boolean,
+): Promise<Session> {
   const session = await onnx.InferenceSession.create(graph, {
     intraOpNumThreads: THREADS,
     // Optimising the graph is half of the time that loading takes.
@@ -36,7 +47,7 @@ export async function openSession(
     new onnx.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length]);
 
   return {
-    runtime: native ? "native" : "wasm",
+    runtime,
     async run({ ids, types }: Tokens): Promise<Output> {
       const inputs: Record<string, number[]> = {
         input_ids: ids,
@@ -52,12 +63,12 @@ export async function openSession(
   };
 }
 
-/** Undefined where the optional package is not installed, or has no binary for the platform. */
-function requireNative(): typeof Onnx | undefined {
+/** Gives the reason instead if the optional package is not installed, or its binary does not load. */
+export function loadNative(): { onnx?: typeof Onnx; failure?: string } {
   try {
-    return createRequire(import.meta.url)("onnxruntime-node");
-  } catch {
-    return undefined;
+    return { onnx: createRequire(import.meta.url)("onnxruntime-node") };
+  } catch (error) {
+    return { failure: messageOf(error) };
   }
 }
 

@@ -7,7 +7,7 @@ import { ExitGate } from "./exit-gate.ts";
 import { prepareGraph } from "./graph-file.ts";
 import { pool } from "./pooling.ts";
 import type { LoadedModel, Operations, Reply, Request } from "./protocol.ts";
-import { type Output, openSession } from "./session.ts";
+import { loadNative, type Output, openSession } from "./session.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import type { ModelSource } from "./source.ts";
 import { createTokenize, isEnglishOnly } from "./tokens.ts";
@@ -27,6 +27,8 @@ const turns = new Turns();
 const models = new Map<string, Promise<Model>>();
 
 const operations: Operations = {
+  nativeRuntimeFailure: () => inTurn("query", async () => loadNative().failure),
+
   async loadEmbedder(source) {
     const { id, runtime, englishOnly, run } = await modelAt(source);
     const { shape } = await run("query", "");

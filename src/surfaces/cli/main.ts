@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { leading } from "./leading.ts";
 
 const { flags, words } = leading(process.argv.slice(2));
