@@ -106,7 +106,7 @@ async function read(
 ): Promise<number | undefined> {
   const { order, join, code, codes } = TABLES[table];
   const { dialect } = sql;
-  const found = await sql.row<{ ids: string; codes: Buffer; last: number }>(
+  const found = await sql.row<{ ids: string; codes: Uint8Array; last: number }>(
     `SELECT ${dialect.jsonAggregate}(id) AS ids, ${codes(dialect)} AS codes, max(place) AS last
      FROM (SELECT t.id, t.${order} AS place, ${code} AS code FROM ${table} AS t ${join(dialect)}
        WHERE ${condition}) AS page

@@ -88,7 +88,7 @@ export class SqlSearch implements SearchIndex {
 
   async vectors(passages: number[]): Promise<(Float32Array | undefined)[]> {
     const rows = await this.#engine.glance((sql) =>
-      sql.rows<{ id: number; code: Buffer }>(
+      sql.rows<{ id: number; code: Uint8Array }>(
         `SELECT p.id, v.code FROM passages AS p ${sql.dialect.join("vectors", "v", "v.id = p.vector")}
          WHERE p.id ${sql.dialect.inList("?")}`,
         sql.dialect.list(passages),
