@@ -34,6 +34,13 @@ const coefficientsAsText: Rolldown.Plugin = {
   },
 };
 
+/** In CommonJS, Rolldown makes `undefined` of a built-in module's default export that is exported again, as the MCP SDK does with `process`. */
+const globalProcess: Rolldown.Plugin = {
+  name: "global-process",
+  resolveId: { order: "pre", filter: { id: /^node:process$/ }, handler: () => "\0process.cjs" },
+  load: (id) => (id === "\0process.cjs" ? "module.exports = process;" : null),
+};
+
 const library: UserConfig = {
   ...quiet,
   entry: {
@@ -58,7 +65,20 @@ const commandLine: UserConfig = {
   deps,
   // Less to read. Function names are kept for stack traces.
   minify: { mangle: { keepNames: true }, compress: { keepNames: { function: true, class: true } } },
+  outputOptions: {
+    // Each file costs as much to load as some ten thousand characters, so the common paths are kept in a few.
+    // A group holds the modules that it names and all that they import, less what an earlier group holds.
+    codeSplitting: {
+      groups: [
+        { name: "common", test: /src.core.(errors|limits|time|text.phrases)\.ts$|package\.json$/ },
+        { name: "hook", test: /src.surfaces.hooks.hook\.ts$/ },
+        { name: "wording", test: /src.(models.embedder|surfaces.wording)\.ts$/ },
+        { name: "store", test: /src.surfaces.hooks.(handle|alone)\.ts$/ },
+      ],
+    },
+  },
   plugins: [
+    globalProcess,
     coefficientsAsText,
     bundledLicences(),
     {

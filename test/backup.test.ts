@@ -141,6 +141,30 @@ test("the command restores a store that is too damaged to open, once nothing has
   expect(existsSync(elsewhere)).toBe(true);
 });
 
+test.each([
+  ["a missing table", (path) => alter(path, "DROP TABLE links")],
+  ["a broken keyword index", (path) => alter(path, "UPDATE keywords_data SET block = x'ffffffff'")],
+  // Deleting a table's entry from the schema strands its pages, which no table then accounts for.
+  [
+    "stranded pages",
+    (path) =>
+      alter(
+        path,
+        "CREATE TABLE lost (a); PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE name = 'lost'",
+      ),
+  ],
+])("a restore over a store with %s leaves a sound one", async (_damage, spoil) => {
+  const { store, scope, path } = await fileStore();
+  await scope.remember("I live in Lisbon");
+  const { file } = await store.backup(scratchPath());
+  await store.close();
+  spoil(path);
+  await (await fileStore()).store.restoreBackup(file, { into: path });
+  const restored = await fileStore({ path });
+  expect(await restored.store.check()).toMatchObject({ ok: true, rebuilt: false });
+  expect(await recalled(restored.scope, "live")).toEqual(["I live in Lisbon"]);
+});
+
 test("on Postgres, it points at pg_dump", async () => {
   const { store } = await fileStore();
   await expect(store.restoreBackup("a.db", { into: "postgres://127.0.0.1/none" })).rejects.toThrow(/pg_dump/);
