@@ -72,7 +72,7 @@ const commandLine: UserConfig = {
       groups: [
         { name: "common", test: /src.core.(errors|limits|time|text.phrases)\.ts$|package\.json$/ },
         { name: "hook", test: /src.surfaces.hooks.hook\.ts$/ },
-        { name: "wording", test: /src.(models.embedder|surfaces.wording)\.ts$/ },
+        { name: "wording", test: /src.(models.embedder|display.wording)\.ts$/ },
         { name: "store", test: /src.surfaces.hooks.(handle|alone)\.ts$/ },
       ],
     },
