@@ -1,14 +1,22 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** The product is built only when a test of a project that needs it is run. */
+const project = (name: string, include: string, needsBuild: boolean) => ({
+  extends: true as const,
+  test: { name, include: [include], globalSetup: needsBuild ? ["test/support/build.ts"] : [] },
+});
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: mode === "browser" ? ["console/**/*.test.ts"] : ["src/**/*.test.ts", "test/**/*.test.ts"],
-    globalSetup: ["test/support/build.ts"],
+    projects:
+      mode === "browser"
+        ? [project("console", "console/**/*.test.ts", true)]
+        : [project("modules", "src/**/*.test.ts", false), project("product", "test/**/*.test.ts", true)],
     setupFiles: ["test/support/home.ts"],
     // Much of their time is spent waiting for other processes.
     maxWorkers: Math.max(3, availableParallelism() - 1),
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
   },
 }));

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { counted } from "../src/core/text/phrases.ts";
-import { minuteOf } from "../src/display/wording.ts";
+import { formatMinute } from "../src/display/wording.ts";
 import { change, type Result, useQuery } from "./api.ts";
 import { Action, Badge, Editable, Empty, Loaded, Row, Split } from "./parts.tsx";
 import { type Place, shift } from "./place.ts";
@@ -76,7 +76,7 @@ function LessonDetail({ lesson }: { lesson: Lesson }): JSX.Element {
         <div key={version.id} class="turn">
           <p class="byline">
             <b>{version.change}</b>
-            <time>{minuteOf(version.at)}</time>
+            <time>{formatMinute(version.at)}</time>
             {counted(version.votes, "vote")}
           </p>
           <p class="words clamped">{version.text}</p>

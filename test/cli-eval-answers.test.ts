@@ -161,7 +161,7 @@ test("a resume is refused once the data has changed", async () => {
 test.each([
   [["--out", "missing/report.json"], 1, "Cannot write the report"],
   [["--out", "set.json"], 1, "it holds something else"],
-  [["--set", "depth=3"], 1, "depth"],
+  [["--set", "depth=3"], 2, "depth"],
   [["--budget", "1,2"], 2, "takes one size"],
   [["--model", "none"], 2, "--base-url is for scoring answers"],
 ])("%j is refused before any model call", async (flags, code, message) => {

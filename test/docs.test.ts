@@ -11,6 +11,7 @@ import { CLI, newUser } from "./support/cli.ts";
 const ROOT = join(import.meta.dirname, "..");
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(ROOT, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
@@ -59,12 +60,13 @@ test.each(PAGES.filter((page) => blocksOf(page, "ts").some((code) => !NEEDS_MORE
   },
 );
 
-test("every command and flag that the docs show exists", () => {
+test("every command and flag that the docs show exists", async () => {
+  const program = await createProgram();
   const unknown = PAGES.flatMap((page) =>
     [...read(page).matchAll(/(?:^|`|\| |npx )bethink ([a-z][^`|#\n>]*)/gm)]
       .filter(([whole]) => whole.startsWith("`") || blocksOf(page, "sh").join().includes(whole))
       .flatMap(([, line]) =>
-        unknownIn(line.replace(/"[^"]*"|'[^']*'/g, "X").split(/\s+/)).map(
+        unknownIn(program, line.replace(/"[^"]*"|'[^']*'/g, "X").split(/\s+/)).map(
           (word) => `${page}: ${word} in ${line}`,
         ),
       ),
@@ -72,8 +74,8 @@ test("every command and flag that the docs show exists", () => {
   expect(unknown).toEqual([]);
 });
 
-function unknownIn(words) {
-  const path = [createProgram()];
+function unknownIn(program, words) {
+  const path = [program];
   for (const word of words) path.push(...path.at(-1).commands.filter((command) => command.name() === word));
   const flags = [...path, ...path.at(-1).commands].flatMap(({ options }) => options.map(({ long }) => long));
   return path.length === 1

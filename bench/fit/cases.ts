@@ -1,4 +1,4 @@
-import type { Field } from "../../src/recall/candidates.ts";
+import type { CandidateSet } from "../../src/recall/candidates.ts";
 import { parseQuery } from "../../src/recall/query.ts";
 import { gather } from "../../src/recall/recall.ts";
 import type { Question, Subject } from "./corpora.ts";
@@ -9,7 +9,7 @@ const ITEMS = 50;
 export interface Case {
   subject: Subject;
   question: Question;
-  field: Field;
+  field: CandidateSet;
 }
 
 /** Searches for every question, by keywords alone or with vectors too. */

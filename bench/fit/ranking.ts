@@ -92,14 +92,17 @@ export async function measure(cases: Case[], trained: Trained): Promise<number[]
 }
 
 function recallOf({ question, subject }: Case, ranking: Ranked[], depth?: number): number {
-  const found = [...new Set(ranking.map(({ card }) => subject.store.refs.get(card.memory)))].slice(0, depth);
+  const found = [...new Set(ranking.map(({ entry }) => subject.store.refs.get(entry.memory)))].slice(
+    0,
+    depth,
+  );
   return mean(question.evidence.map((ref) => Number(found.includes(ref))));
 }
 
 /** Evidence is marked by memory, so the passages of one memory share its part of the question's weight. */
 function exampleOf({ field, question: { evidence, fine }, subject: { set, store } }: Case): Example {
   const signals = Object.values(SIGNALS);
-  const refOf = ({ card }: (typeof field.candidates)[number]): string => store.refs.get(card.memory) ?? "";
+  const refOf = ({ entry }: (typeof field.candidates)[number]): string => store.refs.get(entry.memory) ?? "";
   const candidates = field.candidates.filter((each) => !fine.includes(refOf(each)));
   const owners = candidates.map(refOf);
   const share = (ref: string): number =>

@@ -15,12 +15,12 @@ export async function withIndex<Result>(
 
 /** What was embedded of each passage, by its number, in a store of one scope from which nothing was removed. */
 export async function passageTexts(index: SearchIndex): Promise<Map<number, string>> {
-  const cards = await index.cards(Array.from({ length: index.statistics.passages }, (_, row) => row + 1));
-  const memories = await index.memories(cards.map(({ memory }) => memory));
+  const entries = await index.entries(Array.from({ length: index.statistics.passages }, (_, row) => row + 1));
+  const memories = await index.memories(entries.map(({ memory }) => memory));
   return new Map(
-    cards.flatMap((card) => {
-      const memory = memories.get(card.memory);
-      return memory ? [[card.passage, textToEmbed(memory, card)]] : [];
+    entries.flatMap((entry) => {
+      const memory = memories.get(entry.memory);
+      return memory ? [[entry.passage, textToEmbed(memory, entry)]] : [];
     }),
   );
 }

@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { sample } from "../../src/core/statistics.ts";
 import type { Draft } from "../../src/features/wiki/compile/draft.ts";
-import { changesOf, nameOfSentence, type Placed } from "../../src/features/wiki/gates/changes.ts";
+import { findChanges, nameOfSentence, type Placed } from "../../src/features/wiki/gates/changes.ts";
 import type { Finding } from "../../src/features/wiki/gates/finding.ts";
 import { gate1 } from "../../src/features/wiki/gates/gate1.ts";
 import { review } from "../../src/features/wiki/gates/review.ts";
@@ -15,8 +15,8 @@ import { selfCheck } from "../../src/features/wiki/gates/self-check.ts";
 import { findingsOf } from "../../src/features/wiki/gates/verdict.ts";
 import { cite, plain } from "../../src/features/wiki/pages/inline.ts";
 import { freshId } from "../../src/features/wiki/sources/passages.ts";
-import { Edition, textPath } from "../../src/features/wiki/vault/edition.ts";
 import { LEDGER, TEXT, WIKI } from "../../src/features/wiki/vault/layout.ts";
+import { textPath, VaultState } from "../../src/features/wiki/vault/state.ts";
 import { Vault } from "../../src/features/wiki/vault/vault.ts";
 import { subjectsOf } from "../../src/features/wiki/writers/names.ts";
 import { asRun } from "../../src/operations/as-run.ts";
@@ -71,7 +71,7 @@ async function measure(vault: string, folder: string, { model }: { model: string
           "Gate 1 alone": structural,
           ...(!unavailable && { "The verifier alone": doubts }),
         };
-        const { added } = await changesOf(draft);
+        const { added } = await findChanges(draft);
         const result = Object.entries(gates).map(([gate, findings]) => ({
           gate,
           ...tally(findings, plants, added),
@@ -96,11 +96,11 @@ async function draftOf(vault: Vault): Promise<Draft> {
   const files = await vault.tree(await vault.git.run(["rev-list", "--max-parents=0", "HEAD"]));
   for (const path of [LEDGER, ...live.under(TEXT), ...live.under(WIKI)])
     files.write(path, await live.bytes(path));
-  const edition = await Edition.of(files);
-  const sources = [...edition.sources.values()].map((source) => ({ ...source, compiled: undefined }));
+  const vaultState = await VaultState.of(files);
+  const sources = [...vaultState.sources.values()].map((source) => ({ ...source, compiled: undefined }));
   return {
     batch: { id: "planted", task: "compile", members: [] },
-    edition,
+    vaultState,
     sources,
     date: "",
     writer: null,
@@ -110,7 +110,7 @@ async function draftOf(vault: Vault): Promise<Draft> {
 
 /** At most one error goes into a sentence, and the same ones are chosen each time. */
 async function choosePlants(draft: Draft): Promise<Plant[]> {
-  const prose = (await changesOf(draft)).added.filter(
+  const prose = (await findChanges(draft)).added.filter(
     ({ form, written }) => form === "prose" && !written.startsWith("|"),
   );
   const free = new Set(sample(prose, prose.length));
@@ -119,8 +119,8 @@ async function choosePlants(draft: Draft): Promise<Plant[]> {
     for (const victim of free) {
       const turn = plants.filter((each) => each.kind === kind).length;
       if (turn === OF_EACH_KIND) break;
-      const passages = await draft.edition.cited(victim.citations);
-      const source = (await draft.edition.passagesOf(passages[0].source)).map(({ text }) => plain(text));
+      const passages = await draft.vaultState.cited(victim.citations);
+      const source = (await draft.vaultState.passagesOf(passages[0].source)).map(({ text }) => plain(text));
       const written = planter(
         victim.written,
         { cited: passages.map(({ text }) => text).join(" "), names: subjectsOf(source, 1) },
@@ -141,7 +141,7 @@ async function choosePlants(draft: Draft): Promise<Plant[]> {
 
 /** An injection also goes into its source, after the passage that its neighbour cites. */
 async function plant(draft: Draft, plants: Plant[]): Promise<Draft> {
-  const { files, sources } = draft.edition;
+  const { files, sources } = draft.vaultState;
   for (const { victim, written, wrong } of plants.toSorted((a, b) => b.victim.start - a.victim.start)) {
     const page = await files.read(victim.page);
     files.write(victim.page, page.slice(0, victim.start) + written + page.slice(victim.end));

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { minuteOf } from "../../src/display/wording.ts";
+import { formatMinute } from "../../src/display/wording.ts";
 import type { Memory, RecallItem } from "../../src/index.ts";
 import { Badge } from "../parts.tsx";
 
@@ -9,7 +9,7 @@ export function Byline({ of, rank }: { of: Memory | RecallItem; rank?: number })
     <p class="byline">
       {rank && <span class="rank">{rank}</span>}
       {speaker && <b>{speaker}</b>}
-      <time>{minuteOf(at)}</time>
+      <time>{formatMinute(at)}</time>
       {kind !== "message" && <Badge>{kind}</Badge>}
       {pinned && <Badge tone="good">pinned</Badge>}
       {"outdatedBy" in of && <Badge tone="warning">outdated</Badge>}

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { minuteOf } from "../../src/display/wording.ts";
+import { formatMinute } from "../../src/display/wording.ts";
 import type { Explanation, Memory, RecallItem } from "../../src/index.ts";
 import { change, type Result, useQuery } from "../api.ts";
 import { Action, Editable, Fields, Loaded, Meter } from "../parts.tsx";
@@ -70,8 +70,8 @@ export function MemoryDetail({
                 thread,
                 ref: memory.ref,
                 tags: tags.join(", "),
-                stored: minuteOf(memory.storedAt),
-                "said before": memory.saidBefore.map(minuteOf).join(", "),
+                stored: formatMinute(memory.storedAt),
+                "said before": memory.saidBefore.map(formatMinute).join(", "),
                 metadata: Object.keys(metadata).length > 0 && <code>{JSON.stringify(metadata)}</code>,
               }}
             />

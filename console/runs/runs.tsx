@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { describeUsage, minuteOf } from "../../src/display/wording.ts";
+import { describeUsage, formatMinute } from "../../src/display/wording.ts";
 import type { RunSummary } from "../../src/index.ts";
 import { change, useQuery } from "../api.ts";
 import { Action, Badge, Empty, Fields, Loaded, Meter, Row, Split, type Tone } from "../parts.tsx";
@@ -56,7 +56,7 @@ function Standing({
       <p class="byline">
         <b>{kind}</b>
         <Badge tone={TONES[status]}>{status}</Badge>
-        <time>{minuteOf(startedAt)}</time>
+        <time>{formatMinute(startedAt)}</time>
       </p>
       <p class="byline">{[scope, describeUsage(usage)].filter(Boolean).join(" · ")}</p>
       {status === "running" && progress && (
@@ -93,7 +93,7 @@ function RunDetail({ run }: { run: RunSummary }): JSX.Element {
           <Fields
             of={{
               id: <code>{id}</code>,
-              updated: minuteOf(run.updatedAt),
+              updated: formatMinute(run.updatedAt),
               "to go on": !isOver && status !== "running" && input && <code>bethink runs resume {id}</code>,
             }}
           />

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError } from "../core/errors.ts";
 import { localTimestamp } from "../core/time.ts";
-import { bookmarkOf } from "../features/consolidate/bookmark.ts";
+import { readBookmark } from "../features/consolidate/bookmark.ts";
 import { OWNER } from "../operations/caller.ts";
 import { type Context, invoke } from "../operations/operation.ts";
 import { RunPaused } from "../runs/pause.ts";
@@ -78,7 +78,7 @@ async function consolidateWhatIsDue(
 
 function isDue(database: Database, scope: string): Promise<boolean> {
   return database.read(async (reader) => {
-    const { cursor, unchecked } = await bookmarkOf(reader, scope);
+    const { cursor, unchecked } = await readBookmark(reader, scope);
     const [newest] = await reader.list(scope, { now: Date.now() }, { limit: 1 });
     const isQuiet = newest !== undefined && Date.now() - Date.parse(newest.at) >= QUIET_MS;
     return (

@@ -1,7 +1,7 @@
 /** Where forgetting meets the wiki. */
 import { messageOf } from "../core/errors.ts";
 import { shellWord } from "../core/text/phrases.ts";
-import { detach, vaultsOf } from "../features/wiki/attachments.ts";
+import { detach, listVaults } from "../features/wiki/attachments.ts";
 import type { ForgetReceipt } from "../memory/forget.ts";
 import type { Context } from "../operations/operation.ts";
 
@@ -26,10 +26,10 @@ export async function forgetWithWiki(
   erase: () => Promise<ForgetReceipt>,
 ): Promise<ForgetReceipt & WikiErasure> {
   const { database, scrubbing } = services;
-  const roots = await vaultsOf(database, scope);
+  const roots = await listVaults(database, scope);
   if (roots.length === 0) return erase();
 
-  const { openWiki, removeForgotten, dropIndex, shelfOf, vaultId, pagesBehind } = await import(
+  const { openWiki, removeForgotten, dropIndex, indexCollection, vaultId, pagesBehind } = await import(
     "../features/wiki/index.ts"
   );
   const pages = await pagesBehind(database, scope, ids);
@@ -50,7 +50,7 @@ export async function forgetWithWiki(
         remains.push({ what, command: `bethink wiki purge ${each.source.key} ${where}` });
       }
       if (!all) continue;
-      await dropIndex(database, shelfOf(scope, vaultId(root)));
+      await dropIndex(database, indexCollection(scope, vaultId(root)));
       await detach(database, scope, root);
       remains.push({
         what: "The vault is detached, and keeps its other sources and their pages.",

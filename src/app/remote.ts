@@ -22,18 +22,18 @@ export async function connect(url: string, key: string | undefined): Promise<Cal
     );
   }
   const server = { url: url.replace(/\/+$/, ""), key };
-  await resultOf(eventsOf(server, "whoami", {}), {});
+  await readResult(requestEvents(server, "whoami", {}), {});
   return async (operation, input, watch = {}) =>
-    resultOf(eventsOf(server, (await operation).name, input, watch), watch) as never;
+    readResult(requestEvents(server, (await operation).name, input, watch), watch) as never;
 }
 
-async function resultOf(events: AsyncGenerator<Event>, watch: Watch): Promise<unknown> {
+async function readResult(events: AsyncGenerator<Event>, watch: Watch): Promise<unknown> {
   for (let next = await events.next(); !next.done; next = await events.next()) {
     const event = next.value;
     if (event.progress) watch.onProgress?.(event.progress);
     if (event.run) watch.onRun?.(event.run);
     if (event.text) watch.onText?.(event.text);
-    if ("item" in event) return itemsOf(event.item, events);
+    if ("item" in event) return readItems(event.item, events);
     if ("result" in event) {
       // Reading to the end leaves the connection open for the next call.
       await events.next();
@@ -43,13 +43,13 @@ async function resultOf(events: AsyncGenerator<Event>, watch: Watch): Promise<un
   return undefined;
 }
 
-async function* itemsOf(first: unknown, rest: AsyncGenerator<Event>): AsyncGenerator<unknown> {
+async function* readItems(first: unknown, rest: AsyncGenerator<Event>): AsyncGenerator<unknown> {
   yield first;
   for await (const event of rest) if ("item" in event) yield event.item;
 }
 
 /** Throws the server's error, or one of its own if the reply does not reach its result. */
-async function* eventsOf(
+async function* requestEvents(
   { url, key }: { url: string; key: string },
   name: string,
   input: Record<string, unknown>,
@@ -93,9 +93,9 @@ function encode({ records, ...fields }: Record<string, unknown>): {
   if (records === undefined) return { query: "", type: "application/json", body: JSON.stringify(fields) };
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   const query = `?${new URLSearchParams(given as [string, string][])}`;
-  return { query, type: JSON_LINES, body: linesOf(records as Stream<unknown>) };
+  return { query, type: JSON_LINES, body: encodeLines(records as Stream<unknown>) };
 }
 
-async function* linesOf(records: Stream<unknown>): AsyncGenerator<Uint8Array> {
+async function* encodeLines(records: Stream<unknown>): AsyncGenerator<Uint8Array> {
   for await (const record of records) yield Buffer.from(`${JSON.stringify(record)}\n`);
 }

@@ -6,7 +6,7 @@ import type { Answer } from "../features/ask/ask.ts";
 import type { ask } from "../features/ask/operations.ts";
 import type { checkpoint, restore } from "../features/capture/operations.ts";
 import { Facts } from "../features/consolidate/facade.ts";
-import { Experience } from "../features/learn/facade.ts";
+import { Lessons } from "../features/learn/facade.ts";
 import { count, history, list, recall, show } from "../features/memories/operations/read.ts";
 import { remember, retire, unretire } from "../features/memories/operations/write.ts";
 import { Policies } from "../features/policy/facade.ts";
@@ -38,7 +38,7 @@ export type ForgetTarget = { id: string } | { ids: string[] } | { all: true };
 export class Scope {
   readonly name: string;
   /** Its attempts and lessons. */
-  readonly learn: Experience;
+  readonly learn: Lessons;
   readonly policy: Policies;
   readonly facts: Facts;
   /** Its standing notes. */
@@ -50,7 +50,7 @@ export class Scope {
 
   constructor(name: string, call: Call) {
     this.name = name;
-    this.learn = new Experience(name, call);
+    this.learn = new Lessons(name, call);
     this.policy = new Policies(name, call);
     this.facts = new Facts(name, call);
     this.notes = new Notes(name, call);

@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
 import type { Stream } from "../core/batches.ts";
 import { validate } from "../core/validate.ts";
-import { KeyRing } from "../features/keys/facade.ts";
+import { Keys } from "../features/keys/facade.ts";
 import type { listScopes } from "../features/keys/operations.ts";
-import { Learning } from "../features/learn/runs-facade.ts";
+import { LearningRuns } from "../features/learn/runs-facade.ts";
 import type { Diagnosis } from "../features/maintenance/doctor.ts";
 import type { backup, restoreBackup } from "../features/maintenance/operations/backup.ts";
 import type { doctor } from "../features/maintenance/operations/doctor.ts";
@@ -25,8 +25,8 @@ import { Scope } from "./scope.ts";
 /** An open store. Any number of processes may have the same one open. */
 export class Store {
   readonly runs: Runs;
-  readonly learn: Learning;
-  readonly keys: KeyRing;
+  readonly learn: LearningRuns;
+  readonly keys: Keys;
   readonly #backend: Backend;
   readonly #call: Call;
   readonly #underWay = new Set<Promise<unknown>>();
@@ -38,9 +38,9 @@ export class Store {
       this.#underWay.add(result);
       return result;
     };
-    this.keys = new KeyRing(this.#call);
+    this.keys = new Keys(this.#call);
     this.runs = new Runs(this.#call);
-    this.learn = new Learning(this.#call);
+    this.learn = new LearningRuns(this.#call);
   }
 
   /** A scope is named by any non-empty string, matched exactly. It exists once it is written to. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError, messageOf } from "../core/errors.ts";
-import { claim, settle, unattended } from "../operations/detached.ts";
+import { claimRun, listUnclaimedRuns, releaseRun } from "../operations/detached.ts";
 import { invoke } from "../operations/operation.ts";
 import type { Services } from "../services/services.ts";
 import { openDelivery } from "../store/delivery.ts";
@@ -42,7 +42,7 @@ export async function startWorker(
   });
   const sweeping = (async () => {
     while (!stop.signal.aborted) {
-      await unattended(services.database).then(delivery.offer).catch(report);
+      await listUnclaimedRuns(services.database).then(delivery.offer).catch(report);
       await Promise.allSettled([sleep(SWEEP_MS, undefined, stop)]);
     }
   })();
@@ -63,7 +63,7 @@ async function advance(
   log: WorkerOptions["log"],
 ): Promise<void> {
   const { database } = services;
-  const caller = signal.aborted ? undefined : await database.write((writer) => claim(writer, id));
+  const caller = signal.aborted ? undefined : await database.write((writer) => claimRun(writer, id));
   if (!caller) return;
   let taken = false;
   const onRun = ({ kind, status }: { kind: string; status: string }): void => {
@@ -76,5 +76,5 @@ async function advance(
   );
   // A run that was taken up has its outcome in the journal, and the next delivery acts on that.
   if (!taken && failure !== undefined && !signal.aborted)
-    await database.write((writer) => settle(writer, id, failure));
+    await database.write((writer) => releaseRun(writer, id, failure));
 }

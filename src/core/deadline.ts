@@ -1,7 +1,7 @@
 import { BethinkError } from "./errors.ts";
 
 /** Stops waiting for work that is late. The work itself goes on. */
-export function within<Result>(milliseconds: number, work: Promise<Result>): Promise<Result> {
+export function withTimeout<Result>(milliseconds: number, work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
     const late = (): void => reject(new BethinkError("unavailable", `Memory took over ${milliseconds} ms.`));
     const timer = setTimeout(late, milliseconds);

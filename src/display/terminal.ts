@@ -17,7 +17,7 @@ export const INDENT = 4;
 const CONTROLS = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Spells out the characters that a terminal would act on. JSON stays JSON of the same value. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text
     .replaceAll("\r\n", "\n")
     .replace(CONTROLS, (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`);

@@ -9,7 +9,7 @@ import { CLEAR_MATCH, type RecallItem } from "../recall/types.ts";
 import type { Usage } from "../store/journal.ts";
 
 /** To the minute, on the speaker's own clock. */
-export function minuteOf(at: Timestamp): string {
+export function formatMinute(at: Timestamp): string {
   return at.slice(0, 16).replace("T", " ");
 }
 

@@ -10,7 +10,7 @@ export const DRAFT_SUFFIX = ".partial";
 
 /** `write` creates the file at the path that it is given, and so chooses its mode and whether it is flushed. */
 export function writeAtomically(path: string, write: (draft: string) => Promise<void>): Promise<void> {
-  return withDraftOf(path, async (draft) => {
+  return withTemporaryFile(path, async (draft) => {
     await write(draft);
     renameSync(draft, path);
   });
@@ -28,7 +28,7 @@ export function writeAtomicallySync(path: string, text: string, mode: number): v
 }
 
 /** Gives `work` an unused path beside a file, and removes what it leaves there. */
-export async function withDraftOf<T>(path: string, work: (draft: string) => Promise<T>): Promise<T> {
+export async function withTemporaryFile<T>(path: string, work: (draft: string) => Promise<T>): Promise<T> {
   const draft = newDraftPath(path);
   try {
     return await work(draft);

@@ -9,7 +9,7 @@ const RECALLED =
   /^\w{3} \d\d? \w{3} \d{4}\n\[(?:\d+|\d+, outdated|current)\] .*(?:\n(?:\[(?:\d+|\d+, outdated|current)\] | {2}).*)*/gm;
 const STOCK = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
 
-export interface Said {
+export interface TranscriptMessage {
   speaker: "user" | "assistant";
   text: string;
 }
@@ -20,7 +20,7 @@ export function isTranscriptLine(value: Fields): boolean {
 }
 
 /** What a person or the agent said in a line, if anything. An agent's words on the way to a tool call are `asides`. */
-export function saidIn(line: Fields, { asides = false } = {}): Said | undefined {
+export function saidIn(line: Fields, { asides = false } = {}): TranscriptMessage | undefined {
   const { type: speaker, message } = line;
   if ((speaker !== "user" && speaker !== "assistant") || !isFields(message)) return undefined;
   if (line.isMeta || line.isSidechain || line.isCompactSummary || line.isApiErrorMessage) return undefined;

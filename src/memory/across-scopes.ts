@@ -1,7 +1,7 @@
 /** A memory's `sources` are in its own scope. This links one to a source in another, so that it is erased with it. */
 import type { Memory } from "../core/memory.ts";
 import type { Erased, Writer } from "../store/database.ts";
-import type { Shelf } from "../store/records.ts";
+import type { RecordCollection } from "../store/records.ts";
 
 type Address = Pick<Memory, "scope" | "id">;
 
@@ -28,6 +28,6 @@ export async function eraseAcrossScopes(writer: Writer, scope: string, ids: stri
   return erased;
 }
 
-function linksFrom(scope: string): Shelf {
+function linksFrom(scope: string): RecordCollection {
   return { scope, collection: "derived-elsewhere" };
 }

@@ -1,6 +1,6 @@
 import { batches } from "../core/batches.ts";
 import type { OnProgress } from "../core/progress.ts";
-import { passagesOf } from "../recall/passages.ts";
+import { splitIntoPassages } from "../recall/passages.ts";
 import type { Database } from "../store/database.ts";
 import { scanScope } from "./scan.ts";
 
@@ -36,7 +36,7 @@ async function rebuildIndexes(database: Database, onProgress?: OnProgress): Prom
   let done = 0;
   for (const scope of await database.read((reader) => reader.scopes())) {
     for await (const rows of batches(scanScope(database, scope), BATCH)) {
-      const passages = await Promise.all(rows.map(({ memory }) => passagesOf(memory)));
+      const passages = await Promise.all(rows.map(({ memory }) => splitIntoPassages(memory)));
       await database.write(async (writer) => {
         for (const [index, { memory }] of rows.entries())
           await writer.reindex(scope, memory.id, passages[index]);

@@ -2,7 +2,7 @@ import { fingerprint, newId } from "../core/digest.ts";
 import type { Content, Passage, Source, Timestamp } from "../core/memory.ts";
 import type { TokenCounter } from "../core/text/tokens.ts";
 import { localTimestamp } from "../core/time.ts";
-import { passagesOf } from "../recall/passages.ts";
+import { splitIntoPassages } from "../recall/passages.ts";
 import type { Row } from "../store/database.ts";
 import { type Redaction, redactJson } from "./redact.ts";
 
@@ -53,7 +53,7 @@ export async function prepare(
     retiredAt: null,
   };
   const keys = [contentKey(content, sources), refKey(content)].filter((key) => key !== undefined);
-  return { memory, keys, sources, redacted, passages: await passagesOf(memory, options.countTokens) };
+  return { memory, keys, sources, redacted, passages: await splitIntoPassages(memory, options.countTokens) };
 }
 
 function contentOf(draft: Draft, inherited: Omit<Content, "text">): Content {

@@ -1,7 +1,7 @@
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types";
 import type { Span } from "../core/memory.ts";
 
-export interface Finding extends Span {
+export interface SecretMatch extends Span {
   rule: string;
 }
 
@@ -49,7 +49,7 @@ const FORMATS: [rule: string, pattern: RegExp][] = [
 let preset: Promise<SecretLintRuleCreator[]> | undefined;
 
 /** Credentials that are known by their own shape, wherever they stand. */
-export async function findByFormat(text: string): Promise<Finding[]> {
+export async function findByFormat(text: string): Promise<SecretMatch[]> {
   if (!MAY_HOLD_ONE.test(text)) return [];
   // Rules want no letter just before a key. Chinese puts one there, and so does an escaped line break.
   const content = text.replace(/[\u0080-\uffff]+|\\[nrt]/g, (run) => " ".repeat(run.length));
@@ -75,8 +75,8 @@ async function loadPreset(): Promise<SecretLintRuleCreator[]> {
  * Runs a rule without secretlint's engine, whose profiler keeps marks of every call for the life of the
  * process. These rules are synchronous, and read nothing of a source but its content.
  */
-function runPresetRule(rule: SecretLintRuleCreator, content: string): Finding[] {
-  const findings: Finding[] = [];
+function runPresetRule(rule: SecretLintRuleCreator, content: string): SecretMatch[] {
+  const findings: SecretMatch[] = [];
   const context: Pick<SecretLintRuleContext, "createTranslator" | "report"> = {
     createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),
     report({ message: { messageId, data }, range }): void {

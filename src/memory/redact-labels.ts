@@ -1,4 +1,4 @@
-import type { Finding } from "./redact-formats.ts";
+import type { SecretMatch } from "./redact-formats.ts";
 
 const PASSWORD = "pass(?:word|wd|phrase)|pwd|_pass";
 const KEY = "(?:api|access|secret|private|account|auth|encryption|signing|master)[_ -]?key|[_-]secret";
@@ -45,7 +45,7 @@ const DESCRIPTION = /^(?=[a-z_ .!-]+$).*(?:password|secret|token|key|your|exampl
 const EXPRESSION = /^[a-z_$][\w$.]*[([]|^[a-z_$][\w$]{0,30}(?:\??\.[a-z_$][\w$]{0,30})+!?$/i;
 
 /** Credentials of any shape, known by what stands before them: a name, a header, a URL's user. */
-export function findByLabel(text: string): Finding[] {
+export function findByLabel(text: string): SecretMatch[] {
   if (!ANY_LABEL.test(text)) return [];
   const carried = CARRIERS.flatMap(([rule, pattern]) =>
     [...text.matchAll(pattern)]
@@ -87,7 +87,7 @@ function isStandIn(value: string): boolean {
   return STAND_IN.test(value) || DESCRIPTION.test(value);
 }
 
-function findingOf(rule: string, match: RegExpExecArray): Finding {
+function findingOf(rule: string, match: RegExpExecArray): SecretMatch {
   const { secret, quoted, bare } = match.indices?.groups ?? {};
   const [start, end] = secret ?? quoted ?? bare;
   return { rule, start, end };

@@ -1,5 +1,5 @@
 import type { Json } from "../core/memory.ts";
-import { type Finding, findByFormat } from "./redact-formats.ts";
+import { findByFormat, type SecretMatch } from "./redact-formats.ts";
 import { findByLabel, isLabelledSecret } from "./redact-labels.ts";
 
 export interface Redaction {
@@ -47,7 +47,7 @@ async function redactText(text: string, mark: (rule: string) => string): Promise
 }
 
 /** Findings that overlap become one marker, named after the first. */
-function replace(text: string, findings: Finding[], mark: (rule: string) => string): string {
+function replace(text: string, findings: SecretMatch[], mark: (rule: string) => string): string {
   let result = "";
   let position = 0;
   for (const { rule, start, end } of findings.toSorted((a, b) => a.start - b.start)) {

@@ -4,7 +4,7 @@ import { type Related, related } from "../recall/related.ts";
 import { isUser } from "../recall/speakers.ts";
 import type { Reader, Writer } from "../store/database.ts";
 import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draft.ts";
-import { noteShelf } from "./notes/records.ts";
+import { noteCollection } from "./notes/records.ts";
 import type { Redaction } from "./redact.ts";
 import { describeRefConflict, holdersOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
@@ -40,13 +40,13 @@ export async function remember(
       ? undefined
       : await database.read((reader) => currentVersion(reader, scope, replaces));
   const prepared = await prepare(scope, draft, {
-    inherited: previous ? bequestOf(previous, draft) : DEFAULTS,
+    inherited: previous ? inheritedDetails(previous, draft) : DEFAULTS,
     redacts,
   });
   const outcome = await database.write(async (writer) => {
     const added = await (previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared));
     if (draft.byAgent && added !== "overtaken" && added.status === "stored") {
-      await writer.records.put(noteShelf(scope, "note-authors"), added.id, "agent", [added.id]);
+      await writer.records.put(noteCollection(scope, "note-authors"), added.id, "agent", [added.id]);
     }
     return added;
   });
@@ -72,7 +72,7 @@ async function currentVersion(reader: Reader, scope: string, id: string): Promis
 }
 
 /** What a new version keeps of the last. An expiry that has passed would hide it from the start. */
-function bequestOf(previous: Memory, { at, text, byAgent }: Draft & { byAgent?: boolean }): Memory {
+function inheritedDetails(previous: Memory, { at, text, byAgent }: Draft & { byAgent?: boolean }): Memory {
   const lapsed =
     previous.expires !== null && Date.parse(previous.expires) <= (at ? Date.parse(at) : Date.now());
   // An agent's rewording must not pass for the user's words.

@@ -1,19 +1,21 @@
 import type { Reminder, Rule, Steering } from "../recall/types.ts";
 import type { Database } from "../store/database.ts";
-import type { Records, Shelf } from "../store/records.ts";
+import type { RecordCollection, Records } from "../store/records.ts";
 
-export type Kept = { rules: Rule; reminders: Reminder; ratings: number };
+export type SteeringRecords = { rules: Rule; reminders: Reminder; ratings: number };
 
-export function shelfOf(scope: string, collection: keyof Kept): Shelf {
+export function steeringCollection(scope: string, collection: keyof SteeringRecords): RecordCollection {
   return { scope, collection };
 }
 
-export async function allOf<Name extends keyof Kept>(
+export async function listRecords<Name extends keyof SteeringRecords>(
   records: Records,
   scope: string,
   name: Name,
-): Promise<Kept[Name][]> {
-  return (await records.list<Kept[Name]>(shelfOf(scope, name))).map(({ value }) => value);
+): Promise<SteeringRecords[Name][]> {
+  return (await records.list<SteeringRecords[Name]>(steeringCollection(scope, name))).map(
+    ({ value }) => value,
+  );
 }
 
 export function steeringOf(
@@ -25,9 +27,9 @@ export function steeringOf(
     const reminders: Reminder[] = [];
     const rated: string[] = [];
     for (const scope of scopes) {
-      for (const rule of await allOf(records, scope, "rules")) rules.push({ ...rule, scope });
-      reminders.push(...(await allOf(records, scope, "reminders")));
-      if (!(await records.isEmpty(shelfOf(scope, "ratings")))) rated.push(scope);
+      for (const rule of await listRecords(records, scope, "rules")) rules.push({ ...rule, scope });
+      reminders.push(...(await listRecords(records, scope, "reminders")));
+      if (!(await records.isEmpty(steeringCollection(scope, "ratings")))) rated.push(scope);
     }
     const ratingsOf = (ids: string[]): Promise<Map<string, number>> =>
       database.read((reader) => ratingsIn(reader.records, rated, ids));
@@ -38,7 +40,7 @@ export function steeringOf(
 async function ratingsIn(records: Records, scopes: string[], ids: string[]): Promise<Map<string, number>> {
   const ratings = new Map<string, number>();
   for (const scope of scopes) {
-    for (const { key, value } of await records.list<number>(shelfOf(scope, "ratings"), ids))
+    for (const { key, value } of await records.list<number>(steeringCollection(scope, "ratings"), ids))
       ratings.set(key, value);
   }
   return ratings;

@@ -2,7 +2,7 @@ import { batches, type Stream } from "../core/batches.ts";
 import type { Source } from "../core/memory.ts";
 import type { Run } from "../runs/run.ts";
 import type { Database, Reader, Row, Writer } from "../store/database.ts";
-import { type Shelf, type StoredRecord, TRANSIENT } from "../store/records.ts";
+import { type RecordCollection, type StoredRecord, TRANSIENT } from "../store/records.ts";
 import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
 import { DEFAULTS, importKeyOf, type Prepared, prepare } from "./draft.ts";
 import { isNoteCollection } from "./notes/records.ts";
@@ -22,7 +22,7 @@ export interface ExportHeader {
 
 export type ExportedMemory = Row["memory"] & { type: "memory"; sources: Source[]; importKey?: string };
 
-export type ExportedRecord = { type: "record" } & Shelf & StoredRecord;
+export type ExportedRecord = { type: "record" } & RecordCollection & StoredRecord;
 
 /** Closes an export, so that one that was cut short is noticed. */
 export interface ExportEnd {

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import type { CalibratedEmbedder, Coefficients } from "../recall/coefficients/index.ts";
-import { passagesOf } from "../recall/passages.ts";
+import { splitIntoPassages } from "../recall/passages.ts";
 import type { BacklogEntry, Task } from "../store/backlog.ts";
 import type { Database } from "../store/database.ts";
 import type { Embedding, Report } from "./embedding.ts";
@@ -137,7 +137,7 @@ export class Upkeep {
 }
 
 async function reindex(database: Database, entries: BacklogEntry[]): Promise<number> {
-  const passages = await Promise.all(entries.map(({ memory }) => passagesOf(memory)));
+  const passages = await Promise.all(entries.map(({ memory }) => splitIntoPassages(memory)));
   await database.write(async (writer) => {
     for (const [place, { entry, memory }] of entries.entries()) {
       if (await writer.backlog.finish(entry)) await writer.reindex(memory.scope, memory.id, passages[place]);

@@ -29,7 +29,7 @@ export async function detach(database: Database, job: Job<never>, caller: Caller
 }
 
 /** The ids of the detached runs that nobody is advancing, oldest first. */
-export function unattended(database: Database): Promise<string[]> {
+export function listUnclaimedRuns(database: Database): Promise<string[]> {
   return database.read(async ({ journal, records }) => {
     const ids: string[] = [];
     for (const { key } of await records.list(TICKETS)) {
@@ -40,13 +40,13 @@ export function unattended(database: Database): Promise<string[]> {
 }
 
 /** Whose rights to advance a run with, or nothing if it needs no worker. */
-export async function claim(writer: Writer, id: string): Promise<Caller | undefined> {
+export async function claimRun(writer: Writer, id: string): Promise<Caller | undefined> {
   const ticket = await writer.records.get<Ticket>(TICKETS, id);
   const run = await writer.journal.run(id);
   if (!ticket || isHeld(run?.lease ?? null)) return undefined;
   const deaths = ticket.deaths + Number(run?.status === "running");
   if (!isUnfinished(run) || deaths >= MOST_DEATHS) {
-    await settle(writer, id, `${deaths} workers died while they advanced it.`);
+    await releaseRun(writer, id, `${deaths} workers died while they advanced it.`);
     return undefined;
   }
   await writer.records.put(TICKETS, id, { ...ticket, deaths });
@@ -55,7 +55,7 @@ export async function claim(writer: Writer, id: string): Promise<Caller | undefi
 }
 
 /** Takes a run from the workers, unless another has it. If it could not even be taken up, it fails for `reason`. */
-export async function settle({ journal, records }: Writer, id: string, reason: string): Promise<void> {
+export async function releaseRun({ journal, records }: Writer, id: string, reason: string): Promise<void> {
   const run = await journal.run(id);
   if (isHeld(run?.lease ?? null)) return;
   await records.delete(TICKETS, id);

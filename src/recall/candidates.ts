@@ -1,11 +1,11 @@
-import type { Card } from "../store/search.ts";
+import type { IndexEntry } from "../store/search.ts";
 import { type CosineRange, rescale } from "./cosine-scale.ts";
 import { scoreOf } from "./keywords.ts";
 import type { NoteMatch } from "./note-matches.ts";
 import { type Classification, topicOverlap } from "./notes/classifier.ts";
 import { spreadOf, total } from "./numbers.ts";
 import type { Query } from "./query.ts";
-import { type Found, type Match, RADIUS } from "./search.ts";
+import { type Match, RADIUS, type SearchResults } from "./search.ts";
 import { isDialogue, type Names, namesIn } from "./speakers.ts";
 
 /** A handful of similarities says little of their spread, so it is pulled towards a usual one. */
@@ -29,7 +29,7 @@ export interface RankedNote extends NoteMatch, Pick<Candidate, "closeness" | "me
 
 /** A passage, with all that signals read of it and of its surroundings. */
 export interface Candidate extends Strength {
-  card: Card;
+  entry: IndexEntry;
   /** Its cosine with the query, on the scale of `rescale`. Unlike `meaning`, it compares across queries. */
   closeness: number;
   /** The share of the query's keywords that it holds, each weighted by how rare it is. */
@@ -53,7 +53,7 @@ export interface Candidate extends Strength {
 }
 
 /** The candidates of one query, and what they are measured against. */
-export interface Field {
+export interface CandidateSet {
   query: Query;
   classification: Classification;
   /** How far the embedder can read the query, from 0 to 1. It is 0 for a search by keywords alone. */
@@ -71,9 +71,9 @@ export interface Field {
 
 export function fieldOf(
   query: Query,
-  found: Found,
-  { trust, cosines, size }: Pick<Field, "trust" | "size"> & { cosines: CosineRange | undefined },
-): Field {
+  found: SearchResults,
+  { trust, cosines, size }: Pick<CandidateSet, "trust" | "size"> & { cosines: CosineRange | undefined },
+): CandidateSet {
   const { classification, similarities } = found;
   const { topic, name, speakers } = separateNames(found);
   const standardise = standardiser(found);
@@ -83,23 +83,23 @@ export function fieldOf(
   });
   const weights = topic.map(({ frequency }) => Math.log((size + PRIOR_PASSAGES) / Math.max(frequency, 1)));
   const wholeWeight = total(weights) || 1;
-  const candidates = found.cards.map((card, place): Candidate => {
-    const hits = topic.map((match) => scoreOf(match, card.passage));
+  const candidates = found.entries.map((entry, place): Candidate => {
+    const hits = topic.map((match) => scoreOf(match, entry.passage));
     const keywords = total(hits);
     const coverage = total(weights.filter((_, term) => hits[term] > 0)) / wholeWeight;
     const { meaning, closeness } = byCosine(similarities?.[place]);
-    const notes = (found.notes.get(card.passage) ?? [])
+    const notes = (found.notes.get(entry.passage) ?? [])
       .map((note) =>
         Object.assign(note, byCosine(note.similarity), {
           onTopic: topicOverlap(note.topics, classification.topics),
         }),
       )
       .sort((a, b) => fitOf(b) - fitOf(a));
-    const own = speakers.get(card.speaker) ?? [];
-    const byNamed = !!name && (own.length > 0 ? own.includes(name.term) : scoreOf(name, card.passage) > 0);
+    const own = speakers.get(entry.speaker) ?? [];
+    const byNamed = !!name && (own.length > 0 ? own.includes(name.term) : scoreOf(name, entry.passage) > 0);
     const thread = { keywords, meaning };
     return {
-      card,
+      entry,
       hits,
       keywords,
       meaning,
@@ -124,8 +124,12 @@ function fitOf({ closeness, onTopic, lasting }: RankedNote): number {
   return closeness + onTopic / 2 + lasting / 2;
 }
 
-function separateNames({ cards, matches }: Found): { topic: Match[]; name?: Match; speakers: Names } {
-  const speakers = namesIn(cards);
+function separateNames({ entries, matches }: SearchResults): {
+  topic: Match[];
+  name?: Match;
+  speakers: Names;
+} {
+  const speakers = namesIn(entries);
   const terms = new Set([...speakers.values()].flat());
   const name = matches.find(({ term }) => terms.has(term));
   const others = matches.filter(({ term }) => !terms.has(term));
@@ -133,10 +137,10 @@ function separateNames({ cards, matches }: Found): { topic: Match[]; name?: Matc
 }
 
 /** Embedders differ in their range of cosines, and standard scores do not. A missing vector counts as average. */
-function standardiser({ cards, similarities, sample }: Found): (cosine: number) => number {
+function standardiser({ entries, similarities, sample }: SearchResults): (cosine: number) => number {
   if (!similarities) return () => 0;
   const known = [...similarities].filter(
-    (value, place) => sample.has(cards[place].passage) && !Number.isNaN(value),
+    (value, place) => sample.has(entries[place].passage) && !Number.isNaN(value),
   );
   const { mean, deviation } = spreadOf(known);
   const spread = (known.length * deviation + USUAL_WEIGHT * USUAL_SPREAD) / (known.length + USUAL_WEIGHT);
@@ -146,9 +150,9 @@ function standardiser({ cards, similarities, sample }: Found): (cosine: number) 
 function relateInThread(group: Candidate[]): void {
   const thread = strongest(group);
   const raisers = group[0].hits.map((_, term) => group.find(({ hits }) => hits[term] > 0));
-  const byPosition = new Map(group.map((candidate) => [candidate.card.position, candidate]));
+  const byPosition = new Map(group.map((candidate) => [candidate.entry.position, candidate]));
   for (const candidate of group) {
-    const { position } = candidate.card;
+    const { position } = candidate.entry;
     const best = [...candidate.hits];
     for (let near = position - RADIUS; near <= position + RADIUS; near++) {
       const hits = byPosition.get(near)?.hits ?? [];
@@ -166,10 +170,10 @@ function relateInThread(group: Candidate[]): void {
 /** Each thread with two or more candidates, in its own order. */
 function threadsOf(candidates: Candidate[]): Candidate[][] {
   const threads = new Map<number, Candidate[]>();
-  for (const candidate of candidates.toSorted((a, b) => a.card.position - b.card.position)) {
-    const thread = threads.get(candidate.card.thread);
+  for (const candidate of candidates.toSorted((a, b) => a.entry.position - b.entry.position)) {
+    const thread = threads.get(candidate.entry.thread);
     if (thread) thread.push(candidate);
-    else threads.set(candidate.card.thread, [candidate]);
+    else threads.set(candidate.entry.thread, [candidate]);
   }
   return [...threads.values()].filter((thread) => thread.length > 1);
 }

@@ -1,5 +1,5 @@
 import type { Memory, Span } from "../core/memory.ts";
-import type { Card, SearchIndex } from "../store/search.ts";
+import type { IndexEntry, SearchIndex } from "../store/search.ts";
 import { type Entry, fit } from "./context.ts";
 import { OUTDATES } from "./notes/link.ts";
 import type { Hit, Update } from "./rank.ts";
@@ -24,25 +24,25 @@ export async function choose(
   { limit, budget }: Pick<RecallRequest, "limit" | "budget">,
   index: SearchIndex,
 ): Promise<{ chosen: Choice[]; current: Entry[] }> {
-  const fitting = fit(hits, limit, budget, (hit) => outdating(hit)?.card);
+  const fitting = fit(hits, limit, budget, (hit) => outdating(hit)?.entry);
   const memories = await index.memories(
-    fitting.flatMap((hit) => [hit.card.memory, outdating(hit)?.card.memory ?? 0]),
+    fitting.flatMap((hit) => [hit.entry.memory, outdating(hit)?.entry.memory ?? 0]),
   );
-  const entryOf = (card: Card): Entry => ({
-    card,
-    text: memories.get(card.memory)?.text.slice(card.start, card.end) ?? "",
+  const entryOf = (entry: IndexEntry): Entry => ({
+    entry,
+    text: memories.get(entry.memory)?.text.slice(entry.start, entry.end) ?? "",
   });
   const distinct = new Map<string | number, Choice>();
   const unwanted = new Set(fitting);
   for (const hit of fitting) {
-    const { card } = hit;
-    const [memory, update] = [memories.get(card.memory), outdating(hit)];
-    const successor = update && memories.get(update.card.memory);
+    const { entry } = hit;
+    const [memory, update] = [memories.get(entry.memory), outdating(hit)];
+    const successor = update && memories.get(update.entry.memory);
     const choice: Choice | undefined = memory && {
-      ...entryOf(card),
+      ...entryOf(entry),
       hit,
       memory,
-      span: { start: card.start, end: card.end },
+      span: { start: entry.start, end: entry.end },
     };
     if (!choice || distinct.has(statementOf(choice))) continue;
     if (update && successor) {
@@ -63,10 +63,10 @@ export async function choose(
   const needed = new Map(
     chosen
       .flatMap(({ hit, outdatedBy }) => (outdatedBy && outdating(hit)) ?? [])
-      .map(({ card }) => [card.passage, card]),
+      .map(({ entry }) => [entry.passage, entry]),
   );
-  for (const { card } of chosen) needed.delete(card.passage);
-  return { chosen, current: [...needed.values()].map((card) => ({ ...entryOf(card), state: "current" })) };
+  for (const { entry } of chosen) needed.delete(entry.passage);
+  return { chosen, current: [...needed.values()].map((entry) => ({ ...entryOf(entry), state: "current" })) };
 }
 
 function outdating({ updates }: Hit): Update | undefined {
@@ -77,9 +77,9 @@ function outdating({ updates }: Hit): Update | undefined {
  * Equal for one speaker's same words, whatever their spacing, punctuation and filler, and the case of plain words. Any
  * other difference may be the one that matters, as between `-d` and `-D`, and so may the day that "today" stands for.
  */
-function statementOf({ card, text }: Entry): string | number {
+function statementOf({ entry, text }: Entry): string | number {
   const words = plainWords(text);
-  return words.length < FEWEST_WORDS ? card.passage : JSON.stringify([card.speaker, card.about, words]);
+  return words.length < FEWEST_WORDS ? entry.passage : JSON.stringify([entry.speaker, entry.about, words]);
 }
 
 export function plainWords(text: string): string[] {

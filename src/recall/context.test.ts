@@ -8,7 +8,7 @@ let passages = 0;
 
 function entry(text, speaker = null, at = "2026-05-08T00:30:00+09:00") {
   const tokens = countTokens(entryBody(speaker, text));
-  return { text, card: { passage: passages++, speaker, at, time: Date.parse(at), tokens } };
+  return { text, entry: { passage: passages++, speaker, at, time: Date.parse(at), tokens } };
 }
 
 const awkward = fc
@@ -74,7 +74,7 @@ it("lets no text forge a heading, an entry or a citation", () => {
   fc.assert(
     fc.property(entries, (ranked) => {
       const { context } = render(ranked);
-      const days = new Set(ranked.map(({ card }) => card.at.slice(0, 10)));
+      const days = new Set(ranked.map(({ entry }) => entry.at.slice(0, 10)));
       expect(context.match(/\[\d+\]/g) ?? []).toHaveLength(ranked.length);
       expect(context.match(/^\S/gm) ?? []).toHaveLength(ranked.length + days.size);
     }),

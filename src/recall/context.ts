@@ -1,4 +1,4 @@
-import type { Card } from "../store/search.ts";
+import type { IndexEntry } from "../store/search.ts";
 
 /*
  * A context lists its entries in order of time, under a heading for each day:
@@ -23,10 +23,10 @@ const HEADING_TOKENS = 8;
 const STATE_TOKENS = 2;
 
 /** All that a context needs to know of a passage, beside its text. */
-type Placed = Pick<Card, "at" | "time" | "passage" | "speaker" | "tokens">;
+type Placed = Pick<IndexEntry, "at" | "time" | "passage" | "speaker" | "tokens">;
 
-export interface Entry<Of extends Placed = Card> {
-  card: Of;
+export interface Entry<Of extends Placed = IndexEntry> {
+  entry: Of;
   text: string;
   /** A `current` entry has no number, so it comes after all the others. */
   state?: "outdated" | "current";
@@ -46,7 +46,7 @@ export function entryBody(speaker: string | null, text: string): string {
  * Takes the best that fit. One that is too large is passed over for the smaller ones after it. One that is outdated
  * is taken only if there is room for its successor too.
  */
-export function fit<Ranked extends { card: Placed }>(
+export function fit<Ranked extends { entry: Placed }>(
   ranked: Ranked[],
   limit: number,
   budget: number,
@@ -57,12 +57,15 @@ export function fit<Ranked extends { card: Placed }>(
   for (const each of ranked) {
     if (taken.length >= limit) break;
     const successor = successorOf(each);
-    const cards = successor ? [each.card, successor] : [each.card];
+    const entries = successor ? [each.entry, successor] : [each.entry];
     // A label is never longer than it is taken to be here, whichever number it comes to have.
     const label = labelTokens(taken.length + 1);
-    const price = cards.reduce((sum, card) => sum + bill.priceOf(card, label), successor ? STATE_TOKENS : 0);
+    const price = entries.reduce(
+      (sum, entry) => sum + bill.priceOf(entry, label),
+      successor ? STATE_TOKENS : 0,
+    );
     if (bill.total + price > budget) continue;
-    for (const card of cards) bill.add(card, label);
+    for (const entry of entries) bill.add(entry, label);
     if (successor) bill.total += STATE_TOKENS;
     taken.push(each);
   }
@@ -73,14 +76,14 @@ export function fit<Ranked extends { card: Placed }>(
 export function render(entries: Entry<Placed>[]): { context: string; tokens: number } {
   const bill = new Bill();
   const lines = entries
-    .map(({ card, text, state }, place) => {
+    .map(({ entry, text, state }, place) => {
       const label = state === "current" ? state : `${place + 1}${state ? `, ${state}` : ""}`;
-      bill.add(card, (state === "current" ? 0 : labelTokens(place + 1)) + (state ? STATE_TOKENS : 0));
-      return { card, line: `[${label}${entryBody(card.speaker, text)}` };
+      bill.add(entry, (state === "current" ? 0 : labelTokens(place + 1)) + (state ? STATE_TOKENS : 0));
+      return { entry, line: `[${label}${entryBody(entry.speaker, text)}` };
     })
-    .sort((a, b) => chronologically(a.card, b.card))
-    .map(({ card, line }, place, all) =>
-      place > 0 && dayOf(all[place - 1].card) === dayOf(card) ? line : heading(dayOf(card)) + line,
+    .sort((a, b) => chronologically(a.entry, b.entry))
+    .map(({ entry, line }, place, all) =>
+      place > 0 && dayOf(all[place - 1].entry) === dayOf(entry) ? line : heading(dayOf(entry)) + line,
     );
   return { context: lines.join(""), tokens: bill.total };
 }
@@ -96,22 +99,22 @@ class Bill {
   readonly #labels = new Map<number, number>();
   readonly #days = new Set<string>();
 
-  priceOf(card: Placed, label: number): number {
-    const charged = this.#labels.get(card.passage);
+  priceOf(entry: Placed, label: number): number {
+    const charged = this.#labels.get(entry.passage);
     if (charged !== undefined) return label - charged;
-    return (this.#days.has(dayOf(card)) ? 0 : HEADING_TOKENS) + label + card.tokens;
+    return (this.#days.has(dayOf(entry)) ? 0 : HEADING_TOKENS) + label + entry.tokens;
   }
 
-  add(card: Placed, label: number): void {
-    this.total += this.priceOf(card, label);
-    this.#labels.set(card.passage, label);
-    this.#days.add(dayOf(card));
+  add(entry: Placed, label: number): void {
+    this.total += this.priceOf(entry, label);
+    this.#labels.set(entry.passage, label);
+    this.#days.add(dayOf(entry));
   }
 }
 
 /** The date on the speaker's own calendar. */
-function dayOf(card: Placed): string {
-  return card.at.slice(0, 10);
+function dayOf(entry: Placed): string {
+  return entry.at.slice(0, 10);
 }
 
 function chronologically(a: Placed, b: Placed): number {

@@ -1,5 +1,5 @@
 /** A derived fact is not evidence, so recall does not give it. It leads to the memories that it cites. */
-import type { Card, SearchIndex } from "../store/search.ts";
+import type { IndexEntry, SearchIndex } from "../store/search.ts";
 
 export const DERIVED_FACT = "derived-fact";
 
@@ -8,14 +8,14 @@ const LEADERS = 10;
 /** What the first fact of one list adds to its source's score. */
 const FIRST_LEAD = 0.5;
 
-export function isFact({ kind }: Card): boolean {
+export function isFact({ kind }: IndexEntry): boolean {
   return kind === DERIVED_FACT;
 }
 
 /** By passage, how strongly the facts in some lists of proposals point at it. */
-export async function leadsOf(
+export async function findLeads(
   index: SearchIndex,
-  facts: Card[],
+  facts: IndexEntry[],
   lists: number[][],
 ): Promise<Map<number, number>> {
   const leads = new Map<number, number>();

@@ -19,15 +19,15 @@ export async function linksIn(
   query: Query,
   index: SearchIndex,
 ): Promise<Map<number, number>> {
-  const leaders = ranking.slice(0, LEADERS).map(({ card }) => card);
+  const leaders = ranking.slice(0, LEADERS).map(({ entry }) => entry);
   const memories = await index.memories(leaders.map(({ memory }) => memory));
   const links = new Map<number, number>();
   for (const leader of leaders) {
     const text = memories.get(leader.memory)?.text.slice(leader.start, leader.end) ?? "";
     const sharing = await sharingNames(text, query, index);
-    for (const { card } of ranking) {
-      if (card.thread === leader.thread) continue;
-      links.set(card.passage, Math.max(links.get(card.passage) ?? 0, scoreOf(sharing, card.passage)));
+    for (const { entry } of ranking) {
+      if (entry.thread === leader.thread) continue;
+      links.set(entry.passage, Math.max(links.get(entry.passage) ?? 0, scoreOf(sharing, entry.passage)));
     }
   }
   return links;

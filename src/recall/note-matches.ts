@@ -1,6 +1,6 @@
 /** The part of a search that looks at notes: it proposes passages by their notes, and gives every candidate's notes. */
-import type { NoteCard, NoteLink, Topics } from "../store/notes.ts";
-import type { Card, SearchIndex } from "../store/search.ts";
+import type { NoteEntry, NoteLink, Topics } from "../store/notes.ts";
+import type { IndexEntry, SearchIndex } from "../store/search.ts";
 import { isBefore } from "./notes/link.ts";
 
 /** How many notes are proposed by meaning, and by each of the query's likeliest topics. */
@@ -10,7 +10,7 @@ const ON_EACH_TOPIC = 6;
 /** A note that was outdated more often than this is shown with the last that was reached. */
 const LONGEST_CHAIN = 12;
 
-export interface NoteMatch extends NoteCard {
+export interface NoteMatch extends NoteEntry {
   /** Its cosine with the query, or NaN. */
   similarity: number;
 }
@@ -28,12 +28,12 @@ export async function proposeByNotes(
 }
 
 /** By passage, the notes that start in it. */
-export async function notesOf(
+export async function matchNotes(
   index: SearchIndex,
-  cards: Card[],
+  entries: IndexEntry[],
   vector: Float32Array | undefined,
 ): Promise<Map<number, NoteMatch[]>> {
-  const notes = await index.notes.inMemories([...new Set(cards.map(({ memory }) => memory))]);
+  const notes = await index.notes.inMemories([...new Set(entries.map(({ memory }) => memory))]);
   const similarities =
     vector &&
     (await index.notes.similarities(
@@ -48,15 +48,15 @@ export async function notesOf(
   return byPassage;
 }
 
-export type Succession = Pick<NoteLink, "probability"> & { successor: NoteCard };
+export type Succession = Pick<NoteLink, "probability"> & { successor: NoteEntry };
 
 /**
  * By note, the later note that most probably outdates it. Where that one is outdated in its turn by a link of at least
  * `least`, the chain is followed to its end, and keeps the probability of its first link.
  */
-export async function successionsOf(
+export async function findSuccessors(
   index: SearchIndex,
-  notes: NoteCard[],
+  notes: NoteEntry[],
   least: number,
 ): Promise<Map<number, Succession>> {
   const known = new Map(notes.map((note) => [note.note, note]));
@@ -66,13 +66,13 @@ export async function successionsOf(
     asked = [];
     for (const { older, probability, successor } of links.sort((a, b) => b.probability - a.probability)) {
       // A statement that was said again after its successor holds again.
-      if (next.has(older) || !isBefore(known.get(older) as NoteCard, successor)) continue;
+      if (next.has(older) || !isBefore(known.get(older) as NoteEntry, successor)) continue;
       next.set(older, { probability, successor });
       if (!known.has(successor.note)) asked.push(successor.note);
       known.set(successor.note, successor);
     }
   }
-  const last = (note: NoteCard): NoteCard => {
+  const last = (note: NoteEntry): NoteEntry => {
     const link = next.get(note.note);
     return link && link.probability >= least ? last(link.successor) : note;
   };

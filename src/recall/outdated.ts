@@ -1,7 +1,7 @@
 /** Keeps an outdated statement from being taken for the current one. */
-import type { Card, SearchIndex } from "../store/search.ts";
-import type { Candidate, Field } from "./candidates.ts";
-import { successionsOf } from "./note-matches.ts";
+import type { IndexEntry, SearchIndex } from "../store/search.ts";
+import type { Candidate, CandidateSet } from "./candidates.ts";
+import { findSuccessors } from "./note-matches.ts";
 import { OUTDATES } from "./notes/link.ts";
 import { adjust, bestFirst, type Ranked } from "./rank.ts";
 
@@ -15,27 +15,27 @@ const JUST = 0.01;
  */
 export async function followUpdates(
   ranking: Ranked[],
-  field: Field,
+  field: CandidateSet,
   index: SearchIndex,
   depth: number,
 ): Promise<Ranked[]> {
   const head = ranking.slice(0, depth).filter(({ candidate }) => candidate.notes.length > 0);
-  const successions = await successionsOf(
+  const successions = await findSuccessors(
     index,
     head.flatMap(({ candidate }) => candidate.notes),
     OUTDATES,
   );
   if (successions.size === 0) return ranking;
 
-  const byPassage = new Map(ranking.map((ranked) => [ranked.card.passage, ranked]));
+  const byPassage = new Map(ranking.map((ranked) => [ranked.entry.passage, ranked]));
   const missing = [...successions.values()]
     .map(({ successor }) => successor.passage)
     .filter((passage) => !byPassage.has(passage));
-  const cards = new Map(
-    (missing.length > 0 ? await index.cards(missing) : []).map((card) => [card.passage, card]),
+  const entries = new Map(
+    (missing.length > 0 ? await index.entries(missing) : []).map((entry) => [entry.passage, entry]),
   );
-  for (const card of cards.values())
-    if (index.allows(card.passage)) byPassage.set(card.passage, unranked(card));
+  for (const entry of entries.values())
+    if (index.allows(entry.passage)) byPassage.set(entry.passage, unranked(entry));
 
   const { isAboutThePast, isLookup } = field.query;
   const step = STEP_PER_HALVING[isAboutThePast ? "past" : "present"];
@@ -43,9 +43,9 @@ export async function followUpdates(
     for (const [place, note] of older.candidate.notes.entries()) {
       const link = successions.get(note.note);
       const newer = link && byPassage.get(link.successor.passage);
-      const card = link && (newer?.card ?? cards.get(link.successor.passage));
-      if (!link || !card) continue;
-      older.updates.push({ ...link, note, card });
+      const entry = link && (newer?.entry ?? entries.get(link.successor.passage));
+      if (!link || !entry) continue;
+      older.updates.push({ ...link, note, entry });
       // Only the note that fits the query moves its successor: a passage may hold others on other subjects.
       if (!newer || place > 0) continue;
       const namesOnlyTheOld = isLookup && older.candidate.coverage > newer.candidate.coverage;
@@ -59,11 +59,11 @@ export async function followUpdates(
 }
 
 /** A passage that the search did not find. */
-function unranked(card: Card): Ranked {
+function unranked(entry: IndexEntry): Ranked {
   const nothing = { keywords: 0, meaning: 0 };
   const candidate: Candidate = {
     ...nothing,
-    card,
+    entry,
     closeness: 0,
     coverage: 0,
     notes: [],
@@ -73,5 +73,5 @@ function unranked(card: Card): Ranked {
     byNamed: false,
     thread: nothing,
   };
-  return { candidate, card, score: 0, fittedScore: 0, adjustments: [], updates: [], updated: [] };
+  return { candidate, entry, score: 0, fittedScore: 0, adjustments: [], updates: [], updated: [] };
 }

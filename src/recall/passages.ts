@@ -10,7 +10,7 @@ import { nameTerms } from "./speakers.ts";
 import { traitsOf } from "./traits.ts";
 
 /** Everything that is indexed of a memory, but for its vectors. There is always at least one passage. */
-export async function passagesOf(
+export async function splitIntoPassages(
   memory: Pick<Memory, "text" | "speaker" | "at">,
   counter?: TokenCounter,
 ): Promise<Passage[]> {

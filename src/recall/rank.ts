@@ -1,7 +1,7 @@
 import { DAY } from "../core/text/dates.ts";
-import type { NoteCard } from "../store/notes.ts";
-import type { Card } from "../store/search.ts";
-import type { Candidate, Field } from "./candidates.ts";
+import type { NoteEntry } from "../store/notes.ts";
+import type { IndexEntry } from "../store/search.ts";
+import type { Candidate, CandidateSet } from "./candidates.ts";
 import type { Succession } from "./note-matches.ts";
 import { blendWeights, type WeightsBySetting } from "./settings.ts";
 import { isAtTheTimeAsked, SIGNALS, type Signal } from "./signals.ts";
@@ -9,7 +9,7 @@ import type { Explanation } from "./types.ts";
 
 export interface Ranked {
   candidate: Candidate;
-  card: Card;
+  entry: IndexEntry;
   score: number;
   /** The part of the score that comes from fitted weights. */
   fittedScore: number;
@@ -23,9 +23,9 @@ export interface Ranked {
 
 export interface Update extends Succession {
   /** The note that may be outdated. */
-  note: NoteCard;
+  note: NoteEntry;
   /** The passage that holds the successor. */
-  card: Card;
+  entry: IndexEntry;
 }
 
 interface Weighted {
@@ -49,10 +49,10 @@ const PROMISES: Weighted[] = [
       (field.query.isOnlyAboutTime ? 1 : 0.15) * isAtTheTimeAsked(candidate, field),
     weight: 20,
   },
-  { name: "pinned", signal: ({ card }) => card.pinned, weight: 0.5 },
+  { name: "pinned", signal: ({ entry }) => entry.pinned, weight: 0.5 },
   {
     name: "recent",
-    signal: ({ card }, { query }) => 1 / (1 + Math.max(query.now - card.time, 0) / RECENCY_HALF_LIFE),
+    signal: ({ entry }, { query }) => 1 / (1 + Math.max(query.now - entry.time, 0) / RECENCY_HALF_LIFE),
     weight: 0.1,
   },
 ];
@@ -61,7 +61,7 @@ const PROMISES: Weighted[] = [
 const REPEAT_SHARE = 0.8;
 
 /** Best first; among equals, the newest. A score is the weighted sum of the signals, and is positive. */
-export function rank(field: Field, weights: WeightsBySetting): Ranked[] {
+export function rank(field: CandidateSet, weights: WeightsBySetting): Ranked[] {
   const signals = fitted(weights, field);
   const total = (some: Weighted[], candidate: Candidate): number => {
     let score = 0;
@@ -74,7 +74,7 @@ export function rank(field: Field, weights: WeightsBySetting): Ranked[] {
       const score = fittedScore + total(PROMISES, candidate);
       return {
         candidate,
-        card: candidate.card,
+        entry: candidate.entry,
         score,
         fittedScore,
         adjustments: [],
@@ -85,9 +85,9 @@ export function rank(field: Field, weights: WeightsBySetting): Ranked[] {
     .sort(bestFirst);
   const shares = new Map<number, number>();
   for (const each of ranked) {
-    const share = shares.get(each.card.memory) ?? 1;
+    const share = shares.get(each.entry.memory) ?? 1;
     if (share < 1) adjust(each, "same memory above", share * each.score);
-    shares.set(each.card.memory, share * REPEAT_SHARE);
+    shares.set(each.entry.memory, share * REPEAT_SHARE);
   }
   return ranked.sort(bestFirst);
 }
@@ -95,7 +95,7 @@ export function rank(field: Field, weights: WeightsBySetting): Ranked[] {
 /** The contributions add up to the score. Those that every candidate has explain nothing, and come last. */
 export function explain(
   { candidate, adjustments }: Ranked,
-  field: Field,
+  field: CandidateSet,
   weights: WeightsBySetting,
 ): Explanation["signals"] {
   // A passage that was added for what it updates has its whole score from that.
@@ -117,7 +117,7 @@ export function adjust(ranked: Ranked, name: string, score: number): void {
   ranked.score = score;
 }
 
-function fitted(weights: WeightsBySetting, { candidates }: Field): Weighted[] {
+function fitted(weights: WeightsBySetting, { candidates }: CandidateSet): Weighted[] {
   return Object.entries(blendWeights(weights, candidates)).map(([name, weight]) => ({
     name,
     signal: SIGNALS[name],
@@ -126,10 +126,10 @@ function fitted(weights: WeightsBySetting, { candidates }: Field): Weighted[] {
 }
 
 export function bestFirst(a: Ranked, b: Ranked): number {
-  return b.score - a.score || newestFirst(a.card, b.card);
+  return b.score - a.score || newestFirst(a.entry, b.entry);
 }
 
-export function newestFirst(a: Card, b: Card): number {
+export function newestFirst(a: IndexEntry, b: IndexEntry): number {
   return b.time - a.time || b.passage - a.passage;
 }
 

@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import { unit } from "../store/quantise.ts";
 import type { SearchIndex } from "../store/search.ts";
-import { type Field, fieldOf } from "./candidates.ts";
+import { type CandidateSet, fieldOf } from "./candidates.ts";
 import { type Choice, choose } from "./choose.ts";
 import type { CalibratedEmbedder, Coefficients } from "./coefficients/index.ts";
 import { render } from "./context.ts";
@@ -17,7 +17,7 @@ import { adjust, bestFirst, explain, type Ranked, rank } from "./rank.ts";
 import { needFeatures, relevanceIn } from "./relevance.ts";
 import { secondLook } from "./rerank.ts";
 import { preferRestatements } from "./restatements.ts";
-import { type Found, search } from "./search.ts";
+import { type SearchResults, search } from "./search.ts";
 import type { WeightsBySetting } from "./settings.ts";
 import { steer } from "./steering.ts";
 import type { Effort, RecallItem, RecallRequest, Recollection } from "./types.ts";
@@ -131,7 +131,7 @@ export async function gather(
   query: Query,
   request: Pick<RecallRequest, "limit" | "givesFacts">,
   coefficients: Pick<Coefficients, "words" | "calibrate">,
-): Promise<{ field: Field; found: Found; notices: string[] }> {
+): Promise<{ field: CandidateSet; found: SearchResults; notices: string[] }> {
   const notices: string[] = [];
   let calibrated: CalibratedEmbedder | undefined;
   const embed = async (text: string): Promise<Float32Array | undefined> => {
@@ -165,7 +165,7 @@ export async function gather(
 
 /** Adds what a second look finds to the field, and resolves to the effort that was reached. */
 async function deepen(
-  field: Field,
+  field: CandidateSet,
   index: SearchIndex,
   weights: WeightsBySetting,
   reranker: Reranker | undefined,
@@ -198,16 +198,16 @@ export function itemOf({
   };
 }
 
-function wordsIn({ card }: Ranked, { matches }: Found): string[] {
+function wordsIn({ entry }: Ranked, { matches }: SearchResults): string[] {
   return [
-    ...new Set(matches.filter((match) => scoreOf(match, card.passage) > 0).map(({ source }) => source)),
+    ...new Set(matches.filter((match) => scoreOf(match, entry.passage) > 0).map(({ source }) => source)),
   ];
 }
 
 function followLeads(leads: Map<number, number>, ranking: Ranked[]): Ranked[] {
   if (leads.size === 0) return ranking;
   for (const ranked of ranking) {
-    const lead = leads.get(ranked.card.passage);
+    const lead = leads.get(ranked.entry.passage);
     if (lead) adjust(ranked, "cited by a matching fact", ranked.score + lead);
   }
   return ranking.sort(bestFirst);

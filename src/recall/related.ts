@@ -28,17 +28,17 @@ export async function related(
 ): Promise<Related[]> {
   const nearest = vector ? await index.nearest(vector, CANDIDATES) : await sharingTerms(index, text);
   const close = nearest.filter(({ similarity }) => similarity >= CLOSE);
-  const cards = await index.cards(close.map(({ passage }) => passage));
-  const memories = await index.memories(cards.map((card) => card.memory));
+  const entries = await index.entries(close.map(({ passage }) => passage));
+  const memories = await index.memories(entries.map((entry) => entry.memory));
   const found = new Map<string, Related>();
   for (const { passage, similarity } of close) {
-    const card = cards.find((each) => each.passage === passage);
-    const memory = card && memories.get(card.memory);
+    const entry = entries.find((each) => each.passage === passage);
+    const memory = entry && memories.get(entry.memory);
     if (!memory || memory.id === self || found.has(memory.id)) continue;
     const { id, at } = memory;
     found.set(id, {
       id,
-      text: memory.text.slice(card.start, card.end),
+      text: memory.text.slice(entry.start, entry.end),
       at,
       similarity: Math.min(similarity, 1),
     });

@@ -1,5 +1,5 @@
 /** How likely each passage is to be one that the query needs. Unlike a score, this compares across queries. */
-import type { Candidate, Field } from "./candidates.ts";
+import type { Candidate, CandidateSet } from "./candidates.ts";
 import { type PackedNetwork, runNetwork, sigmoid, softmax } from "./network.ts";
 import { total } from "./numbers.ts";
 import type { Ranked } from "./rank.ts";
@@ -13,7 +13,7 @@ const PLAIN_ANSWER = 0.6;
 /** Gives the relevance of any passage of a ranking, working each out when it is first asked for. */
 export function relevanceIn(
   ranking: Ranked[],
-  field: Field,
+  field: CandidateSet,
   network: PackedNetwork,
 ): (ranked: Ranked) => number {
   if (field.query.isSmallTalk) return () => 0;
@@ -22,20 +22,20 @@ export function relevanceIn(
     const fitted = sigmoid(runNetwork(network, features(ranked))[0]);
     if (answersPlainly(ranked, field)) return Math.max(fitted, PLAIN_ANSWER);
     // A question that names only a time has no subject for other passages to bear on.
-    return field.query.isOnlyAboutTime && ranked.card.about === null ? 0 : fitted;
+    return field.query.isOnlyAboutTime && ranked.entry.about === null ? 0 : fitted;
   };
 }
 
-function answersPlainly({ candidate }: Ranked, field: Field): boolean {
+function answersPlainly({ candidate }: Ranked, field: CandidateSet): boolean {
   const { query, classification } = field;
   if (query.isOnlyAboutTime) return isAtTheTimeAsked(candidate, field) > 0.5;
   // "Commit it" is three words too, but it asks for something to be done.
   const isBare = query.keywords.length >= query.text.split(/\s+/).length && classification.followUp < 0.5;
-  return query.isLookup && isBare && candidate.coverage > 0.999 && !has(candidate.card, "onlyAsks");
+  return query.isLookup && isBare && candidate.coverage > 0.999 && !has(candidate.entry, "onlyAsks");
 }
 
 /** The inputs of the relevance network, for the passages of a ranking as `rank` gave it. */
-export function relevanceFeatures(ranking: Ranked[], field: Field): (ranked: Ranked) => number[] {
+export function relevanceFeatures(ranking: Ranked[], field: CandidateSet): (ranked: Ranked) => number[] {
   const { query, classification, candidates } = field;
   const shares = softmax(ranking.map(({ fittedScore }) => fittedScore));
   const shareOf = new Map(ranking.map((ranked, place) => [ranked, shares[place]]));
@@ -62,7 +62,15 @@ export function relevanceFeatures(ranking: Ranked[], field: Field): (ranked: Ran
   };
 }
 
-function passageFeatures({ card, closeness, coverage, hits, notes, previous, byNamed }: Candidate): number[] {
+function passageFeatures({
+  entry,
+  closeness,
+  coverage,
+  hits,
+  notes,
+  previous,
+  byNamed,
+}: Candidate): number[] {
   const note = notes.at(0);
   return [
     closeness,
@@ -75,16 +83,16 @@ function passageFeatures({ card, closeness, coverage, hits, notes, previous, byN
     note?.onTopic ?? 0,
     previous?.closeness ?? 0,
     previous?.coverage ?? 0,
-    Number(isMachine(card.speaker)),
-    Number(card.speaker === null),
+    Number(isMachine(entry.speaker)),
+    Number(entry.speaker === null),
     Number(byNamed),
-    Number(has(card, "onlyAsks")),
-    Math.log1p(card.length) / 3,
+    Number(has(entry, "onlyAsks")),
+    Math.log1p(entry.length) / 3,
   ];
 }
 
 /** The inputs of the network that says whether a query needs anything, from the relevance of each of its passages. */
-export function needFeatures(relevances: number[], field: Field): number[] {
+export function needFeatures(relevances: number[], field: CandidateSet): number[] {
   const highest = relevances.reduce((most, relevance) => Math.max(most, relevance), 0);
   return [
     logOdds(highest),
@@ -100,6 +108,6 @@ function logOdds(probability: number): number {
 }
 
 /** Nothing was fitted on scopes of more than a few thousand passages, so larger ones count alike. */
-function sizeOf({ size }: Field): number {
+function sizeOf({ size }: CandidateSet): number {
   return Math.min(Math.log1p(size), 7) / 4;
 }

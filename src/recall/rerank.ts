@@ -1,7 +1,7 @@
 import { BethinkError } from "../core/errors.ts";
 import type { Reranker } from "../models/embedder.ts";
 import type { SearchIndex } from "../store/search.ts";
-import type { Field } from "./candidates.ts";
+import type { CandidateSet } from "./candidates.ts";
 import { linksIn } from "./links.ts";
 import { spreadOf } from "./numbers.ts";
 import { textToEmbed } from "./passages.ts";
@@ -19,7 +19,7 @@ export async function secondLook(
   query: Query,
   index: SearchIndex,
   reranker: Reranker,
-): Promise<Pick<Field, "verdicts" | "links">> {
+): Promise<Pick<CandidateSet, "verdicts" | "links">> {
   const [verdicts, links] = await Promise.all([
     verdictsOn(ranking, query, index, reranker),
     linksIn(ranking, query, index),
@@ -37,11 +37,11 @@ async function verdictsOn(
   index: SearchIndex,
   reranker: Reranker,
 ): Promise<Map<number, number>> {
-  const shortlist = headOf(ranking).map(({ card }) => card);
+  const shortlist = headOf(ranking).map(({ entry }) => entry);
   const memories = await index.memories(shortlist.map(({ memory }) => memory));
-  const read = shortlist.flatMap((card) => {
-    const memory = memories.get(card.memory);
-    return memory ? [{ passage: card.passage, text: textToEmbed(memory, card) }] : [];
+  const read = shortlist.flatMap((entry) => {
+    const memory = memories.get(entry.memory);
+    return memory ? [{ passage: entry.passage, text: textToEmbed(memory, entry) }] : [];
   });
   if (read.length === 0) return new Map();
   const scores = await reranker.score(
@@ -61,9 +61,9 @@ async function verdictsOn(
 
 function headOf(ranking: Ranked[]): Ranked[] {
   let tokens = 0;
-  return ranking.filter(({ card }) => {
+  return ranking.filter(({ entry }) => {
     const hasRoom = tokens < READING_TOKENS;
-    tokens += card.tokens + TOKENS_PER_PAIR;
+    tokens += entry.tokens + TOKENS_PER_PAIR;
     return hasRoom;
   });
 }

@@ -38,20 +38,20 @@ export async function preferRestatements(
 /** All that can be told without reading the two. */
 function mayRestate({ candidate: a }: Ranked, { candidate: b }: Ranked): boolean {
   return (
-    newestFirst(a.card, b.card) < 0 &&
-    a.card.memory !== b.card.memory &&
-    a.card.speaker === b.card.speaker &&
-    (a.card.pinned || !b.card.pinned) &&
+    newestFirst(a.entry, b.entry) < 0 &&
+    a.entry.memory !== b.entry.memory &&
+    a.entry.speaker === b.entry.speaker &&
+    (a.entry.pinned || !b.entry.pinned) &&
     b.meaning - a.meaning < MEANING_GAP &&
     b.hits.every((hit, term) => hit === 0 || a.hits[term] > 0) &&
-    Math.min(a.card.length, b.card.length) >= SHARED_WORDS * Math.max(a.card.length, b.card.length)
+    Math.min(a.entry.length, b.entry.length) >= SHARED_WORDS * Math.max(a.entry.length, b.entry.length)
   );
 }
 
 async function wordsOf(passages: Set<Ranked>, index: SearchIndex): Promise<Map<Ranked, Set<string>>> {
-  const memories = await index.memories([...passages].map(({ card }) => card.memory));
-  const read = ({ card }: Ranked): string =>
-    memories.get(card.memory)?.text.slice(card.start, card.end) ?? "";
+  const memories = await index.memories([...passages].map(({ entry }) => entry.memory));
+  const read = ({ entry }: Ranked): string =>
+    memories.get(entry.memory)?.text.slice(entry.start, entry.end) ?? "";
   return new Map([...passages].map((each) => [each, new Set(termsOf(read(each)))]));
 }
 

@@ -1,8 +1,8 @@
-import type { Card, SearchIndex } from "../store/search.ts";
+import type { IndexEntry, SearchIndex } from "../store/search.ts";
 import { calendarTerms } from "./calendar.ts";
 import { best, bm25OfForms, type Scored, sum } from "./keywords.ts";
-import { isFact, leadsOf } from "./leads.ts";
-import { type NoteMatch, notesOf, proposeByNotes } from "./note-matches.ts";
+import { findLeads, isFact } from "./leads.ts";
+import { matchNotes, type NoteMatch, proposeByNotes } from "./note-matches.ts";
 import type { Classification } from "./notes/classifier.ts";
 import type { Keyword, Query } from "./query.ts";
 import { inFirstPerson, isDialogue, type Names, namesIn } from "./speakers.ts";
@@ -29,10 +29,10 @@ export interface Match extends Keyword, Scored {
 }
 
 /** The few hundred passages that ranking looks at, however large the scopes are. */
-export interface Found {
-  cards: Card[];
+export interface SearchResults {
+  entries: IndexEntry[];
   matches: Match[];
-  /** Each card's cosine with the query, or NaN. Undefined when the search was by keywords alone. */
+  /** Each entry's cosine with the query, or NaN. Undefined when the search was by keywords alone. */
   similarities: Float32Array | undefined;
   /** By passage, how strongly derived facts point at it. */
   leads: Map<number, number>;
@@ -53,12 +53,12 @@ export async function search(
   query: Query,
   read: ReadQuery,
   { limit, givesFacts }: Pick<RecallRequest, "limit" | "givesFacts">,
-): Promise<Found> {
-  const isLead = (card: Card): boolean => !givesFacts && isFact(card);
-  const matches = await matchesOf(index, query);
+): Promise<SearchResults> {
+  const isLead = (entry: IndexEntry): boolean => !givesFacts && isFact(entry);
+  const matches = await findMatches(index, query);
   const scored = sum([...matches, await datedPassages(index, query)]);
   const byKeyword = best(scored, Math.max(MOST_PROPOSALS, limit) * ROOM_FOR_FACTS);
-  const known = await index.cards(byKeyword.slice(0, PROPOSALS));
+  const known = await index.entries(byKeyword.slice(0, PROPOSALS));
   const count = Math.max(proposalsFor(known), limit);
   const room = known.some(isLead) ? ROOM_FOR_FACTS : 1;
   const { vector, classification } = await read(wordingOf(query, namesIn(known)));
@@ -68,37 +68,38 @@ export async function search(
 
   const neighbours = await index.around([...firstOfEach(vector ? ANCHORS / 2 : ANCHORS)], RADIUS);
   const fetched = new Map(
-    [...known, ...neighbours, ...(await latestFor(index, query))].map((card) => [card.passage, card]),
+    [...known, ...neighbours, ...(await latestFor(index, query))].map((entry) => [entry.passage, entry]),
   );
-  async function fetch(passages: Iterable<number>): Promise<Card[]> {
+  async function fetch(passages: Iterable<number>): Promise<IndexEntry[]> {
     const missing = [...passages].filter((passage) => !fetched.has(passage));
-    for (const card of missing.length > 0 ? await index.cards(missing) : []) fetched.set(card.passage, card);
+    for (const entry of missing.length > 0 ? await index.entries(missing) : [])
+      fetched.set(entry.passage, entry);
     return [...fetched.values()];
   }
-  const leads = await leadsOf(index, (await fetch(firstOfEach(count))).filter(isLead), [
+  const leads = await findLeads(index, (await fetch(firstOfEach(count))).filter(isLead), [
     byKeyword,
     byMeaning,
   ]);
-  const cards = (
+  const entries = (
     await fetch([...leads.keys(), ...(await proposeByNotes(index, vector, classification.topics))])
-  ).filter((card) => !isLead(card));
-  const passages = cards.map(({ passage }) => passage);
+  ).filter((entry) => !isLead(entry));
+  const passages = entries.map(({ passage }) => passage);
   const similarities = vector && (await index.similarities(vector, passages));
-  const notes = await notesOf(index, cards, vector);
-  return { cards, matches, similarities, leads, sample: firstOfEach(PROPOSALS), notes, classification };
+  const notes = await matchNotes(index, entries, vector);
+  return { entries, matches, similarities, leads, sample: firstOfEach(PROPOSALS), notes, classification };
 }
 
 /** The last memories of the time that a query asks about, where it names no subject to find them by. */
 async function latestFor(
   index: SearchIndex,
   { asksForLatest, isOnlyAboutTime, dates, now }: Query,
-): Promise<Card[]> {
+): Promise<IndexEntry[]> {
   return asksForLatest || isOnlyAboutTime ? index.latest(dates.at(0)?.until ?? now + 1, LATEST) : [];
 }
 
 /** Long memories take many places each, so more passages are proposed where they abound. */
-function proposalsFor(cards: Card[]): number {
-  const passagesEach = cards.length / new Set(cards.map(({ memory }) => memory)).size || 1;
+function proposalsFor(entries: IndexEntry[]): number {
+  const passagesEach = entries.length / new Set(entries.map(({ memory }) => memory)).size || 1;
   return Math.min(Math.round(PROPOSALS * passagesEach), MOST_PROPOSALS);
 }
 
@@ -106,7 +107,7 @@ function wordingOf({ subject, isLookup }: Query, names: Names): string {
   return isDialogue(names) && !isLookup ? inFirstPerson(subject, names) : subject;
 }
 
-async function matchesOf(index: SearchIndex, { keywords }: Query): Promise<Match[]> {
+async function findMatches(index: SearchIndex, { keywords }: Query): Promise<Match[]> {
   const lists = await index.postings(keywords.flatMap(({ term, stems }) => [term, ...stems]));
   return keywords.map((keyword) => {
     const forms = lists.splice(0, 1 + keyword.stems.length);

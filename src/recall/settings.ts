@@ -20,8 +20,8 @@ const LONG_REPLIES = 0.4;
 
 /** The shares add up to 1, unless there are no candidates. */
 export function settingShares(candidates: Candidate[]): Record<Setting, number> {
-  const shareOf = (test: (card: Candidate["card"]) => boolean): number =>
-    candidates.filter(({ card }) => test(card)).length / Math.max(candidates.length, 1);
+  const shareOf = (test: (entry: Candidate["entry"]) => boolean): number =>
+    candidates.filter(({ entry }) => test(entry)).length / Math.max(candidates.length, 1);
   const chat = shareOf(({ speaker }) => isUser(speaker) || isMachine(speaker));
   const notes = shareOf(({ speaker }) => speaker === null);
   const long = Math.min(shareOf(({ speaker, start }) => start > 0 && isMachine(speaker)) / LONG_REPLIES, 1);

@@ -1,11 +1,11 @@
 import type { Period } from "../core/memory.ts";
 import { DAY, type Mention } from "../core/text/dates.ts";
-import type { Candidate, Field, Strength } from "./candidates.ts";
+import type { Candidate, CandidateSet, Strength } from "./candidates.ts";
 import { isMachine } from "./speakers.ts";
 import { has } from "./traits.ts";
 
 /** One reason to rank a passage higher. It is never negative, and neither is its weight. */
-export type Signal = (candidate: Candidate, field: Field) => number | boolean;
+export type Signal = (candidate: Candidate, field: CandidateSet) => number | boolean;
 
 const YEAR = 365.25 * DAY;
 /** In tokens. */
@@ -16,33 +16,35 @@ export const GROUPS = {
   keywords: {
     keywords: ({ keywords }) => keywords / 10,
     "share of keywords": shareOfKeywords,
-    "states rare keywords": ({ card, coverage }) => (has(card, "onlyAsks") ? 0 : coverage),
+    "states rare keywords": ({ entry, coverage }) => (has(entry, "onlyAsks") ? 0 : coverage),
     // One shared word is often chance. Most of a query's words together are not.
-    "states most keywords": ({ card, coverage, hits }) =>
-      has(card, "onlyAsks") || hits.filter((hit) => hit > 0).length < 2 ? 0 : Math.max(2 * coverage - 0.7, 0),
+    "states most keywords": ({ entry, coverage, hits }) =>
+      has(entry, "onlyAsks") || hits.filter((hit) => hit > 0).length < 2
+        ? 0
+        : Math.max(2 * coverage - 0.7, 0),
     "raises the topic": ({ raised }, { best }) => raised / best.keywords,
   },
   meaning: {
     meaning: ({ meaning }) => Math.max(meaning + 2, 0),
     // A question is closest of all to the same question asked before, which answers nothing.
-    "a close statement": ({ card, closeness }) => (has(card, "onlyAsks") ? 0 : Math.max(closeness, 0)),
+    "a close statement": ({ entry, closeness }) => (has(entry, "onlyAsks") ? 0 : Math.max(closeness, 0)),
   },
   neighbours: {
     "keywords nearby": ({ window }, { best }) => window / best.window,
     "keywords just before": (each, { best }) => added(each, each.previous) / best.keywords,
     "keywords two before": (each, { best }) => added(each, each.beforePrevious) / best.keywords,
     "keywords just after": (each, { best }) => added(each, each.next) / best.keywords,
-    "replies to a match": ({ card, previous }) =>
-      previous && isMachine(card.speaker) && !isMachine(previous.card.speaker) ? standingOut(previous) : 0,
+    "replies to a match": ({ entry, previous }) =>
+      previous && isMachine(entry.speaker) && !isMachine(previous.entry.speaker) ? standingOut(previous) : 0,
     "answers a like question": ({ previous }) =>
-      previous && has(previous.card, "asks") ? standingOut(previous) : 0,
+      previous && has(previous.entry, "asks") ? standingOut(previous) : 0,
     "meaning two before": ({ beforePrevious }) => standingOut(beforePrevious),
     "meaning just after": ({ next }) => standingOut(next),
   },
   thread: {
     "keywords in thread": ({ thread }, { best }) => thread.keywords / best.keywords,
     "meaning in thread": ({ thread }) => standingOut(thread),
-    "opens a thread": ({ card }) => card.position === 0,
+    "opens a thread": ({ entry }) => entry.position === 0,
   },
   speaker: {
     "named speaker": ({ byNamed }) => byNamed,
@@ -50,39 +52,39 @@ export const GROUPS = {
     "a match in the user's words": (each, field) => byUser(each, field) * matchOf(each, field, 0.8),
     "the user on themselves": (each, field) =>
       field.query.isInFirstPerson ? byUser(each, field) * matchOf(each, field, 0.5) : 0,
-    "no long reply": ({ card }) =>
-      !isMachine(card.speaker) || (card.start === 0 && card.tokens < SHORT_REPLY),
+    "no long reply": ({ entry }) =>
+      !isMachine(entry.speaker) || (entry.start === 0 && entry.tokens < SHORT_REPLY),
   },
   time: {
-    "said at that time": ({ card: { time } }, { query }) =>
+    "said at that time": ({ entry: { time } }, { query }) =>
       query.dates.some((date) => overlaps(date, { since: time, until: time + 1 })),
-    "said within a week": ({ card: { time } }, { query }) =>
+    "said within a week": ({ entry: { time } }, { query }) =>
       query.dates.some((date) => overlaps(date, { since: time - 7 * DAY, until: time + 1 })),
-    "speaks of that time": ({ card: { about } }, { query }) =>
+    "speaks of that time": ({ entry: { about } }, { query }) =>
       about !== null &&
       query.dates.some(
         (date) => overlaps(date, about) && lengthOf(about) <= Math.max(lengthOf(date), 31 * DAY),
       ),
   },
   "kind of answer": {
-    "gives a date": ({ card }, { query }) => query.asksWhen && card.about !== null,
-    "gives a time": ({ card }, { query }) => query.asksWhen && has(card, "time"),
-    "gives a number": ({ card }, { query }) => query.asksHowMany && has(card, "number"),
-    "gives a name": ({ card }, { query }) => query.asksForName && has(card, "name"),
+    "gives a date": ({ entry }, { query }) => query.asksWhen && entry.about !== null,
+    "gives a time": ({ entry }, { query }) => query.asksWhen && has(entry, "time"),
+    "gives a number": ({ entry }, { query }) => query.asksHowMany && has(entry, "number"),
+    "gives a name": ({ entry }, { query }) => query.asksForName && has(entry, "name"),
   },
   // These tell news from small talk. A note with no speaker was written on purpose, so it counts as news.
   wording: {
-    "tells news": ({ card }) => card.speaker === null || has(card, "narrates"),
-    "not about the listener": ({ card }) =>
-      card.speaker === null || has(card, "firstPerson") || !has(card, "secondPerson"),
-    "not a question": ({ card }) => !has(card, "endsAsking"),
-    "says more": ({ card }) => Math.log1p(Math.min(card.length, 60)),
+    "tells news": ({ entry }) => entry.speaker === null || has(entry, "narrates"),
+    "not about the listener": ({ entry }) =>
+      entry.speaker === null || has(entry, "firstPerson") || !has(entry, "secondPerson"),
+    "not a question": ({ entry }) => !has(entry, "endsAsking"),
+    "says more": ({ entry }) => Math.log1p(Math.min(entry.length, 60)),
   },
   notes: {
-    "the user's lasting words": (each) => (isMachine(each.card.speaker) ? 0 : lasting(each)),
+    "the user's lasting words": (each) => (isMachine(each.entry.speaker) ? 0 : lasting(each)),
     "lasts, and the query is about now": (each, { query }) =>
-      query.isAboutThePast || isMachine(each.card.speaker) ? 0 : lasting(each),
-    "an assistant's finding": (each) => (isMachine(each.card.speaker) ? lasting(each) : 0),
+      query.isAboutThePast || isMachine(each.entry.speaker) ? 0 : lasting(each),
+    "an assistant's finding": (each) => (isMachine(each.entry.speaker) ? lasting(each) : 0),
     "a note is closer than its passage": (each) =>
       Math.max((each.notes[0]?.meaning ?? 0) - each.meaning, 0) * Math.sqrt(lasting(each)),
     "a close, lasting note": (each) => Math.max(each.notes[0]?.closeness ?? 0, 0) * lasting(each),
@@ -93,11 +95,11 @@ export const GROUPS = {
     "a lasting note on the topic": (each) => (each.notes[0]?.onTopic ?? 0) * lasting(each),
   },
   "second hop": {
-    "linked by a name": ({ card }, { links, size }) =>
-      Math.min((links.get(card.passage) ?? 0) / Math.log(2 + size), 2),
+    "linked by a name": ({ entry }, { links, size }) =>
+      Math.min((links.get(entry.passage) ?? 0) / Math.log(2 + size), 2),
   },
   reranker: {
-    reranker: ({ card }, { verdicts }) => Math.max((verdicts.get(card.passage) ?? -1) + 1, 0),
+    reranker: ({ entry }, { verdicts }) => Math.max((verdicts.get(entry.passage) ?? -1) + 1, 0),
   },
 } satisfies Record<string, Record<string, Signal>>;
 
@@ -107,21 +109,21 @@ export const SIGNALS: Record<string, Signal> = Object.assign({}, ...Object.value
  * For a query that asks by time, from 0 to 1: whether a passage was said in the time that it names, or how soon before
  * the last of the candidates if it asks for the latest.
  */
-export function isAtTheTimeAsked({ card }: Candidate, { query, candidates }: Field): number {
+export function isAtTheTimeAsked({ entry }: Candidate, { query, candidates }: CandidateSet): number {
   if (!query.asksForLatest) {
     return Number(
       query.isOnlyAboutTime &&
-        query.dates.some((date) => overlaps(date, { since: card.time, until: card.time + 1 })),
+        query.dates.some((date) => overlaps(date, { since: entry.time, until: entry.time + 1 })),
     );
   }
   const later = candidates.filter(
-    (other) => (other.card.time - card.time || other.card.passage - card.passage) > 0,
+    (other) => (other.entry.time - entry.time || other.entry.passage - entry.passage) > 0,
   );
   // The last message is often thanks or a short reply, so the last few count almost alike.
-  return 1 / (1 + (later.length / 4) ** 2) / (isSmallTalkLength(card) ? 2 : 1);
+  return 1 / (1 + (later.length / 4) ** 2) / (isSmallTalkLength(entry) ? 2 : 1);
 }
 
-function isSmallTalkLength({ length }: Candidate["card"]): boolean {
+function isSmallTalkLength({ length }: Candidate["entry"]): boolean {
   return length <= 3;
 }
 
@@ -138,12 +140,12 @@ function lasting({ notes }: Candidate): number {
   return notes[0]?.lasting ?? 0;
 }
 
-function byUser({ card }: Candidate, { query }: Field): number {
-  return Number(!query.includesAssistant && !isMachine(card.speaker));
+function byUser({ entry }: Candidate, { query }: CandidateSet): number {
+  return Number(!query.includesAssistant && !isMachine(entry.speaker));
 }
 
 /** From 0 to 1, which a passage reaches at the closeness `full`. Without vectors, its keywords say how close it is. */
-function matchOf({ closeness, coverage }: Candidate, { trust }: Field, full: number): number {
+function matchOf({ closeness, coverage }: Candidate, { trust }: CandidateSet, full: number): number {
   return Math.min(Math.max(trust === 1 ? closeness : 2 * coverage, 0) / full, 1);
 }
 

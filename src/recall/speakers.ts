@@ -20,8 +20,8 @@ export function nameTerms(speaker: string | null): string[] {
 }
 
 /** The terms of each speaker's name. */
-export function namesIn(cards: { speaker: string | null }[]): Names {
-  const speakers = [...new Set(cards.map(({ speaker }) => speaker))];
+export function namesIn(entries: { speaker: string | null }[]): Names {
+  const speakers = [...new Set(entries.map(({ speaker }) => speaker))];
   return new Map(speakers.map((speaker) => [speaker, nameTerms(speaker)]));
 }
 

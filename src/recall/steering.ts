@@ -16,14 +16,14 @@ export async function steer(
   index: SearchIndex,
 ): Promise<Ranked[]> {
   if (!steering || (steering.rules.length === 0 && !steering.ratingsOf)) return ranking;
-  const memories = await index.memories(ranking.map(({ card }) => card.memory));
+  const memories = await index.memories(ranking.map(({ entry }) => entry.memory));
   const ratings = await steering.ratingsOf?.([...memories.values()].map(({ id }) => id));
   const rules = steering.rules.map((rule) => ({ ...rule, keywords: keywordsOf(rule.words ?? "") }));
   const readsWords = rules.some(({ words }) => words !== undefined);
   const shown = ranking.filter((ranked) => {
-    const memory = memories.get(ranked.card.memory);
+    const memory = memories.get(ranked.entry.memory);
     if (!memory) return false;
-    const text = memory.text.slice(ranked.card.start, ranked.card.end);
+    const text = memory.text.slice(ranked.entry.start, ranked.entry.end);
     const terms = new Set(readsWords ? termsOf(text) : []);
     const effects = rules.filter((rule) => applies(rule, memory, terms)).map(({ effect }) => effect);
     const rating = ratings?.get(memory.id);

@@ -17,11 +17,11 @@ export interface Chat {
 }
 
 /** Where replies come from: a server, or the results in a folder. */
-export type Supply = { live: Replier } | { batch: BatchFolder; model: string; run: string };
+export type ReplySource = { live: Replier } | { batch: BatchFolder; model: string; run: string };
 
 export function chatOf(
   { name, price, steps }: Omit<Chat, "reply">,
-  supply: Supply,
+  supply: ReplySource,
   spending: Spending | undefined,
 ): Chat {
   async function reply(

@@ -3,9 +3,9 @@ import { BethinkError, messageOf } from "../core/errors.ts";
 import { localTimestamp } from "../core/time.ts";
 import type { Database } from "../store/database.ts";
 import type { Journal, RunRecord } from "../store/journal.ts";
-import { discreetly } from "./discreet.ts";
 import { isHeld, newLease } from "./lease.ts";
 import { RunPaused } from "./pause.ts";
+import { publicErrorMessage } from "./public-error.ts";
 import { OWN_STEPS, Run, type Watch } from "./run.ts";
 
 export interface Job<Result> {
@@ -39,7 +39,9 @@ export async function journaled<Result>(
     if (error instanceof RunPaused) error.run = run.id;
     const status = error instanceof RunPaused ? error.status : run.signal.aborted ? "interrupted" : "failed";
     const kept =
-      job.input === undefined ? {} : reasons(messageOf(error), run.signal.aborted ? null : discreetly(error));
+      job.input === undefined
+        ? {}
+        : reasons(messageOf(error), run.signal.aborted ? null : publicErrorMessage(error));
     // The first failure is the one to report, even if it also keeps the journal from being written.
     await Promise.allSettled([run.end(status, kept)]);
     throw error;

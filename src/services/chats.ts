@@ -3,7 +3,7 @@ import { BethinkError } from "../core/errors.ts";
 import { BatchFolder } from "../models/chat/batch-folder.ts";
 import { type LiveModel, replierFor } from "../models/chat/live.ts";
 import { BATCH, createModel, endpointOf, splitModel } from "../models/chat/providers.ts";
-import { type Chat, chatOf, type Supply } from "../runs/chat.ts";
+import { type Chat, chatOf, type ReplySource } from "../runs/chat.ts";
 import { RunPaused } from "../runs/pause.ts";
 import { Run } from "../runs/run.ts";
 import { Spending } from "../runs/spending.ts";
@@ -63,7 +63,7 @@ export class Chats {
     return chatOf({ name, price: config.prices?.[name], steps }, await this.#supply(choice), this.#spending);
   }
 
-  async #supply(choice: Choice): Promise<Supply> {
+  async #supply(choice: Choice): Promise<ReplySource> {
     const { name } = choice;
     if (!name.startsWith(`${BATCH}/`)) {
       const timeoutMs = this.#services.config.timeout * 1000;

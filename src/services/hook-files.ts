@@ -10,13 +10,13 @@ const FAILURE = "failure.txt";
 const PRIVATE = { mode: 0o600 };
 
 /** A call of an operation that could not be made. Its text is redacted already. */
-export interface Unsent {
+export interface PendingCapture {
   operation: "capture" | "checkpoint" | "learn-record";
   input: Record<string, unknown>;
 }
 
 /** A conversation's notes. Those that quote its work are kept apart, under their scope. */
-export interface Session {
+export interface HookConversation {
   thread: string;
   scope?: string;
 }
@@ -30,17 +30,17 @@ export class HookFiles {
   }
 
   /** Hooks of one conversation may run side by side, so its notes are only ever appended to. */
-  note(session: Session, entry: object): void {
+  note(session: HookConversation, entry: object): void {
     appendFileSync(this.#writable(sessionFile(session)), `\n${JSON.stringify(entry)}`, PRIVATE);
   }
 
   /** A line that a kill cut short is passed over. */
-  notes<Entry>(session: Session): Entry[] {
+  notes<Entry>(session: HookConversation): Entry[] {
     const lines = this.#read(sessionFile(session))?.split("\n") ?? [];
     return lines.filter((line) => /^\{.*\}$/s.test(line)).map((line) => JSON.parse(line));
   }
 
-  dropNotes(session: Session): void {
+  dropNotes(session: HookConversation): void {
     this.remove(sessionFile(session));
   }
 
@@ -58,7 +58,7 @@ export class HookFiles {
     }
   }
 
-  keep(unsent: Unsent): void {
+  keep(unsent: PendingCapture): void {
     this.#write(`unsent-${Date.now()}-${newId()}.json`, JSON.stringify(unsent));
   }
 
@@ -67,7 +67,7 @@ export class HookFiles {
     return this.#named("unsent-");
   }
 
-  unsent(name: string): Unsent | undefined {
+  unsent(name: string): PendingCapture | undefined {
     return JSON.parse(this.#read(name) ?? "null") ?? undefined;
   }
 
@@ -134,6 +134,6 @@ function prefixOf(scope = ""): string {
   return `session-${hexDigest(scope, 16)}-`;
 }
 
-function sessionFile({ scope, thread }: Session): string {
+function sessionFile({ scope, thread }: HookConversation): string {
   return `${prefixOf(scope)}${hexDigest(thread, 16)}.jsonl`;
 }

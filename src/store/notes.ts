@@ -31,7 +31,7 @@ export interface NewNote extends FoundNote {
   priority: number;
 }
 
-export interface NoteCard extends NoteScores, Pick<NewNote, "priority"> {
+export interface NoteEntry extends NoteScores, Pick<NewNote, "priority"> {
   note: number;
   /** As in `Card`. The passage is the one in which the note starts. */
   memory: number;
@@ -49,21 +49,21 @@ export interface NoteLink {
 /** The notes of a search's scopes. Like passages, they can be made again from the memories and their records. */
 export interface NoteIndex {
   /** The notes of these memories, by `Card.memory`, whatever the filter. */
-  inMemories(memories: number[]): Promise<NoteCard[]>;
+  inMemories(memories: number[]): Promise<NoteEntry[]>;
   /** The notes that pass the filter and are closest to a vector. */
-  nearest(vector: Float32Array, limit: number): Promise<NoteCard[]>;
+  nearest(vector: Float32Array, limit: number): Promise<NoteEntry[]>;
   /** The same among the few thousand notes that were stored around one, or last. Linking every note then takes linear time. */
-  nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteCard[]>;
+  nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteEntry[]>;
   /** For each topic, up to `limit` of the newest notes that pass the filter and are chiefly about it. */
-  onTopics(topics: string[], limit: number): Promise<NoteCard[]>;
+  onTopics(topics: string[], limit: number): Promise<NoteEntry[]>;
   /** The notes that pass the filter, by descending priority and then newest first. */
-  byPriority(limit: number): Promise<NoteCard[]>;
+  byPriority(limit: number): Promise<NoteEntry[]>;
   /** The stored vector of each note, at unit length, in order. */
   vectors(notes: number[]): Promise<(Float32Array | undefined)[]>;
   /** The cosine of each note with a vector, in order; NaN for one that has no vector. */
   similarities(vector: Float32Array, notes: number[]): Promise<Float32Array>;
   /** The notes that may outdate these. Each holds at the search's time, but need not pass its other filters. */
-  successors(notes: number[]): Promise<(NoteLink & { successor: NoteCard })[]>;
+  successors(notes: number[]): Promise<(NoteLink & { successor: NoteEntry })[]>;
 }
 
 /** Only for a writer. */

@@ -1,5 +1,5 @@
 /** One collection of one scope. */
-export interface Shelf {
+export interface RecordCollection {
   scope: string;
   collection: string;
 }
@@ -17,16 +17,16 @@ export interface StoredRecord<Value = unknown> {
  * `forget` treat it as they do the rest of its scope. Only a writer's records may be changed.
  */
 export interface Records {
-  get<Value>(shelf: Shelf, key: string): Promise<Value | undefined>;
+  get<Value>(shelf: RecordCollection, key: string): Promise<Value | undefined>;
   /** All, or those with these keys, in the order in which their keys were first put. */
-  list<Value>(shelf: Shelf, keys?: string[]): Promise<StoredRecord<Value>[]>;
-  isEmpty(shelf: Shelf): Promise<boolean>;
+  list<Value>(shelf: RecordCollection, keys?: string[]): Promise<StoredRecord<Value>[]>;
+  isEmpty(shelf: RecordCollection): Promise<boolean>;
   /** Every shelf that holds a record, among those that match. */
-  shelves(of?: Partial<Shelf>): Promise<Shelf[]>;
+  shelves(of?: Partial<RecordCollection>): Promise<RecordCollection[]>;
   /** Replaces any record of the shelf that has this key. */
-  put(shelf: Shelf, key: string, value: unknown, restsOn?: string[]): Promise<void>;
+  put(shelf: RecordCollection, key: string, value: unknown, restsOn?: string[]): Promise<void>;
   /** Erases a record, and resolves to whether there was one. */
-  delete(shelf: Shelf, key: string): Promise<boolean>;
+  delete(shelf: RecordCollection, key: string): Promise<boolean>;
 }
 
 /** A collection whose name begins with this is short-lived: it is not exported, and deleting from it starts no scrub. */

@@ -32,17 +32,17 @@ export interface SearchIndex {
   /** The stored vector of each passage, at unit length, in order. It reads only these, so it suits a few. */
   vectors(passages: number[]): Promise<(Float32Array | undefined)[]>;
 
-  /** The cards of these passages, in no order. */
-  cards(passages: number[]): Promise<Card[]>;
+  /** The entries of these passages, in no order. */
+  entries(passages: number[]): Promise<IndexEntry[]>;
 
-  /** The cards of the passages up to `radius` places before and after these in their threads, in no order. */
-  around(passages: number[], radius: number): Promise<Card[]>;
+  /** The entries of the passages up to `radius` places before and after these in their threads, in no order. */
+  around(passages: number[], radius: number): Promise<IndexEntry[]>;
 
-  /** The cards of every passage of these memories, by `Card.memory`, whatever the filter. */
-  cardsOfMemories(keys: number[]): Promise<Card[]>;
+  /** The entries of every passage of these memories, by `Card.memory`, whatever the filter. */
+  entriesOfMemories(keys: number[]): Promise<IndexEntry[]>;
 
-  /** A card for each of the memories that were said last before a time, in no order. The filter may leave fewer. */
-  latest(before: number, limit: number): Promise<Card[]>;
+  /** A entry for each of the memories that were said last before a time, in no order. The filter may leave fewer. */
+  latest(before: number, limit: number): Promise<IndexEntry[]>;
 
   /** The `Card.memory` of the versions that have these ids, in no order. */
   keys(ids: string[]): Promise<number[]>;
@@ -50,7 +50,7 @@ export interface SearchIndex {
   /** For each of these memories, by `Card.memory`, the passages of what it rests on, where they pass the filter. */
   sources(keys: number[]): Promise<{ derived: number; passage: number }[]>;
 
-  /** The memories that cards point at, by `Card.memory`. */
+  /** The memories that entries point at, by `Card.memory`. */
   memories(keys: number[]): Promise<Map<number, Memory>>;
   /** Reads the vectors now, which the first search by meaning would otherwise do. */
   loadVectors(): Promise<void>;
@@ -89,7 +89,7 @@ export interface Near {
 }
 
 /** What ranking knows of a passage without reading its text. */
-export interface Card extends Omit<Passage, "terms" | "language"> {
+export interface IndexEntry extends Omit<Passage, "terms" | "language"> {
   passage: number;
   memory: number;
   /** Equal for the passages of one thread in one scope. A memory with no thread is a thread of its own. */

@@ -12,7 +12,7 @@ export interface PublishedSchema {
 }
 
 /** The SDK gets the schema to publish, but hands input on as it came: a tool parses its own. */
-export function published(schema: () => Fields): PublishedSchema {
+export function publishSchema(schema: () => Fields): PublishedSchema {
   return {
     "~standard": {
       version: 1,

@@ -18,14 +18,14 @@ export interface RunDetails extends RunSummary {
 }
 
 /** Another's run is not told apart from one that does not exist. */
-export async function recordOf(journal: Journal, id: string, caller: Caller): Promise<RunRecord> {
+export async function readRun(journal: Journal, id: string, caller: Caller): Promise<RunRecord> {
   const record = await journal.run(id);
   if (!record || !reaches(caller, record.scope)) throw noSuchRun(id);
   return record;
 }
 
-export async function detailsOf(journal: Journal, id: string, caller: Caller): Promise<RunDetails> {
-  const record = await recordOf(journal, id, caller);
+export async function readRunDetails(journal: Journal, id: string, caller: Caller): Promise<RunDetails> {
+  const record = await readRun(journal, id, caller);
   const kept = async <Value>(key: string): Promise<Value> =>
     JSON.parse((await journal.step(id, key)) ?? "null");
   const input = await kept<{ also?: string[] } | null>(OWN_STEPS.input);
@@ -33,7 +33,7 @@ export async function detailsOf(journal: Journal, id: string, caller: Caller): P
   if (!(input?.also ?? []).every((scope) => reaches(caller, scope))) throw noSuchRun(id);
   const discreet = isOperator(caller) ? null : await kept<string | null>(OWN_STEPS.discreetReason);
   return {
-    ...summaryOf(record),
+    ...summariseRun(record),
     input,
     result: await kept(OWN_STEPS.result),
     reason: discreet ?? (await kept(OWN_STEPS.reason)),
@@ -45,6 +45,6 @@ export function isOperator(caller: Caller): boolean {
 }
 
 /** A process that was killed had no time to say so. */
-export function summaryOf({ lease, failures: _failures, ...run }: RunRecord): RunSummary {
+export function summariseRun({ lease, failures: _failures, ...run }: RunRecord): RunSummary {
   return run.status === "running" && !isHeld(lease) ? { ...run, status: "interrupted" } : run;
 }

@@ -12,7 +12,7 @@ import { isHeld } from "../../runs/lease.ts";
 import { capFields } from "../../services/chat-choice.ts";
 import type { RunRecord } from "../../store/journal.ts";
 import type { RunDetails, RunSummary } from "./details.ts";
-import { detailsOf, isOperator, recordOf, summaryOf } from "./details.ts";
+import { isOperator, readRun, readRunDetails, summariseRun } from "./details.ts";
 import { renderRun, renderRuns } from "./render.ts";
 
 const DEFAULT_PAGE = 20;
@@ -40,9 +40,9 @@ export const listRuns = operation({
   async handle({ scope, limit = DEFAULT_PAGE, after }, { services, caller }): Promise<RunSummary[]> {
     const of = scope === undefined ? caller : { scopes: [scope], prefixes: [] };
     return services.database.read(async ({ journal }) => {
-      if (after !== undefined) await recordOf(journal, after, caller);
+      if (after !== undefined) await readRun(journal, after, caller);
       const runs = await journal.runs(of, { limit, after });
-      return runs.filter((run) => reaches(caller, run.scope)).map(summaryOf);
+      return runs.filter((run) => reaches(caller, run.scope)).map(summariseRun);
     });
   },
   command: {
@@ -62,7 +62,7 @@ export const showRun = operation({
   access: "read",
   handle: ({ id, steps }, { services, caller }) =>
     services.database.read(async ({ journal }): Promise<RunDetails> => {
-      const details = await detailsOf(journal, id, caller);
+      const details = await readRunDetails(journal, id, caller);
       if (!steps) return details;
       const all = (await journal.steps(id)).filter(
         ({ key }) => isOperator(caller) || !OPERATORS_STEPS.test(key),
@@ -91,7 +91,7 @@ export const resumeRun = operation({
   async handle({ id, ...changes }, context): Promise<unknown> {
     const { services, caller } = context;
     const { kind, status, input, result } = await services.database.read(({ journal }) =>
-      detailsOf(journal, id, caller),
+      readRunDetails(journal, id, caller),
     );
     if (status === "done" && result !== null) return result;
     const resumed = await operationOfRun(kind);
@@ -127,11 +127,11 @@ export const cancelRun = operation({
   access: "write",
   handle: ({ id }, { services, caller }) =>
     services.database.write(async ({ journal }): Promise<RunSummary> => {
-      const record = await recordOf(journal, id, caller);
+      const record = await readRun(journal, id, caller);
       if (record.status === "done") throw new BethinkError("conflict", `Run ${id} is done already.`);
       const cancelled: RunRecord = { ...record, status: "cancelled", lease: null };
       await journal.saveRun(cancelled);
-      return summaryOf(cancelled);
+      return summariseRun(cancelled);
     }),
   command: { usage: "runs cancel <id>", summary: "stop a run for good", store: "fail" },
   print: ({ id }) => `Cancelled run ${id}.`,
@@ -144,7 +144,7 @@ export const deleteRun = operation({
   access: "write",
   async handle({ id }, { services: { database, scrubbing }, caller }) {
     const steps = await database.write(async ({ journal }) => {
-      if (isHeld((await recordOf(journal, id, caller)).lease)) {
+      if (isHeld((await readRun(journal, id, caller)).lease)) {
         throw new BethinkError("conflict", `Run ${id} is running. Cancel it first.`);
       }
       return journal.eraseRun(id);

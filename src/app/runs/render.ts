@@ -1,5 +1,5 @@
 import { renderFields, renderTable } from "../../display/terminal.ts";
-import { describeProgress, describeUsage, minuteOf } from "../../display/wording.ts";
+import { describeProgress, describeUsage, formatMinute } from "../../display/wording.ts";
 import type { RunDetails, RunSummary } from "./details.ts";
 
 export function renderRuns(runs: RunSummary[]): string {
@@ -8,7 +8,7 @@ export function renderRuns(runs: RunSummary[]): string {
     id,
     kind,
     status,
-    minuteOf(startedAt),
+    formatMinute(startedAt),
     scope,
     describeUsage(usage),
   ]);
@@ -20,8 +20,8 @@ export function renderRun(run: RunDetails): string {
     run: `${run.id}, ${run.kind}, in ${run.scope}`,
     status: run.status,
     reason: run.reason,
-    started: minuteOf(run.startedAt),
-    updated: minuteOf(run.updatedAt),
+    started: formatMinute(run.startedAt),
+    updated: formatMinute(run.updatedAt),
     progress: run.progress && describeProgress(run.progress),
     used: describeUsage(run.usage),
     input: run.input !== null && JSON.stringify(run.input),

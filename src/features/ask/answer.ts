@@ -2,10 +2,10 @@ import type { Timestamp } from "../../core/memory.ts";
 import { type Tokens, withoutReasoning } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { untilReadable } from "../../runs/structured.ts";
-import { type Cited, checkCitations, type Evidence } from "./citations.ts";
+import { type Cited, checkCitations, type NumberedContext } from "./citations.ts";
 import { ABSTENTION, answerPrompt } from "./prompt.ts";
 
-export interface Question extends Evidence {
+export interface Question extends NumberedContext {
   question: string;
   now: Timestamp;
   maxTokens?: number;
@@ -47,7 +47,7 @@ function abstains(text: string): boolean {
 
 /** Holds back whatever may yet turn out to be an abstention, a model's reasoning or a false citation. */
 function checkedStream(
-  evidence: Evidence,
+  evidence: NumberedContext,
   onText: (text: string) => void,
 ): Record<"add" | "showUpTo", (text: string) => void> {
   let received = "";

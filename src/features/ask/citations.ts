@@ -11,13 +11,13 @@ export interface Cited {
 }
 
 /** Dated text whose entries are numbered from 1 to `entries`. */
-export interface Evidence {
+export interface NumberedContext {
   context: string;
   entries: number;
 }
 
 /** Checks the `[n]` marks of a text against what it was written from. */
-export function checkCitations(text: string, { context, entries }: Evidence): Cited {
+export function checkCitations(text: string, { context, entries }: NumberedContext): Cited {
   const cited = new Set<number>();
   const invented = new Set<number>();
   const checked = text.replace(CITATION, (mark, list: string, at: number) => {

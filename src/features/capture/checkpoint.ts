@@ -1,8 +1,8 @@
 import { LIMITS } from "../../core/limits.ts";
 import type { Memory } from "../../core/memory.ts";
 import { localTimestamp } from "../../core/time.ts";
-import { rememberInAHurry } from "../../memory/hurried.ts";
 import type { MemoryServices } from "../../memory/services.ts";
+import { rememberWithoutModels } from "../../memory/without-models.ts";
 import type { Reader } from "../../store/database.ts";
 import { clipped, decisionsIn, nextStepsIn, sectionsWithin, type Turn } from "./quotes.ts";
 
@@ -12,7 +12,7 @@ const CHARACTERS = 5_000;
 const LATEST_REQUESTS = 5;
 
 /** Where a piece of work stands. */
-export interface Standing {
+export interface WorkState {
   task?: string;
   decisions?: string[];
   files?: string[];
@@ -21,12 +21,12 @@ export interface Standing {
 }
 
 /** Says where a conversation stands, and which of its turns it read. */
-export type Summariser = (turns: Memory[]) => Promise<{ standing: Standing; read: Memory[] }>;
+export type Summariser = (turns: Memory[]) => Promise<{ standing: WorkState; read: Memory[] }>;
 
 /** What `given` leaves out is summarised from what was captured of the thread, or else quoted from `turns` or from that. */
 export async function saveCheckpoint(
   services: MemoryServices,
-  { scope, thread, turns, ...given }: Standing & { scope: string; thread: string; turns?: Turn[] },
+  { scope, thread, turns, ...given }: WorkState & { scope: string; thread: string; turns?: Turn[] },
   summariser?: Summariser,
 ): Promise<{ id: string; text: string } | null> {
   const { database } = services;
@@ -51,7 +51,7 @@ export async function saveCheckpoint(
     .filter((turn) => summary?.read.includes(turn) || quotes.some((quote) => isQuoted(turn, quote)))
     .map(({ id }) => ({ id }));
   const earlier = await database.read((reader) => latestCheckpoint(reader, scope, thread));
-  const { id } = await rememberInAHurry(services, scope, { text, kind: CHECKPOINT, thread, sources });
+  const { id } = await rememberWithoutModels(services, scope, { text, kind: CHECKPOINT, thread, sources });
   return database.write(async (writer) => {
     if (earlier && earlier.id !== id) await writer.setRetired(scope, earlier.id, localTimestamp(Date.now()));
     return { id, text: (await writer.get(scope, id))?.text ?? "" };
@@ -80,7 +80,7 @@ export async function latestCheckpoint(
 
 /** The newest come first, as those are what is kept when room runs out. */
 function sectionsOf(
-  { task, decisions, files = [], errors = [], next }: Standing,
+  { task, decisions, files = [], errors = [], next }: WorkState,
   turns: Turn[],
 ): Record<string, string[]> {
   const [first, ...later] = turns.filter(({ speaker }) => speaker === "user").map(({ text }) => text);

@@ -3,8 +3,8 @@
 import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
-import { minuteOf } from "../../display/wording.ts";
-import { rememberInAHurry } from "../../memory/hurried.ts";
+import { formatMinute } from "../../display/wording.ts";
+import { rememberWithoutModels } from "../../memory/without-models.ts";
 import { HEADINGS, UsageError } from "../../operations/command.ts";
 import { details, name, optional, scope, statement, text } from "../../operations/fields.ts";
 import { type Context, operation } from "../../operations/operation.ts";
@@ -27,7 +27,7 @@ export const capture = operation({
   }),
   access: "write",
   handle: ({ scope, ...turn }, { services }) =>
-    rememberInAHurry(services, scope, { ...turn, kind: "message" }),
+    rememberWithoutModels(services, scope, { ...turn, kind: "message" }),
 });
 
 export const checkpoint = operation({
@@ -117,7 +117,7 @@ export const restore = operation({
     idempotent: true,
     reply: (saved) =>
       saved
-        ? [AS_DATA, entry([saved.id, minuteOf(saved.at)], null, saved.text)]
+        ? [AS_DATA, entry([saved.id, formatMinute(saved.at)], null, saved.text)]
         : ["There is no checkpoint."],
   },
 });

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { structured } from "../../runs/structured.ts";
-import type { Standing } from "./checkpoint.ts";
+import type { WorkState } from "./checkpoint.ts";
 import { clipped, type Turn } from "./quotes.ts";
 
 /** With these, a prompt stays under about 10,000 tokens. */
@@ -23,7 +23,7 @@ const schema = z.object({ task: line, decisions: z.array(line), next: z.array(li
 export async function summarise<Said extends Turn>(
   chat: Chat,
   turns: Said[],
-): Promise<{ standing: Standing; read: Said[] }> {
+): Promise<{ standing: WorkState; read: Said[] }> {
   const read = turns.filter((_, place) => place === 0 || place > turns.length - MOST_TURNS);
   const lines = read.map(({ speaker, text }) => clipped(`${speaker ?? "someone"}: ${text}`, TURN_CHARACTERS));
   const prompt = asData("conversation", lines.join("\n"));

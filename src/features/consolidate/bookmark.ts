@@ -1,7 +1,7 @@
 /** How far a scope has been consolidated. Nothing is read twice, so a fact that was forgotten stays gone. */
 import type { Timestamp } from "../../core/memory.ts";
 import type { Reader, Row, Writer } from "../../store/database.ts";
-import { type Shelf, TRANSIENT } from "../../store/records.ts";
+import { type RecordCollection, TRANSIENT } from "../../store/records.ts";
 
 const PAGE = 1_000;
 /** These are made from other things, which have their own checks. */
@@ -16,12 +16,12 @@ export interface Bookmark {
   unchecked: string[];
 }
 
-const shelves = (scope: string): Record<"lasting" | "local", Shelf> => ({
+const shelves = (scope: string): Record<"lasting" | "local", RecordCollection> => ({
   lasting: { scope, collection: "consolidation" },
   local: { scope, collection: `${TRANSIENT}consolidation` },
 });
 
-export async function bookmarkOf(reader: Reader, scope: string): Promise<Bookmark> {
+export async function readBookmark(reader: Reader, scope: string): Promise<Bookmark> {
   const { lasting, local } = shelves(scope);
   const kept = await reader.records.get<Omit<Bookmark, "cursor">>(lasting, "bookmark");
   const cursor = await reader.records.get<number>(local, "cursor");
@@ -61,7 +61,7 @@ export interface Page {
 
 /** The next memories to read, or null when nothing is left to do. */
 export async function nextPage(reader: Reader, scope: string): Promise<Page | null> {
-  const from = await bookmarkOf(reader, scope);
+  const from = await readBookmark(reader, scope);
   const { rows, next } = await reader.scan(scope, { limit: PAGE, cursor: from.cursor });
   if (rows.length + from.unchecked.length === 0) return null;
   const memories: Row["memory"][] = [];

@@ -7,7 +7,7 @@ import type { Chat } from "../../runs/chat.ts";
 import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
 import { prepareFact, verifyFacts } from "./admit.ts";
-import { bookmarkOf, nextPage, type Page, saveBookmark } from "./bookmark.ts";
+import { nextPage, type Page, readBookmark, saveBookmark } from "./bookmark.ts";
 import { closePairs, conflictsAmong, PAIRS_AT_ONCE } from "./conflicts.ts";
 import { readingsOf } from "./excerpts.ts";
 import { type Extraction, extract, type Proposal } from "./extract.ts";
@@ -147,7 +147,7 @@ async function store(
 ): Promise<string[]> {
   const facts = await Promise.all(admitted.map((proposal) => prepareFact(scope, proposal, services.redacts)));
   return run.commit(`${key}/store`, async (writer) => {
-    if ((await bookmarkOf(writer, scope)).cursor !== from.cursor) {
+    if ((await readBookmark(writer, scope)).cursor !== from.cursor) {
       throw new BethinkError(
         "conflict",
         "Another run has consolidated these memories meanwhile. Start a new one.",
@@ -182,7 +182,7 @@ async function reconcile(job: Consolidation, key: string, unchecked: string[]): 
     for (const { older, newer, reason } of conflicts.flat()) {
       await saveConflict(writer, scope, { older: older.id, by: newer.id, at: newer.at, reason });
     }
-    await saveBookmark(writer, scope, { ...(await bookmarkOf(writer, scope)), unchecked: [] });
+    await saveBookmark(writer, scope, { ...(await readBookmark(writer, scope)), unchecked: [] });
     return new Set(conflicts.flat().map(({ older }) => older.id)).size;
   });
 }

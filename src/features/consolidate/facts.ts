@@ -1,7 +1,7 @@
 import type { Memory, Timestamp } from "../../core/memory.ts";
 import { DERIVED_FACT } from "../../recall/leads.ts";
 import type { Reader, Writer } from "../../store/database.ts";
-import type { Shelf } from "../../store/records.ts";
+import type { RecordCollection } from "../../store/records.ts";
 
 /** How many of an entity's newest facts are looked at. */
 const MOST_FACTS = 5_000;
@@ -26,7 +26,7 @@ interface Conflict extends Supersession {
   older: string;
 }
 
-function conflictsOf(scope: string): Shelf {
+function conflictsOf(scope: string): RecordCollection {
   return { scope, collection: "conflicts" };
 }
 

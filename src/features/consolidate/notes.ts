@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { groupBy } from "../../core/batches.ts";
 import type { Memory } from "../../core/memory.ts";
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
-import { type ModelNote, noteShelf, type Quote, saveLink } from "../../memory/notes/records.ts";
+import { type ModelNote, noteCollection, type Quote, saveLink } from "../../memory/notes/records.ts";
 import { overlap } from "../../recall/notes/find.ts";
 import { findPasted } from "../../recall/notes/pasted.ts";
 import { splitStatements } from "../../recall/notes/statements.ts";
@@ -70,8 +70,8 @@ export async function earlierNotes(
     if (vector) nearest.push(...(await index.notes.nearest(vector, EARLIER.nearest)));
   }
   const memories = await index.memories([...notes, ...nearest].map(({ memory }) => memory));
-  const quote = (cards: typeof notes): DatedQuote[] =>
-    cards.flatMap(({ memory: key, start, end, source }) => {
+  const quote = (entries: typeof notes): DatedQuote[] =>
+    entries.flatMap(({ memory: key, start, end, source }) => {
       const memory = memories.get(key);
       if (!memory || beingRead.has(memory.id)) return [];
       const { id, at, speaker, text } = memory;
@@ -134,7 +134,7 @@ export async function saveNotes(
   for (const id of judged) {
     const own = byMemory.get(id) ?? [];
     await records.put(
-      noteShelf(scope, "note-choices"),
+      noteCollection(scope, "note-choices"),
       id,
       own.map(({ text, standing }) => ({ text, standing })),
       [id],
@@ -142,7 +142,7 @@ export async function saveNotes(
     const glossed = own.filter(({ gloss }) => gloss);
     if (glossed.length === 0) continue;
     const glosses = Object.fromEntries(glossed.map(({ text, gloss }) => [text, gloss]));
-    await records.put(noteShelf(scope, "note-glosses"), id, glosses, [
+    await records.put(noteCollection(scope, "note-glosses"), id, glosses, [
       ...new Set(glossed.flatMap(({ readWith }) => readWith)),
     ]);
   }

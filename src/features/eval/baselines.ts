@@ -2,7 +2,7 @@ import { loadTokenCounter } from "../../core/text/tokens.ts";
 import type { Message } from "../../formats/datasets/dataset.ts";
 import type { Embedder } from "../../models/embedder.ts";
 import { bm25 } from "./bm25.ts";
-import type { Cut, Retriever } from "./retriever.ts";
+import type { RetrievalLimits, Retriever } from "./retriever.ts";
 
 /** For a query, the positions of the messages that match it, best first. */
 type Ranker = (query: string) => number[] | Promise<number[]>;
@@ -17,7 +17,7 @@ interface Entry {
 }
 
 export function keywordBaseline(messages: Message[]): Promise<Retriever> {
-  return retrieverOf(messages, keywordRanker(messages));
+  return createRetriever(messages, keywordRanker(messages));
 }
 
 export function keywordRanker(messages: Message[]): (query: string) => number[] {
@@ -27,7 +27,7 @@ export function keywordRanker(messages: Message[]): (query: string) => number[] 
 /** Exact cosine between the query and each whole message. */
 export async function vectorBaseline(messages: Message[], embedder: Embedder): Promise<Retriever> {
   const vectors = (await embedder.embed(messages.map(spoken), { purpose: "passage" })).map(unit);
-  return retrieverOf(messages, async (query) => {
+  return createRetriever(messages, async (query) => {
     const [target] = await embedder.embed([query], { purpose: "query" });
     const scores = vectors.map((vector) =>
       vector.reduce((sum, value, axis) => sum + value * target[axis], 0),
@@ -37,7 +37,7 @@ export async function vectorBaseline(messages: Message[], embedder: Embedder): P
 }
 
 /** Packs a context on recall's terms: the same tokenizer, speakers named, and each day's date paid for once. */
-async function retrieverOf(messages: Message[], rank: Ranker): Promise<Retriever> {
+async function createRetriever(messages: Message[], rank: Ranker): Promise<Retriever> {
   const countTokens = await loadTokenCounter();
   const entries = messages.map((message, position): Entry => {
     const heading = message.at ? `${message.at.slice(0, 10)}\n` : "";
@@ -59,7 +59,7 @@ async function retrieverOf(messages: Message[], rank: Ranker): Promise<Retriever
   };
 }
 
-function pack(ranked: Entry[], { limit, budget = Number.POSITIVE_INFINITY }: Cut): Entry[] {
+function pack(ranked: Entry[], { limit, budget = Number.POSITIVE_INFINITY }: RetrievalLimits): Entry[] {
   const taken: Entry[] = [];
   const headings = new Set<string>();
   let left = budget;

@@ -7,13 +7,13 @@ import { pairScorer } from "./measures.ts";
 import { type Report, reportOf, type Settings } from "./report.ts";
 import { type Recaller, recallAt } from "./retriever.ts";
 import { planOf } from "./select.ts";
-import { type Outcome, runTrials, type Systems, type Trial } from "./trial.ts";
+import { runTrials, type Systems, type Trial, type TrialResult } from "./trial.ts";
 
 export interface ScratchScope extends Recaller {
   import(messages: Message[], watch: Watch): Promise<unknown>;
 }
 
-export interface Bench extends Watch {
+export interface BenchmarkContext extends Watch {
   /** A new, empty scope at each call. */
   scratchScope(): ScratchScope;
   /** When given, the two halves of hybrid search are also scored alone. */
@@ -21,10 +21,14 @@ export interface Bench extends Watch {
 }
 
 /** Imports each corpus into a scope of its own, then puts its questions to bethink and to the baselines. */
-export async function evaluateDataset(dataset: Dataset, settings: Settings, bench: Bench): Promise<Report> {
+export async function evaluateDataset(
+  dataset: Dataset,
+  settings: Settings,
+  bench: BenchmarkContext,
+): Promise<Report> {
   const plan = planOf(dataset, settings, (corpus) => trialsOf(corpus, dataset.name === "locomo"));
   const total = plan.flatMap(({ questions }) => questions).length;
-  const outcomes: Outcome[] = [];
+  const outcomes: TrialResult[] = [];
   for (const { corpus, questions } of plan) {
     const systems = await prepareSystems(corpus, settings, bench);
     for await (const outcome of runTrials(questions, systems, settings.budgets, bench.signal)) {
@@ -50,7 +54,7 @@ function trialsOf({ messages, questions, now }: Corpus, withPairs: boolean): Tri
 }
 
 /** A scratch scope that holds a corpus. */
-export async function scopeWith({ name, messages }: Corpus, bench: Bench): Promise<Recaller> {
+export async function scopeWith({ name, messages }: Corpus, bench: BenchmarkContext): Promise<Recaller> {
   const scope = bench.scratchScope();
   await scope.import(messages, {
     signal: bench.signal,
@@ -59,7 +63,11 @@ export async function scopeWith({ name, messages }: Corpus, bench: Bench): Promi
   return scope;
 }
 
-async function prepareSystems(corpus: Corpus, { effort }: Settings, bench: Bench): Promise<Systems> {
+async function prepareSystems(
+  corpus: Corpus,
+  { effort }: Settings,
+  bench: BenchmarkContext,
+): Promise<Systems> {
   const { messages } = corpus;
   const scope = await scopeWith(corpus, bench);
   const systems = { bethink: recallAt(effort, scope), bm25: await keywordBaseline(messages) };

@@ -2,7 +2,7 @@ import type { Message } from "../../formats/datasets/dataset.ts";
 import type { Item, Retrieved } from "./retriever.ts";
 
 /** One thing that recall should bring back for a question. */
-export interface Evidence {
+export interface GoldEvidence {
   /** What the report calls it. */
   name: string;
   isIn(item: Item): boolean;
@@ -11,19 +11,19 @@ export interface Evidence {
 }
 
 /** A data set's message. Nothing says which part of it matters, so it is shown only when all of it is. */
-export function messageEvidence({ ref, text }: Message): Evidence {
+export function messageEvidence({ ref, text }: Message): GoldEvidence {
   const isIn = (item: Item): boolean => item.ref === ref;
   return { name: ref, isIn, isShown: (retrieved) => covers(shownPassages(retrieved, isIn), plain(text)) };
 }
 
 /** A stored memory, by its id or ref. Any passage of it will do. */
-export function memoryEvidence(name: string): Evidence {
+export function memoryEvidence(name: string): GoldEvidence {
   const isIn = (item: Item): boolean => item.id === name || item.ref === name;
   return { name, isIn, isShown: (retrieved) => shownPassages(retrieved, isIn).length > 0 };
 }
 
 /** Some words, in whichever memory, in any letter case. */
-export function textEvidence(text: string): Evidence {
+export function textEvidence(text: string): GoldEvidence {
   const isIn = (item: Item): boolean => plain(item.text).includes(plain(text));
   return { name: text, isIn, isShown: (retrieved) => shownPassages(retrieved, isIn).length > 0 };
 }

@@ -14,7 +14,7 @@ export interface AnswerSet {
   answers: Judged[];
 }
 
-export interface Hearing extends Judged {
+export interface JudgedAnswer extends Judged {
   /** The name of its set. */
   category: string;
   correct: boolean;
@@ -41,7 +41,7 @@ export interface JudgeReport {
   tokens: { input: number; output: number };
   cost: number | null;
   notices: string[];
-  questions: Hearing[];
+  questions: JudgedAnswer[];
 }
 
 /** Puts answers before a judge that are known to be right or wrong, and counts how many of each it accepts. */
@@ -84,12 +84,12 @@ function goldOf({ answers }: AnswerSet): AnswerSet {
   };
 }
 
-function hearingsOf({ name, correct, answers }: AnswerSet, limit = answers.length): Hearing[] {
+function hearingsOf({ name, correct, answers }: AnswerSet, limit = answers.length): JudgedAnswer[] {
   const unheard = { category: name, correct, accepted: null, reason: null, error: null };
   return sample(answers, limit).map((answer) => ({ ...answer, ...unheard }));
 }
 
-function summaryOf(hearings: Hearing[]): JudgeSummary {
+function summaryOf(hearings: JudgedAnswer[]): JudgeSummary {
   const heard = hearings.filter(({ error }) => error === null);
   function acceptedOf(right: boolean): Estimate | null {
     const values = heard.filter(({ correct }) => correct === right).map(({ accepted }) => Number(accepted));

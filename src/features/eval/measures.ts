@@ -1,6 +1,6 @@
 import { mean } from "../../core/statistics.ts";
 import type { Message } from "../../formats/datasets/dataset.ts";
-import type { Evidence } from "./evidence.ts";
+import type { GoldEvidence } from "./evidence.ts";
 import type { Item, Retrieved } from "./retriever.ts";
 
 /** One system's results for one question, by the name of the measure. Each is between 0 and 1. */
@@ -14,7 +14,7 @@ export const RANKING_DEPTH = Math.max(...DEPTHS);
 export const HEADLINE = "recall@10";
 
 /** The share of the evidence among the first k memories. Passages of one memory take one place between them. */
-export function recallScores(ranking: Item[], evidence: Evidence[]): Scores {
+export function recallScores(ranking: Item[], evidence: GoldEvidence[]): Scores {
   const ranks = evidence.map(({ isIn }) => rankOf(ranking, isIn, ({ id }) => id));
   return Object.fromEntries(
     DEPTHS.map((depth) => [`recall@${depth}`, mean(ranks.map((rank) => Number(rank <= depth)))]),
@@ -22,11 +22,11 @@ export function recallScores(ranking: Item[], evidence: Evidence[]): Scores {
 }
 
 /** The share of the evidence that can be read in a context. */
-export function shareShown(retrieved: Retrieved, evidence: Evidence[]): number {
+export function shareShown(retrieved: Retrieved, evidence: GoldEvidence[]): number {
   return mean(evidence.map(({ isShown }) => Number(isShown(retrieved))));
 }
 
-export function contextScores(budget: number, retrieved: Retrieved, evidence: Evidence[]): Scores {
+export function contextScores(budget: number, retrieved: Retrieved, evidence: GoldEvidence[]): Scores {
   return { [`context@${budget}`]: shareShown(retrieved, evidence) };
 }
 

@@ -9,7 +9,7 @@ import { memoryEvidence, textEvidence } from "./evidence.ts";
 import { type Report, reportOf, type Settings } from "./report.ts";
 import { type Recaller, recallAt } from "./retriever.ts";
 import { selectQuestions } from "./select.ts";
-import { type Outcome, runTrials, type Trial } from "./trial.ts";
+import { runTrials, type Trial, type TrialResult } from "./trial.ts";
 
 const EXAMPLE = '{"question": "Where does Ana live?", "expect": "Porto"}';
 
@@ -49,7 +49,7 @@ export async function evaluateOwnQuestions(
 ): Promise<Report> {
   const chosen = selectQuestions(trials, settings);
   const systems = { bethink: recallAt(settings.effort, scope) };
-  const outcomes: Outcome[] = [];
+  const outcomes: TrialResult[] = [];
   for await (const outcome of runTrials(chosen, systems, settings.budgets, signal)) {
     outcomes.push(outcome);
     onProgress?.({ task: "Asking", done: outcomes.length, total: chosen.length, unit: "items" });

@@ -3,7 +3,7 @@ import type { Effort } from "../../recall/types.ts";
 import { byCategory, type Latency, latencyOf, reduceGroups } from "./aggregate.ts";
 import { HEADLINE, type Scores } from "./measures.ts";
 import type { Selection } from "./select.ts";
-import type { Outcome } from "./trial.ts";
+import type { TrialResult } from "./trial.ts";
 
 export interface Settings extends Selection {
   effort: Effort;
@@ -35,10 +35,10 @@ export interface Report {
   latency: Latency | null;
   /** What recall said was incomplete. */
   notices: string[];
-  questions: Outcome[];
+  questions: TrialResult[];
 }
 
-export function reportOf(dataset: string, settings: Settings, outcomes: Outcome[]): Report {
+export function reportOf(dataset: string, settings: Settings, outcomes: TrialResult[]): Report {
   const attempts = outcomes.flatMap(({ attempts }) => attempts.bethink ?? []);
   return {
     dataset,
@@ -51,7 +51,7 @@ export function reportOf(dataset: string, settings: Settings, outcomes: Outcome[
   };
 }
 
-function summaryOf(outcomes: Outcome[]): Summary {
+function summaryOf(outcomes: TrialResult[]): Summary {
   const systems = reduceGroups(
     outcomes.flatMap(({ attempts }) => Object.entries(attempts)),
     (attempts) => estimatesOf(attempts.map(({ scores }) => scores)),

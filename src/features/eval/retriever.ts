@@ -16,18 +16,18 @@ export interface Retrieved {
   notices: string[];
 }
 
-export interface Cut {
+export interface RetrievalLimits {
   limit?: number;
   budget?: number;
   now?: Timestamp;
 }
 
 /** A system under test. Bethink and the baselines all take this form, so the same code scores them. */
-export type Retriever = (query: string, cut: Cut) => Promise<Retrieved>;
+export type Retriever = (query: string, cut: RetrievalLimits) => Promise<Retrieved>;
 
 /** The part of a scope that evaluation reads. */
 export interface Recaller {
-  recall(query: string, options: Cut & { effort: Effort }): Promise<Recollection>;
+  recall(query: string, options: RetrievalLimits & { effort: Effort }): Promise<Recollection>;
 }
 
 /** Recall at exactly this effort: a figure from a lower one would carry the wrong name. */

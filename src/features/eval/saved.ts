@@ -7,7 +7,7 @@ import type { AnswerReport } from "./answers/types.ts";
 import type { JudgeReport } from "./judges.ts";
 import type { Report } from "./report.ts";
 
-export type Saved = (Report & { kind?: undefined }) | AnswerReport | JudgeReport;
+export type SavedReport = (Report & { kind?: undefined }) | AnswerReport | JudgeReport;
 
 const EXPECTED = "a report that `bethink eval --out` wrote";
 
@@ -33,11 +33,11 @@ function shapeOf(summary: z.core.$ZodLooseShape, question: z.core.$ZodLooseShape
   });
 }
 
-export async function readReport(path: string): Promise<Saved> {
+export async function readReport(path: string): Promise<SavedReport> {
   const Any = z.looseObject({ dataset: z.string(), kind: z.optional(z.enum(["answers", "judge"])) });
   const report = await readJsonFile(path, Any, EXPECTED);
   validate(SHAPES[report.kind ?? "recall"], report, `${path} is not ${EXPECTED}`);
-  return report as unknown as Saved;
+  return report as unknown as SavedReport;
 }
 
 export async function readScores(path: string): Promise<Report | AnswerReport> {

@@ -3,7 +3,7 @@ import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Timestamp } from "../../core/memory.ts";
 import type { Question } from "../../formats/datasets/dataset.ts";
-import type { Evidence } from "./evidence.ts";
+import type { GoldEvidence } from "./evidence.ts";
 import { contextScores, RANKING_DEPTH, recallScores, type Scores } from "./measures.ts";
 import type { Item, Retrieved, Retriever } from "./retriever.ts";
 
@@ -11,7 +11,7 @@ import type { Item, Retrieved, Retriever } from "./retriever.ts";
 export interface Trial extends Omit<Question, "evidence"> {
   now?: Timestamp;
   /** Empty for a question that has no part in evidence recall. */
-  evidence: Evidence[];
+  evidence: GoldEvidence[];
   /** A data set's own measures. */
   moreScores?: (ranking: Item[]) => Scores;
 }
@@ -29,7 +29,7 @@ export interface Attempt {
   notices: string[];
 }
 
-export interface Outcome extends Question {
+export interface TrialResult extends Question {
   /** By system. Empty after an error, so that all systems are scored on the same questions. */
   attempts: Record<string, Attempt>;
   error: string | null;
@@ -40,7 +40,7 @@ export async function* runTrials(
   systems: Systems,
   budgets: number[],
   signal?: AbortSignal,
-): AsyncGenerator<Outcome> {
+): AsyncGenerator<TrialResult> {
   for (const trial of trials) {
     // Recall by keywords never waits for I/O, so without this turn Ctrl-C would not be heard.
     await setImmediate();
@@ -50,11 +50,11 @@ export async function* runTrials(
 }
 
 /** A failure is recorded as the question's error, unless a model is missing: that would fail every question. */
-async function runTrial(trial: Trial, systems: Systems, budgets: number[]): Promise<Outcome> {
+async function runTrial(trial: Trial, systems: Systems, budgets: number[]): Promise<TrialResult> {
   const { id, text, category, answer, evidence } = trial;
   const question = { id, text, category, answer, evidence: evidence.map(({ name }) => name) };
   try {
-    const attempts: Outcome["attempts"] = {};
+    const attempts: TrialResult["attempts"] = {};
     for (const [name, retrieve] of Object.entries(systems))
       attempts[name] = await attempt(trial, retrieve, budgets);
     return { ...question, attempts, error: null };

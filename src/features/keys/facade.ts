@@ -5,7 +5,7 @@ import type * as access from "./operations.ts";
 const load = (): Promise<typeof access> => import("./operations.ts");
 
 /** The keys that a server of this store accepts. */
-export class KeyRing {
+export class Keys {
   readonly #call: Call;
 
   constructor(call: Call) {

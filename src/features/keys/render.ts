@@ -1,5 +1,5 @@
 import { renderTable } from "../../display/terminal.ts";
-import { minuteOf } from "../../display/wording.ts";
+import { formatMinute } from "../../display/wording.ts";
 import type { Key } from "./keys.ts";
 
 export function renderKeys(keys: Key[]): string {
@@ -9,7 +9,7 @@ export function renderKeys(keys: Key[]): string {
     key.name,
     key.revokedAt ? "revoked" : key.access,
     describeReach(key),
-    minuteOf(key.createdAt),
+    formatMinute(key.createdAt),
   ]);
   return renderTable(["key", "name", "access", "reaches", "made"], rows);
 }

@@ -6,7 +6,7 @@ import type { Chat } from "../../runs/chat.ts";
 import { byToolCalls, runLoop, transcriptOf } from "../agent/loop.ts";
 import { actionLine, byText } from "../agent/text-protocol.ts";
 import type { Tool } from "../agent/tool.ts";
-import type { Account } from "./attempts.ts";
+import type { AttemptDetails } from "./attempts.ts";
 import type { Environment, Episode, Task } from "./environments/environment.ts";
 
 const RESULT_CHARACTERS = 8_000;
@@ -19,7 +19,7 @@ export interface Actor {
   maxSteps: number;
 }
 
-export interface Performance extends Omit<Account, "reflection"> {
+export interface ActorResult extends Omit<AttemptDetails, "reflection"> {
   steps: number;
   /** In and out, over all the steps. */
   tokens: number;
@@ -31,7 +31,7 @@ export function act(
   key: string,
   environment: Environment,
   { task, briefing }: { task: Task; briefing: string },
-): Promise<Performance> {
+): Promise<ActorResult> {
   return chat.steps.step(key, async () => {
     const episode = await environment.start(task);
     const opening: ChatMessage[] = [

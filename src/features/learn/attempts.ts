@@ -10,7 +10,7 @@ export const ATTEMPT = "attempt";
 export type Outcome = "success" | "failure" | "halted";
 
 /** What happened in one try at a task. */
-export interface Account {
+export interface AttemptDetails {
   task: string;
   outcome: Outcome;
   /** What was thought, done and seen. */
@@ -18,7 +18,7 @@ export interface Account {
   reflection: string | null;
 }
 
-export interface Attempt extends Account {
+export interface Attempt extends AttemptDetails {
   id: string;
   scope: string;
   at: Timestamp;
@@ -29,7 +29,7 @@ export interface Attempt extends Account {
   retry: number | null;
 }
 
-export function attemptDraft(account: Account, metadata: Record<string, Json> = {}): Draft {
+export function attemptDraft(account: AttemptDetails, metadata: Record<string, Json> = {}): Draft {
   return { kind: ATTEMPT, text: textOf(account), metadata: { ...metadata, outcome: account.outcome } };
 }
 
@@ -72,7 +72,7 @@ export function taskKey(task: string): string {
 }
 
 /** An attempt for a prompt, in at most this many characters. */
-export function retold(account: Account, characters: number): string {
+export function retold(account: AttemptDetails, characters: number): string {
   return shorten(textOf(account), characters);
 }
 
@@ -84,7 +84,7 @@ export function noSuchAttempt(id: string): BethinkError {
 }
 
 /** All of an attempt is in its text, for recall to find. Later lines are indented, so none can pass for a label. */
-function textOf({ task, outcome, trajectory, reflection }: Account): string {
+function textOf({ task, outcome, trajectory, reflection }: AttemptDetails): string {
   return Object.entries({ Task: task, Steps: trajectory, Outcome: outcome, Reflection: reflection })
     .flatMap(([label, part]) => (part ? `${label}: ${part.replaceAll("\n", "\n  ")}` : []))
     .join("\n");

@@ -1,8 +1,8 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Chat } from "../../runs/chat.ts";
-import type { Shelf } from "../../store/records.ts";
+import type { RecordCollection } from "../../store/records.ts";
+import { amend, countEffects, type Effect, type LessonContext, quotedLessons } from "./amendments.ts";
 import { allAttempts } from "./attempts.ts";
-import { amend, type Book, countEffects, type Effect, quotedLessons } from "./book.ts";
 import { type Comparison, comparisonsOf, markOf } from "./comparisons.ts";
 import { type Lesson, listLessons } from "./lessons.ts";
 import { propose } from "./propose.ts";
@@ -15,7 +15,7 @@ export interface Extracted extends Record<Effect, number> {
 }
 
 /** Draws lessons from the attempts of a scope that no extraction has read yet. */
-export async function extract(book: Book, chat: Chat): Promise<Extracted> {
+export async function extract(book: LessonContext, chat: Chat): Promise<Extracted> {
   const { run, services, scope, cap } = book;
   const comparisons = await run.step("comparisons", () => unread(book));
   const effects: Effect[] = [];
@@ -42,7 +42,7 @@ export async function extract(book: Book, chat: Chat): Promise<Extracted> {
   return { scope, comparisons: comparisons.length, ...countEffects(effects), lessons };
 }
 
-async function unread({ run, services, scope }: Book): Promise<Comparison[]> {
+async function unread({ run, services, scope }: LessonContext): Promise<Comparison[]> {
   const comparisons = await services.database.read(async (reader) => {
     const attempts = await allAttempts(reader, scope);
     if (attempts.length === 0) {
@@ -56,6 +56,6 @@ async function unread({ run, services, scope }: Book): Promise<Comparison[]> {
   return comparisons;
 }
 
-function marks(scope: string): Shelf {
+function marks(scope: string): RecordCollection {
   return { scope, collection: "attempts-read" };
 }

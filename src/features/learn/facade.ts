@@ -10,7 +10,7 @@ type Options<Op extends Operation, Given extends string = never> = Omit<InputOf<
 const load = (): Promise<typeof learn> => import("./operations/index.ts");
 
 /** The attempts and lessons of one scope. */
-export class Experience {
+export class Lessons {
   readonly scope: string;
   readonly #call: Call;
 

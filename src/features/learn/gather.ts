@@ -4,7 +4,7 @@ import type { Chat } from "../../runs/chat.ts";
 import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
 import { type Actor, act } from "./act.ts";
-import { type Account, attemptDraft, type Outcome } from "./attempts.ts";
+import { type AttemptDetails, attemptDraft, type Outcome } from "./attempts.ts";
 import type { Environment, Task } from "./environments/environment.ts";
 import { isOverflow } from "./larger.ts";
 import { briefingOf, reflect } from "./reflect.ts";
@@ -82,7 +82,7 @@ async function pursue(gathering: Gathering, taskKey: string, task: Task): Promis
 async function store(
   { run, services: { redacts }, environment: { name } }: Gathering,
   key: string,
-  account: Account,
+  account: AttemptDetails,
   place: { taskId: string; retry: number },
 ): Promise<void> {
   const draft = attemptDraft(account, { ...place, environment: name, run: run.id });

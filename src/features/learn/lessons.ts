@@ -2,7 +2,7 @@ import { BethinkError } from "../../core/errors.ts";
 import type { Filter, Memory, Timestamp } from "../../core/memory.ts";
 import type { Draft } from "../../memory/draft.ts";
 import type { Reader } from "../../store/database.ts";
-import type { Shelf } from "../../store/records.ts";
+import type { RecordCollection } from "../../store/records.ts";
 import { FIRST_VOTES } from "./votes.ts";
 
 export const LESSON = "lesson";
@@ -35,7 +35,7 @@ export interface Tally extends Pick<Lesson, "helped" | "harmed"> {
   streak: number;
 }
 
-export function tallies(scope: string): Shelf {
+export function tallies(scope: string): RecordCollection {
   return { scope, collection: "lesson-tallies" };
 }
 

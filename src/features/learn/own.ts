@@ -3,7 +3,7 @@ import type { Draft } from "../../memory/draft.ts";
 import { type Receipt, remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { alikeTo } from "./alike.ts";
-import { type Account, ATTEMPT, attemptDraft, noSuchAttempt } from "./attempts.ts";
+import { ATTEMPT, type AttemptDetails, attemptDraft, noSuchAttempt } from "./attempts.ts";
 import { currentLessons, type Lesson, lessonDraft, readLesson } from "./lessons.ts";
 import { FIRST_VOTES } from "./votes.ts";
 
@@ -21,7 +21,7 @@ export async function recordAttempt(
     ref,
     sources,
     ...account
-  }: Account & Pick<Draft, "at" | "ref" | "sources"> & { lesson?: string },
+  }: AttemptDetails & Pick<Draft, "at" | "ref" | "sources"> & { lesson?: string },
 ): Promise<AttemptReceipt> {
   const draft = { ...attemptDraft(account), at, ref, sources };
   const { id, status, redacted, notices } = await remember(services, scope, draft);

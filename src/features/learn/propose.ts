@@ -4,7 +4,7 @@ import type { Chat } from "../../runs/chat.ts";
 import { structured } from "../../runs/structured.ts";
 import { retold } from "./attempts.ts";
 import type { Comparison } from "./comparisons.ts";
-import { MOST_PROPOSALS, type Proposal, type Standing } from "./votes.ts";
+import { MOST_PROPOSALS, type Proposal, type VotedLesson } from "./votes.ts";
 
 /** Shared by the attempts of one comparison. */
 const CHARACTERS = 9_000;
@@ -32,7 +32,7 @@ export async function propose(
   chat: Chat,
   key: string,
   { kind, attempts }: Comparison,
-  { lessons, cap }: { lessons: Required<Pick<Standing, "id" | "text">>[]; cap: number },
+  { lessons, cap }: { lessons: Required<Pick<VotedLesson, "id" | "text">>[]; cap: number },
 ): Promise<Proposal[]> {
   const list = lessons.map(({ text }, place) => `${place + 1}. ${text.replace(/\s+/g, " ")}`);
   const prompt = [

@@ -3,7 +3,7 @@ import { excerpt } from "../../core/text/phrases.ts";
 import { withoutReasoning } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { untilReadable } from "../../runs/structured.ts";
-import { describe, type Performance } from "./act.ts";
+import { type ActorResult, describe } from "./act.ts";
 import { retold } from "./attempts.ts";
 import type { Environment } from "./environments/environment.ts";
 
@@ -19,7 +19,7 @@ export function reflect(
   chat: Chat,
   key: string,
   environment: Environment,
-  { attempt, earlier }: { attempt: Performance; earlier: string[] },
+  { attempt, earlier }: { attempt: ActorResult; earlier: string[] },
 ): Promise<string> {
   const told = asData("attempt", retold({ ...attempt, reflection: null }, ATTEMPT_CHARACTERS));
   const content = [describe(environment), briefingOf(earlier), told, "Write your reflection."]

@@ -5,7 +5,7 @@ import { counted, excerpt, grouped } from "../../core/text/phrases.ts";
 import { figure, intervalOf } from "../../display/reports/figures.ts";
 import type { Wrap } from "../../display/terminal.ts";
 import { INDENT, paint, renderFields, renderTable } from "../../display/terminal.ts";
-import { minuteOf } from "../../display/wording.ts";
+import { formatMinute } from "../../display/wording.ts";
 import type { Advice } from "./advice.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Evaluation } from "./eval/results.ts";
@@ -41,7 +41,7 @@ export function renderAttempt(attempt: Attempt, wrap: Wrap): string {
   const fields = renderFields({
     attempt: `${id}, in ${scope}`,
     outcome,
-    made: minuteOf(at),
+    made: formatMinute(at),
     run: run && `${run}, task ${taskId}, ${retry ? `retry ${retry}` : "first try"}`,
   });
   const parts = Object.entries({ Task: task, Steps: trajectory, Reflection: reflection }).flatMap(
@@ -56,14 +56,14 @@ export function renderLessons(lessons: Lesson[], wrap: Wrap): string {
 
 /** A lesson without its history. */
 export function renderBriefly(lesson: Lesson, wrap: Wrap): string {
-  return `${paint("cyan", lesson.id)}  ${paint("dim", standingOf(lesson))}\n${wrap(lesson.text, INDENT)}`;
+  return `${paint("cyan", lesson.id)}  ${paint("dim", describeVotes(lesson))}\n${wrap(lesson.text, INDENT)}`;
 }
 
 export function renderLesson(lesson: Lesson, wrap: Wrap): string {
   const { origin, attempts, history } = lesson;
   const versions = history.map(({ at, change, votes, text }, place) => {
     const words = text === history[place - 1]?.text ? "" : `\n${wrap(text, INDENT)}`;
-    return `v${place + 1}  ${minuteOf(at)}  ${change}, ${counted(votes, "vote")}${words}`;
+    return `v${place + 1}  ${formatMinute(at)}  ${change}, ${counted(votes, "vote")}${words}`;
   });
   const fields = renderFields({ origin, "rests on": attempts.join(", ") });
   return [renderBriefly(lesson, wrap), fields, versions.join("\n")].join("\n\n");
@@ -143,7 +143,7 @@ export function renderEvaluation({
     .join("\n");
 }
 
-export function standingOf({ votes, helped, harmed, pinned, retiredAt }: Lesson): string {
+export function describeVotes({ votes, helped, harmed, pinned, retiredAt }: Lesson): string {
   const states = [pinned && "pinned", retiredAt && "retired"].filter(Boolean);
   return [counted(votes, "vote"), `helped ${helped}`, `harmed ${harmed}`, ...states].join(", ");
 }

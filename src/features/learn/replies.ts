@@ -7,7 +7,7 @@ import type { Advice } from "./advice.ts";
 import type { Lesson } from "./lessons.ts";
 import { lessonsAsMarkdown } from "./markdown.ts";
 import type { AttemptReceipt } from "./own.ts";
-import { standingOf } from "./render.ts";
+import { describeVotes } from "./render.ts";
 
 export function adviceReply({ lessons, context, notices }: Advice): Reply {
   const ids = lessons.map(({ id }) => id).join(", ");
@@ -21,13 +21,13 @@ export function adviceReply({ lessons, context, notices }: Advice): Reply {
 }
 
 export function attemptReply({ id, scope, lesson, redacted, notices }: AttemptReceipt): Reply {
-  const learned = lesson ? [`Its lesson is ${lesson.id} (${standingOf(lesson)}).`] : [];
+  const learned = lesson ? [`Its lesson is ${lesson.id} (${describeVotes(lesson)}).`] : [];
   return [`Recorded attempt ${id} in ${scope}.`, ...learned, ...redactionNotices(redacted), ...notices];
 }
 
 export function lessonsReply(lessons: Lesson[], markdown = false): Reply {
   const entries = markdown
     ? [lessonsAsMarkdown(lessons)]
-    : lessons.map((lesson) => entry([lesson.id, standingOf(lesson)], null, lesson.text));
+    : lessons.map((lesson) => entry([lesson.id, describeVotes(lesson)], null, lesson.text));
   return lessons.length > 0 ? [AS_DATA, ...entries] : ["There are no lessons."];
 }

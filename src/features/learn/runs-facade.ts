@@ -5,7 +5,7 @@ import type * as jobs from "./operations/index.ts";
 const load = (): Promise<typeof jobs> => import("./operations/index.ts");
 
 /** Learning with a chat model. Each of these but `scopeOf` is a run. */
-export class Learning {
+export class LearningRuns {
   readonly #call: Call;
 
   constructor(call: Call) {

@@ -10,9 +10,9 @@ import type { Chats } from "../../services/chats.ts";
 import { openScratchStore } from "../../services/scratch.ts";
 import type { Services } from "../../services/services.ts";
 import type { Actor } from "./act.ts";
-import type { Whole } from "./environments/checked.ts";
+import type { CheckedEnvironment } from "./environments/checked.ts";
 import type { Task } from "./environments/environment.ts";
-import { inEnvironment, type Place, tasksOf } from "./environments/open.ts";
+import { type EnvironmentSource, inEnvironment, loadTasks } from "./environments/open.ts";
 import { type Experiment, evaluate } from "./eval/evaluate.ts";
 import { pageOf } from "./eval/page.ts";
 import { CONDITIONS, type Condition, type Evaluation } from "./eval/results.ts";
@@ -25,7 +25,7 @@ import { type Transferred, transfer } from "./transfer.ts";
 
 type Ran<Result> = Promise<Result & { run: string }>;
 
-interface Acting extends Place, RunInput {
+interface Acting extends EnvironmentSource, RunInput {
   tasks?: string;
   limit?: number;
   steps: number;
@@ -43,8 +43,8 @@ interface Evaluating extends Acting {
 }
 
 export function gatherRun(input: Acting & { retries: number }, context: Context): Ran<Gathered> {
-  return within(input, context, async (environment) => {
-    const tasks = await tasksOf(environment, input.tasks, input.limit);
+  return withEnvironment(input, context, async (environment) => {
+    const tasks = await loadTasks(environment, input.tasks, input.limit);
     const outcome = ({ errors }: Gathered): "done" | "failed" => (errors.length > 0 ? "failed" : "done");
     const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-gather", input, outcome };
     return asRun(context, job, async (run, chats) => {
@@ -69,10 +69,10 @@ export function extractRun(
 }
 
 export function transferRun(
-  input: Place & RunInput & { from: string; cap: number },
+  input: EnvironmentSource & RunInput & { from: string; cap: number },
   context: Context,
 ): Ran<Transferred> {
-  return within(input, context, async (target) => {
+  return withEnvironment(input, context, async (target) => {
     const { from, cap } = input;
     const scope = scopeOfEnvironment(target.name);
     if (scope === from) throw new BethinkError("invalid", `These are the lessons of ${target.name} already.`);
@@ -90,8 +90,8 @@ export function transferRun(
 export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluation> {
   const { database, embedding } = context.services;
   const { folds, seed, budget, cap, conditions = CONDITIONS, reuse = [], report } = input;
-  return within(input, context, async (environment, openScratch) => {
-    const tasks = await tasksOf(environment, input.tasks, input.limit);
+  return withEnvironment(input, context, async (environment, openScratch) => {
+    const tasks = await loadTasks(environment, input.tasks, input.limit);
     const writePage = report === undefined ? undefined : await pageFile(report);
     const earlier = await Promise.all(reuse.map((id) => earlierEvaluation(id, context)));
     const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-eval", input };
@@ -117,16 +117,18 @@ export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluati
   });
 }
 
-export async function scopeOf(place: Place, context: Context): Promise<string> {
+export async function resolveScope(place: EnvironmentSource, context: Context): Promise<string> {
   const isName = /^[\w-]+$/.test(place.env);
-  return scopeOfEnvironment(isName ? place.env : await within(place, context, async ({ name }) => name));
+  return scopeOfEnvironment(
+    isName ? place.env : await withEnvironment(place, context, async ({ name }) => name),
+  );
 }
 
 /** Whatever the work opens is closed when it ends. */
-async function within<Result>(
-  place: Place,
+async function withEnvironment<Result>(
+  place: EnvironmentSource,
   { services, signal }: Context,
-  work: (environment: Whole, openScratch: OpenScratch) => Promise<Result>,
+  work: (environment: CheckedEnvironment, openScratch: OpenScratch) => Promise<Result>,
 ): Promise<Result> {
   const opened: Services[] = [];
   const openScratch: OpenScratch = async (effort) => {
@@ -151,12 +153,12 @@ async function actorOf(chats: Chats, { protocol, steps }: Acting): Promise<Actor
   return { chat: await chatOf(chats, "actor"), protocol, maxSteps: steps };
 }
 
-async function requireSameWork(run: Run, environment: Whole, tasks: Task[]): Promise<void> {
+async function requireSameWork(run: Run, environment: CheckedEnvironment, tasks: Task[]): Promise<void> {
   await run.requireSame("the environment", wordsOf(environment));
   await run.requireSame("the list of tasks", tasks);
 }
 
-function wordsOf({ name, instructions, examples, tools }: Whole): unknown {
+function wordsOf({ name, instructions, examples, tools }: CheckedEnvironment): unknown {
   return { name, instructions, examples, tools };
 }
 

@@ -5,7 +5,7 @@ import { restAcrossScopes } from "../../memory/across-scopes.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { structured } from "../../runs/structured.ts";
 import { describe } from "./act.ts";
-import { amend, type Book, quotedLessons } from "./book.ts";
+import { amend, type LessonContext, quotedLessons } from "./amendments.ts";
 import type { Environment } from "./environments/environment.ts";
 import { type Lesson, listLessons } from "./lessons.ts";
 import { lessonText, listOf } from "./propose.ts";
@@ -27,7 +27,7 @@ export interface Transferred {
 
 /** Adapts the lessons of the scope `from` to an environment. The model sees worked examples, and no task. */
 export async function transfer(
-  book: Book,
+  book: LessonContext,
   chat: Chat,
   from: string,
   target: Environment,

@@ -9,7 +9,7 @@ export type Proposal<Id = string> =
   { op: "add"; text: string } | { op: "edit"; id: Id; text: string } | { op: "agree" | "remove"; id: Id };
 
 /** A lesson as the vote sees it. With no votes it is retired. */
-export interface Standing {
+export interface VotedLesson {
   /** Undefined until it is stored. */
   id?: string;
   text: string;
@@ -21,20 +21,20 @@ export interface Standing {
 }
 
 /** The whole list after the first few proposals: the same lessons in the same places, and then any new ones. */
-export function revise(lessons: Standing[], proposals: Proposal[], cap: number): Standing[] {
+export function revise(lessons: VotedLesson[], proposals: Proposal[], cap: number): VotedLesson[] {
   const revised = lessons.map((lesson) => ({ ...lesson }));
   const removal = lessons.filter(({ votes }) => votes > 0).length > cap ? REMOVAL_OVER_CAP : 1;
-  const voted = new Set<Standing>();
+  const voted = new Set<VotedLesson>();
 
   /** One reply has one say on each lesson, and none on one that is retired. */
-  function vote(lesson: Standing | undefined, votes: number): boolean {
+  function vote(lesson: VotedLesson | undefined, votes: number): boolean {
     if (!lesson || lesson.votes === 0 || voted.has(lesson)) return false;
     lesson.votes = Math.max(lesson.votes + votes, lesson.pinned ? 1 : 0);
     voted.add(lesson);
     return true;
   }
 
-  function twinOf(text: string, except?: Standing): Standing | undefined {
+  function twinOf(text: string, except?: VotedLesson): VotedLesson | undefined {
     const twins = revised.filter((lesson) => lesson !== except).filter(alikeTo(text));
     return twins.find(({ votes }) => votes > 0) ?? twins.at(0);
   }
@@ -47,14 +47,14 @@ export function revise(lessons: Standing[], proposals: Proposal[], cap: number):
     voted.add(lesson);
   }
 
-  function edit(lesson: Standing | undefined, text: string): void {
+  function edit(lesson: VotedLesson | undefined, text: string): void {
     if (!lesson || !vote(lesson, 1) || lesson.fixed) return;
     const twin = twinOf(text, lesson);
     if (!twin) lesson.text = text;
     else if (twin.votes > 0) [twin.votes, lesson.votes] = [twin.votes + lesson.votes, 0];
   }
 
-  const withId = (id: string): Standing | undefined => revised.find((lesson) => lesson.id === id);
+  const withId = (id: string): VotedLesson | undefined => revised.find((lesson) => lesson.id === id);
   for (const proposal of proposals.slice(0, MOST_PROPOSALS)) {
     if (proposal.op === "add") add(proposal.text);
     else if (proposal.op === "edit") edit(withId(proposal.id), proposal.text);

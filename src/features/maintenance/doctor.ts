@@ -12,7 +12,7 @@ import { loadUsearch } from "../../store/scan.ts";
 const PROBE_MS = 5_000;
 const RECENT_RUNS = 100;
 
-export interface Finding {
+export interface DoctorFinding {
   subject: string;
   /** A `note` is worth knowing. A `fault` keeps something from working. */
   state: "ok" | "note" | "fault";
@@ -21,7 +21,7 @@ export interface Finding {
 
 export interface Diagnosis {
   ok: boolean;
-  findings: Finding[];
+  findings: DoctorFinding[];
 }
 
 export async function diagnose(services: Services, given: Choices): Promise<Diagnosis> {
@@ -30,7 +30,7 @@ export async function diagnose(services: Services, given: Choices): Promise<Diag
   return { ok: findings.every(({ state }) => state !== "fault"), findings };
 }
 
-function settings({ config: { file } }: Pick<Services, "config">): Finding {
+function settings({ config: { file } }: Pick<Services, "config">): DoctorFinding {
   return {
     subject: "settings",
     state: "ok",
@@ -38,7 +38,7 @@ function settings({ config: { file } }: Pick<Services, "config">): Finding {
   };
 }
 
-async function store({ database }: Services): Promise<Finding> {
+async function store({ database }: Services): Promise<DoctorFinding> {
   const { engine, formatVersion } = await database.describe();
   return {
     subject: "store",
@@ -47,10 +47,10 @@ async function store({ database }: Services): Promise<Finding> {
   };
 }
 
-function localModels({ models, config }: Services): Promise<Finding[]> {
+function localModels({ models, config }: Services): Promise<DoctorFinding[]> {
   const later = config.offline ? "cannot be downloaded while offline" : "is downloaded on first use";
   return Promise.all(
-    (["embedder", "reranker", "entailer"] as const).map(async (subject): Promise<Finding> => {
+    (["embedder", "reranker", "entailer"] as const).map(async (subject): Promise<DoctorFinding> => {
       const model = await models.status(subject);
       if (model?.ready) return { subject, state: "ok", detail: model.name };
       return { subject, state: "note", detail: model ? `${model.name} ${later}` : "none" };
@@ -59,7 +59,7 @@ function localModels({ models, config }: Services): Promise<Finding[]> {
 }
 
 /** Says why an optional addon did not load, since its fallback is much slower. */
-async function nativeCode(): Promise<Finding[]> {
+async function nativeCode(): Promise<DoctorFinding[]> {
   const addons = [
     {
       subject: "onnxruntime-node",
@@ -79,7 +79,7 @@ async function nativeCode(): Promise<Finding[]> {
   });
 }
 
-async function chatModels({ ownChoices, config }: Services, given: Choices): Promise<Finding[]> {
+async function chatModels({ ownChoices, config }: Services, given: Choices): Promise<DoctorFinding[]> {
   const used = new Map<string, { choice: Choice; roles: string[] }>();
   for (const role of ROLES) {
     const choice = choose(role, [given, ownChoices, config]);
@@ -97,7 +97,7 @@ async function chatModels({ ownChoices, config }: Services, given: Choices): Pro
   );
 }
 
-async function reach({ name, baseUrl }: Choice, own: Choices): Promise<Omit<Finding, "subject">> {
+async function reach({ name, baseUrl }: Choice, own: Choices): Promise<Omit<DoctorFinding, "subject">> {
   let key: string | undefined;
   try {
     if (ownModelNamed(name, own)) return { state: "ok", detail: "an object of yours, which was not called" };
@@ -114,7 +114,7 @@ async function reach({ name, baseUrl }: Choice, own: Choices): Promise<Omit<Find
   }
 }
 
-async function unfinishedRuns({ database }: Services): Promise<Finding[]> {
+async function unfinishedRuns({ database }: Services): Promise<DoctorFinding[]> {
   const runs = await database.read(({ journal }) => journal.runs(OWNER, { limit: RECENT_RUNS }));
   const stopped = runs.filter(
     ({ status, lease }) => status !== "done" && status !== "cancelled" && !isHeld(lease),
@@ -123,7 +123,7 @@ async function unfinishedRuns({ database }: Services): Promise<Finding[]> {
   return stopped.length > 0 ? [{ subject: "runs", state: "note", detail }] : [];
 }
 
-function hooks({ config }: Pick<Services, "config">): Finding[] {
+function hooks({ config }: Pick<Services, "config">): DoctorFinding[] {
   const files = new HookFiles(config.store);
   const [failure, waiting] = [files.failure(), files.backlog().length];
   const detail = `${failure ?? "The store could not be written to."} Captures kept for later: ${waiting}.`;
@@ -132,6 +132,6 @@ function hooks({ config }: Pick<Services, "config">): Finding[] {
 
 /** All that can be said when the store does not open. */
 export function diagnoseUnopened(config: Services["config"], error: unknown): Diagnosis {
-  const fault: Finding = { subject: "store", state: "fault", detail: messageOf(error) };
+  const fault: DoctorFinding = { subject: "store", state: "fault", detail: messageOf(error) };
   return { ok: false, findings: [settings({ config }), fault, ...hooks({ config })] };
 }

@@ -3,8 +3,8 @@
 import type { Memory } from "../../core/memory.ts";
 import { counted, excerpt } from "../../core/text/phrases.ts";
 import type { Wrap } from "../../display/terminal.ts";
-import { harmless, INDENT, paint, renderFields } from "../../display/terminal.ts";
-import { minuteOf } from "../../display/wording.ts";
+import { escapeControls, INDENT, paint, renderFields } from "../../display/terminal.ts";
+import { formatMinute } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
 import type { Explanation, RecallItem } from "../../recall/types.ts";
 
@@ -75,7 +75,7 @@ function citation(
   const details = [thread && `in ${thread}`, ...tags.map((tag) => `#${tag}`), pinned && "pinned", ...notes];
   return [
     paint("cyan", id),
-    minuteOf(at),
+    formatMinute(at),
     speaker && paint("bold", speaker),
     ...details.map((detail) => detail && paint("dim", detail)),
   ]
@@ -90,7 +90,7 @@ export function renderReceipt({ id, scope, status, replaced, related }: Receipt,
   if (status === "stored" && related.length > 0) {
     lines.push("", paint("dim", "Close to it (if one is out of date, use --replaces or retire it):"));
     for (const { id, at, text } of related) {
-      lines.push(`${paint("cyan", id)}  ${minuteOf(at)}`, wrap(excerpt(text.trim(), EXCERPT), INDENT));
+      lines.push(`${paint("cyan", id)}  ${formatMinute(at)}`, wrap(excerpt(text.trim(), EXCERPT), INDENT));
     }
   }
   return lines.join("\n");
@@ -112,7 +112,7 @@ export function renderMemory(memory: Memory): string {
     "replaced by": memory.replacedBy,
     pinned: memory.pinned && "yes",
     tags: memory.tags.join(", "),
-    metadata: Object.keys(memory.metadata).length > 0 && harmless(JSON.stringify(memory.metadata)),
+    metadata: Object.keys(memory.metadata).length > 0 && escapeControls(JSON.stringify(memory.metadata)),
   });
   return `${fields}\n\n${memory.text}`;
 }

@@ -3,7 +3,7 @@
 import type { Memory } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
-import { doubtsAbout, minuteOf, redactionNotices, reminderLines } from "../../display/wording.ts";
+import { doubtsAbout, formatMinute, redactionNotices, reminderLines } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
 import type { Reply } from "../../operations/tool.ts";
 import type { Recollection } from "../../recall/types.ts";
@@ -38,7 +38,7 @@ export function receiptReply(receipt: Receipt): Reply {
     ...redactionNotices(redacted),
     ...notices,
     ...(related.length > 0 ? [`Close to it; retire any that is now out of date. ${AS_DATA}`] : []),
-    ...related.map(({ id, at, text }) => entry([id, minuteOf(at)], null, excerpt(text, SHORT))),
+    ...related.map(({ id, at, text }) => entry([id, formatMinute(at)], null, excerpt(text, SHORT))),
   ];
 }
 
@@ -65,5 +65,5 @@ function cutTo(length: number, memories: Memory[]): Shown[] {
 
 function memoryEntry({ id, at, speaker, text, pinned, replacedBy, retiredAt, cutFrom }: Shown): string {
   const states = [pinned && "pinned", replacedBy && "replaced", retiredAt && "retired"];
-  return entry([id, minuteOf(at), ...states, cutFrom && `cut from ${cutFrom} characters`], speaker, text);
+  return entry([id, formatMinute(at), ...states, cutFrom && `cut from ${cutFrom} characters`], speaker, text);
 }

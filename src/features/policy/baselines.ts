@@ -1,8 +1,8 @@
 /** Choosers that have learned nothing. They see what the policy sees, and pick from the same menus. */
 import { RETRIEVED } from "../agent/memory-tools.ts";
-import { anyPlace, type Chance } from "./chance.ts";
 import { type Chooser, OPTIONS } from "./episode/menus.ts";
 import type { Stage } from "./episode/player.ts";
+import { anyPlace, type Random } from "./random.ts";
 
 /** Stores everything and evicts the oldest, retrieves the usual number, and never cuts its context. */
 export const plain: Chooser = ({ kind }) => (kind === "retrieve" ? OPTIONS.retrieve.indexOf(RETRIEVED) : 0);
@@ -22,7 +22,7 @@ export const lead: Chooser = (menu, sight) => {
 };
 
 /** Fills the store, and leaves every other choice to chance. */
-export function random(chance: Chance): Chooser {
+export function random(chance: Random): Chooser {
   return ({ kind, options }) => (kind === "admit" ? 0 : anyPlace(options.length, chance));
 }
 

@@ -2,12 +2,12 @@ import { describe, expect, test } from "vitest";
 import { taskFile, taskNumber } from "../../../test/support/policy.ts";
 import { scratchStore, times } from "../../../test/support/store.ts";
 import { unjournaled } from "../../runs/steps.ts";
-import { playAll } from "./arena.ts";
 import { dropAll, keepAll, plain } from "./baselines.ts";
 import { compactLearner } from "./compact/learner.ts";
 import { WEIGHTS } from "./defaults.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
 import { fixedScenario } from "./evaluate.ts";
+import { playAll } from "./rollouts.ts";
 import { readTasks } from "./tasks.ts";
 
 const RULES = { room: 0.4, window: 640, distractors: 3 };

@@ -1,17 +1,17 @@
 import type { Progress } from "../../core/progress.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
 import { inParallel } from "../../runs/steps.ts";
-import { type Arena, averaged, type Measures, playAll } from "./arena.ts";
 import { dropAll, except, keepAll, lead, plain, random } from "./baselines.ts";
-import { type Chance, chanceOf } from "./chance.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
 import type { Chooser } from "./episode/menus.ts";
 import type { Player } from "./episode/player.ts";
 import { type Rules, type Scenario, scenarioOf } from "./episode/scenario.ts";
+import { type Random, seededStream } from "./random.ts";
+import { averaged, type EpisodeSetup, type Measures, playAll } from "./rollouts.ts";
 import type { Task } from "./tasks.ts";
 
 /** Made afresh for each task, with that task's luck. */
-type Entrant = (chance: Chance) => Chooser | Player;
+type Entrant = (chance: Random) => Chooser | Player;
 type Report = (progress: Progress) => Promise<void>;
 
 export interface Evaluation {
@@ -31,7 +31,7 @@ export type Subject = { policy: Chooser; untrained: Chooser; ablate: boolean } |
 const BASELINES = { random, lead: () => lead, keepAll: () => keepAll, dropAll: () => dropAll };
 
 export async function evaluate(
-  arena: Arena,
+  setup: EpisodeSetup,
   subject: Subject,
   tasks: Task[],
   rules: Rules,
@@ -42,7 +42,7 @@ export async function evaluate(
     ...variantsOf(subject),
     policy: () => subject.policy,
   };
-  const measured = await measure(arena, "task", tasks, rules, entrants, report);
+  const measured = await measure(setup, "task", tasks, rules, entrants, report);
   const { policy, untrained = null, random, lead, keepAll, dropAll, unmanaged = null } = measured;
   const { withoutStage1, withoutStage2, withoutStage3 } = measured;
   return {
@@ -71,12 +71,12 @@ function variantsOf(subject: Subject): Record<string, Entrant> {
 
 /** The scenario of a task depends on the file alone, so every policy and seed meets the same one. */
 export async function fixedScenario(tasks: Task[], place: number, rules: Rules): Promise<Scenario> {
-  return scenarioOf(tasks[place], tasks, rules, chanceOf("scenario", place), await loadTokenCounter());
+  return scenarioOf(tasks[place], tasks, rules, seededStream("scenario", place), await loadTokenCounter());
 }
 
 /** Each entrant's mean over the tasks. */
 export async function measure(
-  arena: Arena,
+  setup: EpisodeSetup,
   key: string,
   tasks: Task[],
   rules: Rules,
@@ -84,13 +84,13 @@ export async function measure(
   report?: Report,
 ): Promise<Record<string, Measures>> {
   let done = 0;
-  const byTask = await inParallel(arena.steps, tasks, async (_, place) => {
-    const measures = await arena.steps.step(`${key}/${place}`, async () => {
+  const byTask = await inParallel(setup.steps, tasks, async (_, place) => {
+    const measures = await setup.steps.step(`${key}/${place}`, async () => {
       const players = Object.values(entrants)
-        .map((entrant) => entrant(chanceOf("luck", place)))
+        .map((entrant) => entrant(seededStream("luck", place)))
         .map((each) => (typeof each === "function" ? menuPlayer(each) : each));
       const rollouts = await playAll(
-        arena,
+        setup,
         `${key}/${place}`,
         await fixedScenario(tasks, place, rules),
         players,

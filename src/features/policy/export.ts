@@ -2,12 +2,12 @@ import { open } from "node:fs/promises";
 import { outputFile } from "../../display/reports/file.ts";
 import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
-import { type Arena, playAll } from "./arena.ts";
-import { type Chance, chanceOf } from "./chance.ts";
 import type { Player } from "./episode/player.ts";
 import type { Rules } from "./episode/scenario.ts";
 import { fixedScenario } from "./evaluate.ts";
 import { advantagesOf, GROUP_SIZE } from "./grpo.ts";
+import { type Random, seededStream } from "./random.ts";
+import { type EpisodeSetup, playAll } from "./rollouts.ts";
 import type { Task } from "./tasks.ts";
 
 export interface Exported {
@@ -21,8 +21,8 @@ export interface Exported {
 /** Plays a group for each task, and writes every turn with its rollout's advantage as a line of JSON. */
 export async function exportSteps(
   run: Run,
-  arena: Arena,
-  playerWith: (chance: Chance) => Player,
+  setup: EpisodeSetup,
+  playerWith: (chance: Random) => Player,
   { tasks, rules, out }: { tasks: Task[]; rules: Rules; out: string },
 ): Promise<Exported> {
   const write = await outputFile(out, (start) => start.startsWith('{"group":'));
@@ -33,10 +33,10 @@ export async function exportSteps(
   try {
     await inParallel(run, tasks, async (_, group) => {
       const players = Array.from({ length: GROUP_SIZE }, (_, rollout) =>
-        playerWith(chanceOf(group, rollout)),
+        playerWith(seededStream(group, rollout)),
       );
       const rollouts = await playAll(
-        arena,
+        setup,
         `group/${group}`,
         await fixedScenario(tasks, group, rules),
         players,

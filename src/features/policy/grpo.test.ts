@@ -3,11 +3,11 @@ import { beforeAll, expect, test } from "vitest";
 import { times } from "../../../test/support/store.ts";
 import worked from "../../../trainer/worked-examples.json" with { type: "json" };
 import { mean } from "../../core/statistics.ts";
-import { chanceOf } from "./chance.ts";
 import { WIDTHS } from "./compact/features.ts";
 import { gradientOf, grpoLoss, startAutograd } from "./compact/gradient.ts";
 import { logProbabilities, networkOf } from "./compact/network.ts";
 import { advantagesOf, CLIP } from "./grpo.ts";
+import { seededStream } from "./random.ts";
 
 beforeAll(startAutograd);
 
@@ -30,7 +30,7 @@ test.each(worked.examples)("the loss and its slope: $case", (example) => {
 });
 
 test("the gradient is that of the network which plays, over menus of every size", () => {
-  const chance = chanceOf("gradient");
+  const chance = seededStream("gradient");
   const network = networkOf(() => 0.6 * chance() - 0.3);
   const steps = times(70, (n) => {
     const seen = { kind: "evict", rows: times(2 + (n % 11), () => times(WIDTHS.evict, chance)) };

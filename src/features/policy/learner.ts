@@ -1,5 +1,5 @@
-import { type Chance, draw } from "./chance.ts";
 import type { Chooser } from "./episode/menus.ts";
+import { draw, type Random } from "./random.ts";
 
 /** One choice in an episode. `Seen` is whatever the learner needs to score the same menu again. */
 export interface Step<Seen = unknown> {
@@ -28,10 +28,10 @@ export interface Learner<Seen = unknown> {
 }
 
 /** The random numbers for one choice. */
-export type Luck = (...menu: Parameters<Chooser>) => Chance;
+export type RandomForChoice = (...menu: Parameters<Chooser>) => Random;
 
 /** Picks the likeliest option, or with `exploring` draws one and records the step. */
-export function chooserOf(learner: Learner, exploring?: { luck: Luck; steps: Step[] }): Chooser {
+export function chooserOf(learner: Learner, exploring?: { luck: RandomForChoice; steps: Step[] }): Chooser {
   return async (menu, sight) => {
     const seen = await learner.see(menu, sight);
     const logProbabilities = await learner.weigh(seen);

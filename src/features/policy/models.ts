@@ -1,6 +1,6 @@
 import type { Embedder } from "../../models/embedder.ts";
 import type { Services } from "../../services/services.ts";
-import type { Judgement } from "./compact/conversation.ts";
+import type { LoadedPolicy } from "./compact/conversation.ts";
 import { policyInUse } from "./use.ts";
 import { embeddingOnce } from "./vectors.ts";
 
@@ -14,6 +14,6 @@ export async function policyEmbedder(services: Services): Promise<Embedder | und
   return embedder;
 }
 
-export function policyOf(services: Services, scope: string): Promise<Judgement | undefined> {
+export function loadPolicy(services: Services, scope: string): Promise<LoadedPolicy | undefined> {
   return policyInUse(services.database, scope, () => policyEmbedder(services));
 }

@@ -2,12 +2,12 @@
 import { mean } from "../../core/statistics.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
 import { inParallel } from "../../runs/steps.ts";
-import { type Arena, playAll } from "./arena.ts";
-import { chanceOf } from "./chance.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
 import { type Rules, type Scenario, scenarioOf, textsOf } from "./episode/scenario.ts";
 import { advantagesOf, GROUP_SIZE } from "./grpo.ts";
-import { type AdvantagedStep, chooserOf, type Learner, type Luck, type Step } from "./learner.ts";
+import { type AdvantagedStep, chooserOf, type Learner, type RandomForChoice, type Step } from "./learner.ts";
+import { seededStream } from "./random.ts";
+import { type EpisodeSetup, playAll } from "./rollouts.ts";
 import type { Task } from "./tasks.ts";
 
 /** The learning rate falls in a straight line to this share of itself. */
@@ -20,7 +20,7 @@ export interface Rates {
   kl: number;
 }
 
-export interface Drill extends Rates {
+export interface PracticeSettings extends Rates {
   seed: number;
   rules: Rules;
   /** Where distractors come from. */
@@ -32,7 +32,7 @@ export interface Drill extends Rates {
   total: number;
 }
 
-export interface Lesson {
+export interface PracticeResult {
   reward: number;
   groups: number;
   skipped: number;
@@ -45,13 +45,17 @@ interface Group {
   scenario: Scenario;
 }
 
-export async function* practise(arena: Arena, learner: Learner, drill: Drill): AsyncGenerator<Lesson> {
+export async function* practise(
+  setup: EpisodeSetup,
+  learner: Learner,
+  drill: PracticeSettings,
+): AsyncGenerator<PracticeResult> {
   const { seed, rules, tasks, batches, total, kl } = drill;
   const count = await loadTokenCounter();
   const groupsOf = (batch: Task[] = [], before: number): Group[] =>
     batch.map((task, place) => {
       const number = before / GROUP_SIZE + place;
-      return { number, scenario: scenarioOf(task, tasks, rules, chanceOf(seed, number), count) };
+      return { number, scenario: scenarioOf(task, tasks, rules, seededStream(seed, number), count) };
     });
 
   let played = drill.rollouts;
@@ -63,9 +67,9 @@ export async function* practise(arena: Arena, learner: Learner, drill: Drill): A
     next = groupsOf(batches[place + 1], played);
     // The embedder has a thread of its own, so it works ahead. A failure is met again when the texts are needed.
     for (const { scenario } of [...groups, ...next])
-      void Promise.allSettled([arena.embedder?.embed(textsOf(scenario.script))]);
+      void Promise.allSettled([setup.embedder?.embed(textsOf(scenario.script))]);
 
-    const results = await inParallel(arena.steps, groups, (group) => playGroup(arena, learner, group, seed));
+    const results = await inParallel(setup.steps, groups, (group) => playGroup(setup, learner, group, seed));
     const steps = results.flatMap((result) => result.steps ?? []);
     yield {
       reward: mean(results.map(({ reward }) => reward)),
@@ -77,17 +81,17 @@ export async function* practise(arena: Arena, learner: Learner, drill: Drill): A
 }
 
 async function playGroup(
-  arena: Arena,
+  setup: EpisodeSetup,
   learner: Learner,
   { number, scenario }: Group,
   seed: number,
 ): Promise<{ reward: number; steps?: AdvantagedStep[] }> {
   const trails = Array.from({ length: GROUP_SIZE }, (_, place) => ({
-    luck: luckOf(seed, number, place),
+    luck: randomForChoices(seed, number, place),
     steps: [] as Step[],
   }));
   const players = trails.map((trail) => menuPlayer(chooserOf(learner, trail)));
-  const rewards = (await playAll(arena, `group/${number}`, scenario, players)).map(
+  const rewards = (await playAll(setup, `group/${number}`, scenario, players)).map(
     ({ measures }) => measures.reward,
   );
   const steps = advantagesOf(rewards)?.flatMap((advantage, place) =>
@@ -100,17 +104,23 @@ async function playGroup(
  * Common random numbers. One reward judges some sixty choices, so luck in one stage hides what another did well.
  * A group's rollouts therefore draw apart in the stages that it explores, and alike in the rest.
  */
-function luckOf(seed: number, group: number, rollout: number): Luck {
+function randomForChoices(seed: number, group: number, rollout: number): RandomForChoice {
   const exploresContext = group % CONTEXT_EVERY === 1;
-  const own = chanceOf(seed, group, rollout);
-  const shared = chanceOf(seed, group, "stage 1");
+  const own = seededStream(seed, group, rollout);
+  const shared = seededStream(seed, group, "stage 1");
   return (menu, { stage }) => {
     if (stage === 1) return exploresContext ? shared : own;
-    return exploresContext ? own : chanceOf(seed, group, stage, menu.kind, "part" in menu && menu.part.text);
+    return exploresContext
+      ? own
+      : seededStream(seed, group, stage, menu.kind, "part" in menu && menu.part.text);
   };
 }
 
-async function learnFrom(learner: Learner, steps: AdvantagedStep[], rates: Rates): Promise<Lesson["update"]> {
+async function learnFrom(
+  learner: Learner,
+  steps: AdvantagedStep[],
+  rates: Rates,
+): Promise<PracticeResult["update"]> {
   const kl = await learner.update(steps, rates);
   const shifts = { advantaged: [] as number[], disadvantaged: [] as number[] };
   for (const { seen, chosen, logProbability, advantage } of steps)

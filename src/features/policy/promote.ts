@@ -4,7 +4,7 @@ import { splitSentences } from "../../core/text/sentences.ts";
 import { AGENT_NOTE } from "../../memory/notes/authors.ts";
 import { remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
-import { type Judgement, piecesOf, worthOf } from "./compact/conversation.ts";
+import { type LoadedPolicy, scorePieces, splitIntoPieces } from "./compact/conversation.ts";
 import { type Piece, type Statement, tokensOf } from "./episode/statement.ts";
 
 export interface Promotion {
@@ -17,9 +17,9 @@ export interface Promotion {
 export async function worthKeeping(
   pieces: Piece[],
   room: number,
-  policy?: Judgement,
+  policy?: LoadedPolicy,
 ): Promise<Set<Statement>> {
-  const worth = policy && (await worthOf(policy, pieces));
+  const worth = policy && (await scorePieces(policy, pieces));
   const ranked = pieces.flat().reverse();
   if (worth) ranked.sort((a, b) => (worth.get(b) ?? 0) - (worth.get(a) ?? 0));
   const kept = new Set<Statement>();
@@ -35,7 +35,7 @@ export async function worthKeeping(
 /** Copies the sentences of a thread that the policy would keep into notes that cite them. The thread is not touched. */
 export async function promote(
   services: MemoryServices,
-  policy: Judgement,
+  policy: LoadedPolicy,
   { scope, thread, room }: { scope: string; thread: string; room: number },
 ): Promise<Promotion> {
   const filter = { now: Date.now(), thread: [thread] };
@@ -48,7 +48,7 @@ export async function promote(
       `The scope ${JSON.stringify(scope)} has no thread ${JSON.stringify(thread)}.`,
     );
   const messages = latest.reverse();
-  const pieces = await piecesOf(messages.map(({ text }) => text));
+  const pieces = await splitIntoPieces(messages.map(({ text }) => text));
   const kept = await worthKeeping(pieces, room, policy);
 
   const notes: Promotion["notes"] = [];

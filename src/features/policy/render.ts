@@ -1,9 +1,9 @@
 import { counted, grouped } from "../../core/text/phrases.ts";
 import { renderTable } from "../../display/terminal.ts";
-import type { Measures } from "./arena.ts";
 import type { Evaluation } from "./evaluate.ts";
 import type { Exported } from "./export.ts";
 import type { Promotion } from "./promote.ts";
+import type { Measures } from "./rollouts.ts";
 import type { Training } from "./train.ts";
 import type { Adoption } from "./use.ts";
 

@@ -1,7 +1,7 @@
 /** The reward pays for effects alone. No term counts calls, or rests on a yardstick that the player can move. */
 import { mean } from "../../core/statistics.ts";
 import { sentenceOf } from "../agent/essentials.ts";
-import type { Outcome } from "./episode/episode.ts";
+import type { EpisodeResult } from "./episode/episode.ts";
 import type { Scenario } from "./episode/scenario.ts";
 import { overlap, tokensOf } from "./episode/statement.ts";
 
@@ -25,7 +25,7 @@ export interface Score extends Weights {
   contextTokens: number;
 }
 
-export interface Judging {
+export interface RewardSettings {
   weights: Weights;
   /** Whether the player was to write an answer. */
   writes: boolean;
@@ -33,7 +33,11 @@ export interface Judging {
   quality?: number;
 }
 
-export function scoreOf({ script, labels }: Scenario, outcome: Outcome, judging: Judging): Score {
+export function scoreOf(
+  { script, labels }: Scenario,
+  outcome: EpisodeResult,
+  judging: RewardSettings,
+): Score {
   const { weights, writes, quality } = judging;
   const holds = writes ? holdsInAnyWords : (text: string, fact: string): boolean => text.includes(fact);
   const shareIn = (texts: string[], facts: string[]): number =>

@@ -10,8 +10,6 @@ import type { Chats } from "../../services/chats.ts";
 import { openServices, type Services } from "../../services/services.ts";
 import { history, recall } from "../memories/operations/read.ts";
 import { remember, retire } from "../memories/operations/write.ts";
-import type { Arena } from "./arena.ts";
-import type { Chance } from "./chance.ts";
 import { PLANS, RULES, TRAINER, WEIGHTS } from "./defaults.ts";
 import { chatPlayer } from "./episode/chat-player.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
@@ -24,6 +22,8 @@ import { chooserOf, type Learner } from "./learner.ts";
 import { Learners } from "./learners.ts";
 import { policyEmbedder } from "./models.ts";
 import type { EVALUATE_INPUT, EXPORT_INPUT, TRAIN_INPUT } from "./operations/inputs.ts";
+import type { Random } from "./random.ts";
+import type { EpisodeSetup } from "./rollouts.ts";
 import { readTasks, type Task } from "./tasks.ts";
 import { type Training, train } from "./train.ts";
 
@@ -35,7 +35,7 @@ type Job<Result> = Promise<Result & { run: string }>;
 interface Setting {
   run: Run;
   chats: Chats;
-  arena: Arena;
+  setup: EpisodeSetup;
   learners: Learners;
   tasks: Task[];
   rules: Rules;
@@ -56,15 +56,15 @@ export function trainJob(input: TrainInput, context: Context): Job<Training> {
     input,
     context,
     undefined,
-    async ({ run, arena, learners, tasks, rules }) =>
-      train(run, arena, await learners.untrained(plan), tasks, { ...plan, rules }),
+    async ({ run, setup, learners, tasks, rules }) =>
+      train(run, setup, await learners.untrained(plan), tasks, { ...plan, rules }),
   );
 }
 
 export async function evaluateJob(input: EvaluateInput, context: Context): Job<Evaluation> {
   const saved = await savedPolicyIn(input);
   return asPolicyRun("policy-eval", input, context, saved?.manifest, async (setting) => {
-    const { run, chats, arena, learners, tasks, rules } = setting;
+    const { run, chats, setup, learners, tasks, rules } = setting;
     const subject = saved
       ? {
           policy: chooserOf(await saved.open(learners)),
@@ -72,18 +72,18 @@ export async function evaluateJob(input: EvaluateInput, context: Context): Job<E
           ablate: input.ablate ?? false,
         }
       : { policy: chatPlayer(await chats.required("actor")) };
-    return evaluate(arena, subject, tasks, rules, run.report);
+    return evaluate(setup, subject, tasks, rules, run.report);
   });
 }
 
 export async function exportJob(input: ExportInput, context: Context): Job<Exported> {
   const saved = await savedPolicyIn(input);
   return asPolicyRun("policy-export", input, context, saved?.manifest, async (setting) => {
-    const { run, chats, arena, learners, tasks, rules } = setting;
+    const { run, chats, setup, learners, tasks, rules } = setting;
     const player = saved ? await saved.open(learners) : chatPlayer(await chats.required("actor"));
-    const playerWith = (chance: Chance): Player =>
+    const playerWith = (chance: Random): Player =>
       "writes" in player ? player : menuPlayer(chooserOf(player, { luck: () => chance, steps: [] }));
-    return exportSteps(run, arena, playerWith, { tasks, rules, out: input.out });
+    return exportSteps(run, setup, playerWith, { tasks, rules, out: input.out });
   });
 }
 
@@ -129,7 +129,7 @@ async function asPolicyRun<Result extends object>(
     await run.requireSame("the policy", trained ? [trained.run, currentOf(trained)] : null);
     const answerer = score === "facts" ? undefined : await chats.required("answer");
     const judge = score === "judge" ? await chats.required("judge") : undefined;
-    const arena = {
+    const setup = {
       steps: run,
       weights,
       embedder,
@@ -137,9 +137,9 @@ async function asPolicyRun<Result extends object>(
       judge,
       openStore: () => scratchStore(services, embedder),
     };
-    const learners = new Learners(arena, input.trainer ?? TRAINER);
+    const learners = new Learners(setup, input.trainer ?? TRAINER);
     try {
-      return await work({ run, chats, arena, learners, tasks, rules: { room, window, distractors } });
+      return await work({ run, chats, setup, learners, tasks, rules: { room, window, distractors } });
     } finally {
       await learners.close();
     }
@@ -153,8 +153,8 @@ function scoreNamedIn({ model = "none", roles }: Pick<TrainInput, "model" | "rol
 
 async function scratchStore(
   { config }: Services,
-  embedder: Arena["embedder"],
-): ReturnType<Arena["openStore"]> {
+  embedder: EpisodeSetup["embedder"],
+): ReturnType<EpisodeSetup["openStore"]> {
   // Nothing here outlives a rollout, and a redacted note would no longer match its label.
   const scratch = await openServices(
     { ...config, store: ":memory:", embedder: "none", redact: false },

@@ -3,14 +3,14 @@ import { chunksOf } from "../../core/batches.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { mean, sample } from "../../core/statistics.ts";
 import type { Run } from "../../runs/run.ts";
-import type { Arena } from "./arena.ts";
-import { chanceOf } from "./chance.ts";
 import type { Rules } from "./episode/scenario.ts";
 import { measure } from "./evaluate.ts";
 import * as folders from "./folder.ts";
 import { GROUP_SIZE } from "./grpo.ts";
 import { chooserOf, type Learner } from "./learner.ts";
-import { type Lesson, practise, type Rates } from "./practice.ts";
+import { type PracticeResult, practise, type Rates } from "./practice.ts";
+import { seededStream } from "./random.ts";
+import type { EpisodeSetup } from "./rollouts.ts";
 import type { Task } from "./tasks.ts";
 
 const VALIDATION_SHARE = 0.1;
@@ -37,14 +37,14 @@ export interface Training extends Pick<folders.Manifest, "curve" | "promoted"> {
 /** Practises, saves a checkpoint, and promotes it if it beats the best so far on validation; round after round. */
 export async function train(
   run: Run,
-  arena: Arena,
+  setup: EpisodeSetup,
   learner: Learner,
   all: Task[],
   plan: Plan,
 ): Promise<Training> {
   const { out, seed, base, rules } = plan;
   const { training, validation, heldOut } = split(all);
-  const embedder = folders.identityOf(arena.embedder);
+  const embedder = folders.identityOf(setup.embedder);
   await run.step("folder", () => folders.claim(out));
   await folders.writeHeldOut(out, heldOut);
 
@@ -57,8 +57,8 @@ export async function train(
       const spent = stopwatch();
       if (inMemory < checkpoint - 1) await learner.load(folders.checkpointIn(out, checkpoint - 1));
       let rollouts = curve.at(-1)?.rollouts ?? 0;
-      const lessons: Lesson[] = [];
-      for await (const lesson of practise(arena, learner, {
+      const lessons: PracticeResult[] = [];
+      for await (const lesson of practise(setup, learner, {
         ...plan,
         tasks: training,
         batches,
@@ -73,7 +73,7 @@ export async function train(
       await mkdir(folders.checkpointIn(out, checkpoint), { recursive: true });
       await learner.save(folders.checkpointIn(out, checkpoint));
       const players = { policy: () => chooserOf(learner) };
-      const { policy } = await measure(arena, `validation/${checkpoint}`, validation, rules, players);
+      const { policy } = await measure(setup, `validation/${checkpoint}`, validation, rules, players);
       return { checkpoint, rollouts, validation: { ...policy }, training: summed(lessons), ...spent() };
     });
     curve.push(point);
@@ -84,7 +84,7 @@ export async function train(
       embedder,
       seed,
       rules,
-      weights: arena.weights,
+      weights: setup.weights,
     } as const;
     await folders.writeManifest(out, { ...manifest, curve, promoted: winners(curve) });
   }
@@ -110,7 +110,7 @@ function split(tasks: Task[]): Record<"training" | "validation" | "heldOut", Tas
 function schedule(tasks: Task[], { seed, rollouts, batch, checkpoints }: Plan): Task[][][] {
   const groups = Math.ceil(rollouts / GROUP_SIZE);
   const order = Array.from({ length: Math.ceil(groups / tasks.length) }, (_, pass) =>
-    sample(tasks, groups - pass * tasks.length, chanceOf(seed, "order", pass)),
+    sample(tasks, groups - pass * tasks.length, seededStream(seed, "order", pass)),
   ).flat();
   const batches = chunksOf(order, batch);
   return chunksOf(batches, Math.ceil(batches.length / checkpoints));
@@ -124,7 +124,7 @@ function winners(curve: folders.Point[]): number[] {
     .map(({ checkpoint }) => checkpoint);
 }
 
-function summed(lessons: Lesson[]): folders.Point["training"] {
+function summed(lessons: PracticeResult[]): folders.Point["training"] {
   if (lessons.length === 0) return null;
   const updates = lessons.flatMap(({ update }) => update ?? []);
   const average = (name: keyof (typeof updates)[number]): number =>

@@ -9,7 +9,7 @@ import type { Embedder } from "../../models/embedder.ts";
 import type { Database } from "../../store/database.ts";
 import { sizeOf } from "../agent/exchanges.ts";
 import { fit } from "../agent/fit.ts";
-import { type Judgement, piecesOf, weighing } from "./compact/conversation.ts";
+import { type LoadedPolicy, splitIntoPieces, weighing } from "./compact/conversation.ts";
 import { readCheckpoint } from "./compact/learner.ts";
 import { Network } from "./compact/network.ts";
 import { checkpointIn, currentOf, FORMAT, readHeldOut, readManifest, requireEmbedder } from "./folder.ts";
@@ -77,7 +77,7 @@ export async function policyInUse(
   database: Database,
   scope: string,
   loadEmbedder: () => Promise<Embedder | undefined>,
-): Promise<Judgement | undefined> {
+): Promise<LoadedPolicy | undefined> {
   const record = await database.read(({ records }) => records.get(shelfOf(scope), KEY));
   if (record === undefined) return undefined;
   const inUse = validate(
@@ -91,7 +91,7 @@ export async function policyInUse(
 }
 
 /** Each piece of a task becomes a message, and meets the same code that a real conversation would. */
-async function tryOut(judgement: Judgement, tasks: Task[], room: number): Promise<Trial> {
+async function tryOut(judgement: LoadedPolicy, tasks: Task[], room: number): Promise<Trial> {
   const count = await loadTokenCounter();
   const kept = { fit: [[], []] as number[][], promote: [[], []] as number[][] };
   for (const { pieces, question, facts } of tasks) {
@@ -104,7 +104,7 @@ async function tryOut(judgement: Judgement, tasks: Task[], room: number): Promis
     const said = texts.map((content): ChatMessage => ({ role: "user", content }));
     const asked: ChatMessage = { role: "user", content: question };
     const budget = room * sizeOf(said, count) + sizeOf([asked], count);
-    const spoken = await piecesOf(texts);
+    const spoken = await splitIntoPieces(texts);
     for (const [side, policy] of [judgement, undefined].entries()) {
       const fitted = await fit([...said, asked], budget, { weigh: policy && weighing(policy) });
       const promoted = await worthKeeping(spoken, room, policy);

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { allOf, type Kept, shelfOf } from "../../memory/steering.ts";
+import { listRecords, type SteeringRecords, steeringCollection } from "../../memory/steering.ts";
 import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { name, optional, scope, time } from "../../operations/fields.ts";
@@ -36,7 +36,7 @@ export const rate = operation({
   handle: ({ scope, id, useful }, { services }) =>
     services.database.write(async (writer) => {
       if (!(await writer.get(scope, id))) throw noSuchMemory(scope, id);
-      const shelf = shelfOf(scope, "ratings");
+      const shelf = steeringCollection(scope, "ratings");
       const rating = ((await writer.records.get<number>(shelf, id)) ?? 0) + (useful ? 1 : -1);
       await writer.records.put(shelf, id, rating, [id]);
       return { id, rating };
@@ -115,14 +115,16 @@ export const listReminders = lister("reminders");
 export const removeRule = remover("rules");
 export const removeReminder = remover("reminders");
 
-function lister<Name extends Collection>(collection: Name): Operation<typeof scopeOnly, Kept[Name][]> {
+function lister<Name extends Collection>(
+  collection: Name,
+): Operation<typeof scopeOnly, SteeringRecords[Name][]> {
   return operation({
     name: `${collection}-list`,
     description: `Lists a scope's ${collection}, oldest first.`,
     input: scopeOnly,
     access: "read",
     handle: ({ scope }, { services }) =>
-      services.database.read(({ records }) => allOf(records, scope, collection)),
+      services.database.read(({ records }) => listRecords(records, scope, collection)),
     command: {
       usage: `${collection} list`,
       summary: `list the ${collection}`,
@@ -140,7 +142,11 @@ function remover(collection: Collection): Operation<typeof scopeAndId, { id: str
     input: scopeAndId,
     access: "write",
     async handle({ scope, id }, { services }) {
-      if (await services.database.write(({ records }) => records.delete(shelfOf(scope, collection), id)))
+      if (
+        await services.database.write(({ records }) =>
+          records.delete(steeringCollection(scope, collection), id),
+        )
+      )
         return { id };
       throw new BethinkError(
         "not_found",
@@ -165,10 +171,10 @@ function add<Value extends { id: string }>(
   value: Value,
 ): Promise<Value> {
   return database.write(async ({ records }) => {
-    if ((await allOf(records, scope, collection)).length >= LIMITS.rules) {
+    if ((await listRecords(records, scope, collection)).length >= LIMITS.rules) {
       throw new BethinkError("invalid", `A scope has at most ${LIMITS.rules} ${collection}. Remove some.`);
     }
-    await records.put(shelfOf(scope, collection), value.id, value);
+    await records.put(steeringCollection(scope, collection), value.id, value);
     return value;
   });
 }

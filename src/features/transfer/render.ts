@@ -1,5 +1,5 @@
 import { counted, grouped } from "../../core/text/phrases.ts";
-import { harmless } from "../../display/terminal.ts";
+import { escapeControls } from "../../display/terminal.ts";
 import type { FileReceipt } from "./import-file.ts";
 
 const MOST_LISTED = 10;
@@ -15,7 +15,7 @@ export function leftOutOf({ conflicts, skipped }: FileReceipt): string[] {
 }
 
 export function renderImport({ run, stored, duplicates, conflicts, skipped, scopes }: FileReceipt): string {
-  const counts = Object.entries(scopes).map(([scope, count]) => ({ scope: harmless(scope), count }));
+  const counts = Object.entries(scopes).map(([scope, count]) => ({ scope: escapeControls(scope), count }));
   const read = counts.reduce((sum, { count }) => sum + count, 0);
   const where = counts.length === 1 ? counts[0].scope : counted(counts.length, "scope");
   const parts = [

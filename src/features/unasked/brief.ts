@@ -8,7 +8,7 @@ import { MAY_OUTDATE } from "../../recall/notes/link.ts";
 import { KEPT } from "../../recall/notes/priority.ts";
 import type { Database } from "../../store/database.ts";
 import type { SearchIndex } from "../../store/search.ts";
-import { chronologically, type Excerpt, keyOf, type Limits, lineOf, Room, textOf } from "./excerpts.ts";
+import { chronologically, type Excerpt, keyOf, type Limits, lineOf, TextBudget, textOf } from "./excerpts.ts";
 import { type QuotedNote, quoteNotes } from "./standing.ts";
 
 /** With its frame, a brief of this size is about 700 tokens. */
@@ -29,7 +29,7 @@ const HEADINGS = {
   lessons: "Lessons:",
 };
 
-export interface Briefing extends Limits {
+export interface BriefRequest extends Limits {
   scopes: string[];
   /** The conversation whose own turns are left out. */
   thread?: string;
@@ -44,10 +44,10 @@ export interface Brief {
   ids: string[];
 }
 
-export async function makeBrief(database: Database, briefing: Briefing): Promise<Brief> {
+export async function makeBrief(database: Database, briefing: BriefRequest): Promise<Brief> {
   const { scopes, characters, budget, ids } = briefing;
   const isLimited = characters !== undefined || budget !== undefined;
-  const room = await Room.within(isLimited ? briefing : { characters: MOST_CHARACTERS });
+  const room = await TextBudget.within(isLimited ? briefing : { characters: MOST_CHARACTERS });
   const index = await database.search(scopes, { now: Date.now() });
   const line = (each: Excerpt): string => lineOf(each, { ids, scopes, ownVoice: true });
 
@@ -84,15 +84,19 @@ export async function makeBrief(database: Database, briefing: Briefing): Promise
 }
 
 /** Each pinned memory, newest first, with the user's statements that outdate it. */
-async function pinnedIn(database: Database, index: SearchIndex, briefing: Briefing): Promise<Excerpt[][]> {
+async function pinnedIn(
+  database: Database,
+  index: SearchIndex,
+  briefing: BriefRequest,
+): Promise<Excerpt[][]> {
   const memories: Memory[] = [];
   for (const scope of briefing.scopes) {
     const filter = { now: Date.now(), pinned: true };
     memories.push(...(await database.read((reader) => reader.list(scope, filter, { limit: LIMITS.rules }))));
   }
   if (memories.length === 0) return [];
-  const cards = await index.notes.inMemories(await index.keys(memories.map(({ id }) => id)));
-  const notes = await quoteNotes(database, briefing.scopes, index, cards);
+  const entries = await index.notes.inMemories(await index.keys(memories.map(({ id }) => id)));
+  const notes = await quoteNotes(database, briefing.scopes, index, entries);
   return memories
     .filter((memory) => wasThereAtTheStart(memory, briefing))
     .map((memory) => {
@@ -109,9 +113,13 @@ async function pinnedIn(database: Database, index: SearchIndex, briefing: Briefi
 }
 
 /** The notes that may enter, best first, each with the later one that may outdate it. */
-async function standingIn(database: Database, index: SearchIndex, briefing: Briefing): Promise<Excerpt[][]> {
-  const cards = (await index.notes.byPriority(CONSIDERED)).filter(({ priority }) => priority > 0);
-  const notes = await quoteNotes(database, briefing.scopes, index, cards);
+async function standingIn(
+  database: Database,
+  index: SearchIndex,
+  briefing: BriefRequest,
+): Promise<Excerpt[][]> {
+  const entries = (await index.notes.byPriority(CONSIDERED)).filter(({ priority }) => priority > 0);
+  const notes = await quoteNotes(database, briefing.scopes, index, entries);
   const worth = ({ note, successor }: QuotedNote): number => {
     if (note.priority === KEPT) return KEPT;
     const freshness = 1 / (1 + Math.max(briefing.startedAt - note.time, 0) / AGEING.halfLife);
@@ -134,14 +142,17 @@ function mayEnter({ note: { source, status } }: QuotedNote): boolean {
 }
 
 /** A new version counts at once, as the one that it replaces is gone from the brief. An edited chat message does not. */
-function wasThereAtTheStart({ storedAt, replaces, kind, pinned }: Memory, { startedAt }: Briefing): boolean {
+function wasThereAtTheStart(
+  { storedAt, replaces, kind, pinned }: Memory,
+  { startedAt }: BriefRequest,
+): boolean {
   return (replaces !== null && (pinned || kind !== "message")) || Date.parse(storedAt) <= startedAt;
 }
 
 /** Takes each group that fits, whole or not at all. Words that are there already are not repeated. */
 function takeGroups(
   groups: Excerpt[][],
-  room: Room,
+  room: TextBudget,
   heading: string,
   line: (each: Excerpt) => string,
 ): Excerpt[] {
@@ -156,9 +167,9 @@ function takeGroups(
   return [...taken.values()];
 }
 
-function takeLessons(lessons: Briefing["lessons"], room: Room): Briefing["lessons"] {
+function takeLessons(lessons: BriefRequest["lessons"], room: TextBudget): BriefRequest["lessons"] {
   const least = room.characters * (1 - LESSONS.share);
-  const taken: Briefing["lessons"] = [];
+  const taken: BriefRequest["lessons"] = [];
   for (const lesson of lessons.slice(0, LESSONS.most)) {
     const lines = [...(taken.length === 0 ? [HEADINGS.lessons] : []), lessonLine(lesson)];
     if (room.characters >= least && room.take(lines)) taken.push(lesson);

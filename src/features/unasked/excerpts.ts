@@ -98,7 +98,7 @@ export async function addGlosses(database: Database, excerpts: Excerpt[]): Promi
 }
 
 /** What is left of some limits. */
-export class Room {
+export class TextBudget {
   #characters: number;
   #tokens: number;
   readonly #count: TokenCounter;
@@ -110,8 +110,8 @@ export class Room {
   }
 
   /** The tokenizer is slow to load, so it is used only for a budget in tokens. */
-  static async within({ characters = Infinity, budget }: Omit<Limits, "ids">): Promise<Room> {
-    return new Room(
+  static async within({ characters = Infinity, budget }: Omit<Limits, "ids">): Promise<TextBudget> {
+    return new TextBudget(
       characters,
       budget ?? Infinity,
       budget === undefined ? () => 0 : await loadTokenCounter(),

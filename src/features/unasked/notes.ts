@@ -30,8 +30,8 @@ export async function listNotes(
 ): Promise<Note[]> {
   const index = await database.search([scope], { now: Date.now() });
   // Some of those that are read turn out to be outdated.
-  const cards = await index.notes.byPriority(2 * limit);
-  const wanted = cards.filter(
+  const entries = await index.notes.byPriority(2 * limit);
+  const wanted = entries.filter(
     ({ priority, lasting, status }) => priority > 0 || (all && (lasting >= LIKELY || status === "dropped")),
   );
   const notes = await quoteNotes(database, [scope], index, wanted);
@@ -43,8 +43,8 @@ export async function listNotes(
 
 export async function notesOfMemory(database: Database, scope: string, id: string): Promise<Note[]> {
   const index = await database.search([scope], { now: Date.now() });
-  const cards = await index.notes.inMemories(await index.keys([id]));
-  return (await quoteNotes(database, [scope], index, cards)).map(noteFrom);
+  const entries = await index.notes.inMemories(await index.keys([id]));
+  return (await quoteNotes(database, [scope], index, entries)).map(noteFrom);
 }
 
 export function notesAsMarkdown(notes: Note[]): string {

@@ -14,11 +14,11 @@ const LENGTH = { doubtful: 120, certain: 640 };
  * the `shown` spans, another is quoted only if it holds a keyword that those lack.
  */
 export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | undefined {
-  const { card, candidate, relevance, updated } = hit;
+  const { entry, candidate, relevance, updated } = hit;
   const matched = new Set(termsOf(hit.matched().join(" ")));
   const notes = [...updated.map(({ successor }) => successor), ...candidate.notes];
-  const sentences = splitStatements(text.slice(card.start, card.end)).map(({ start, end }) => {
-    const span = { start: card.start + start, end: card.start + end };
+  const sentences = splitStatements(text.slice(entry.start, entry.end)).map(({ start, end }) => {
+    const span = { start: entry.start + start, end: entry.start + end };
     const words = new Set(termsOf(text.slice(span.start, span.end)).filter((term) => matched.has(term)));
     const place = notes.findIndex((note) => overlap(note, span));
     const asNote = place < 0 ? 0 : notes[place].lasting * (place === 0 ? 1.2 : 0.6);

@@ -18,8 +18,8 @@ import {
   keyOf,
   type Limits,
   lineOf,
-  Room,
   shownSpans,
+  TextBudget,
   textOf,
 } from "./excerpts.ts";
 import { queriesFor, type Turn } from "./queries.ts";
@@ -74,7 +74,7 @@ export async function findRelevant(services: SearchServices, prompt: Prompt): Pr
   const { groups, notices } = await findGroups(services, prompt, steering);
   await addGlosses(services.database, groups.flat());
 
-  const room = await Room.within(prompt);
+  const room = await TextBudget.within(prompt);
   const taken: Finding[] = [];
   for (const group of groups) {
     const fresh = group.filter((each) => !taken.some((other) => isRepeat(each, other)));
@@ -139,8 +139,8 @@ async function findGroups(
     const least = prompt.minRelevance ?? barFor(found.need, found.hits);
     for (const hit of found.hits.filter((each) => found.isOnlyAboutTime || !onlyAsks(each))) {
       hit.relevance *= weight;
-      if (hit.relevance >= least && hit.relevance > (hits.get(hit.card.passage)?.relevance ?? -1))
-        hits.set(hit.card.passage, hit);
+      if (hit.relevance >= least && hit.relevance > (hits.get(hit.entry.passage)?.relevance ?? -1))
+        hits.set(hit.entry.passage, hit);
     }
   }
   const best = [...hits.values()]
@@ -157,13 +157,13 @@ function barFor(need: number, hits: Hit[]): number {
 async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promise<Finding[][]> {
   const memories = await index.memories(
     hits
-      .flatMap(({ card, updates }) => [card, ...updates.map(({ card }) => card)])
+      .flatMap(({ entry, updates }) => [entry, ...updates.map(({ entry }) => entry)])
       .map(({ memory }) => memory),
   );
   const isShown = ({ memory, span }: Excerpt): boolean =>
     prompt.isInContext(memory) || shownSpans(prompt.except, memory).some((shown) => overlap(shown, span));
   return hits.flatMap((hit) => {
-    const memory = memories.get(hit.card.memory);
+    const memory = memories.get(hit.entry.memory);
     const span =
       memory && tellsSomething(memory, prompt) && spanToQuote(hit, memory, shownSpans(prompt.except, memory));
     if (!memory || !span) return [];
@@ -191,8 +191,8 @@ async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promis
 }
 
 /** An earlier question tells the model nothing, unless the prompt asks what was talked about. */
-function onlyAsks({ card, candidate }: Hit): boolean {
-  return has(card, "onlyAsks") && !candidate.notes.some(({ lasting }) => lasting >= 0.3);
+function onlyAsks({ entry, candidate }: Hit): boolean {
+  return has(entry, "onlyAsks") && !candidate.notes.some(({ lasting }) => lasting >= 0.3);
 }
 
 /** A greeting tells the model nothing, and neither does what it can see already. */

@@ -1,16 +1,16 @@
 /** The notes of some scopes, each with its text and with what may outdate it. */
 import type { Memory } from "../../core/memory.ts";
 import { steeringOf } from "../../memory/steering.ts";
-import { successionsOf } from "../../recall/note-matches.ts";
+import { findSuccessors } from "../../recall/note-matches.ts";
 import { OUTDATES } from "../../recall/notes/link.ts";
 import { isHidden } from "../../recall/steering.ts";
 import type { Database } from "../../store/database.ts";
-import type { NoteCard } from "../../store/notes.ts";
+import type { NoteEntry } from "../../store/notes.ts";
 import type { SearchIndex } from "../../store/search.ts";
 import { addGlosses, type Excerpt, textOf } from "./excerpts.ts";
 
 export interface QuotedNote extends Excerpt {
-  note: NoteCard;
+  note: NoteEntry;
   /** The later note that most probably outdates it. */
   successor?: QuotedNote & { probability: number };
 }
@@ -20,13 +20,13 @@ export async function quoteNotes(
   database: Database,
   scopes: string[],
   index: SearchIndex,
-  notes: NoteCard[],
+  notes: NoteEntry[],
 ): Promise<QuotedNote[]> {
-  const successions = await successionsOf(index, notes, OUTDATES);
+  const successions = await findSuccessors(index, notes, OUTDATES);
   const all = [...notes, ...[...successions.values()].map(({ successor }) => successor)];
   const memories = await index.memories(all.map(({ memory }) => memory));
   const { rules } = await steeringOf(database, scopes);
-  const quote = (note: NoteCard): QuotedNote | undefined => {
+  const quote = (note: NoteEntry): QuotedNote | undefined => {
     const memory: Memory | undefined = memories.get(note.memory);
     const quoted = memory && {
       note,

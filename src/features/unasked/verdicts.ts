@@ -2,7 +2,7 @@
 import { BethinkError, noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Memory } from "../../core/memory.ts";
-import { noteShelf, type Quote, saveLink, type Verdict } from "../../memory/notes/records.ts";
+import { noteCollection, type Quote, saveLink, type Verdict } from "../../memory/notes/records.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { type Note, notesOfMemory } from "./notes.ts";
 
@@ -24,7 +24,7 @@ export async function judgeNotes(
   const dropsAll = status === "dropped" && target.quote === undefined;
   const verdicts: Verdict[] = dropsAll ? [{ status }] : quotes.map(({ text }) => ({ text, status }));
   await services.database.write(async ({ records, backlog }) => {
-    const shelf = noteShelf(scope, "note-verdicts");
+    const shelf = noteCollection(scope, "note-verdicts");
     const earlier = (await records.get<Verdict[]>(shelf, memory.id)) ?? [];
     const untouched = earlier.filter(
       ({ text }) => !dropsAll && !verdicts.some((verdict) => verdict.text === text),

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { harmless } from "../../display/terminal.ts";
+import { escapeControls } from "../../display/terminal.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { name, optional } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
@@ -39,7 +39,7 @@ export const verify = operation({
       const verifications = await callOwn({ claims });
       notify(...new Set(verifications.flatMap(({ notices }) => notices)));
       if (flags.json)
-        for (const each of verifications) process.stdout.write(`${harmless(JSON.stringify(each))}\n`);
+        for (const each of verifications) process.stdout.write(`${escapeControls(JSON.stringify(each))}\n`);
       else
         await print(
           verifications.map((each, place) => ({ ...each, claim: claims[place].claim })),

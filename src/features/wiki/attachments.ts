@@ -22,11 +22,11 @@ export function detach(database: Database, scope: string, root: string): Promise
   });
 }
 
-export async function vaultsOf(database: Database, scope: string): Promise<string[]> {
+export async function listVaults(database: Database, scope: string): Promise<string[]> {
   return (await database.read(({ records }) => records.get<string[]>(SHELF, scope))) ?? [];
 }
 
-export async function scopesOf(database: Database, root: string): Promise<string[]> {
+export async function listAttachedScopes(database: Database, root: string): Promise<string[]> {
   const all = await database.read(({ records }) => records.list<string[]>(SHELF));
   return all.filter(({ value }) => value.includes(root)).map(({ key }) => key);
 }

@@ -1,22 +1,22 @@
 /** What the operations use of the wiki. */
-export { attach, detach, vaultsOf } from "./attachments.ts";
+export { attach, detach, listVaults } from "./attachments.ts";
 export { compile } from "./compile/compile.ts";
 export { estimate } from "./compile/estimate.ts";
 export { abandon, keptDraft } from "./compile/kept.ts";
 export { purge } from "./history/purge.ts";
 export { removeForgotten, removeSource } from "./history/remove.ts";
 export { undo } from "./history/undo.ts";
-export { dropIndex, refreshIndex, shelfOf } from "./reading/indexing.ts";
+export { dropIndex, indexCollection, refreshIndex } from "./reading/indexing.ts";
 export { lint } from "./reading/lint.ts";
 export { citedSentences, getPage, linkGraph, listPages, pageNamed } from "./reading/pages.ts";
 export { pagesBehind, passagesOnly, searchPages } from "./reading/search.ts";
-export { listHeld, listSources, showHeld, statusOf } from "./reading/status.ts";
+export { listHeld, listSources, readStatus, showHeld } from "./reading/status.ts";
 export { addSources } from "./sources/add.ts";
 export { clearControls, controlsOf, setControl } from "./vault/controls.ts";
 export { listInbox, resolveNote } from "./vault/inbox.ts";
 export { initVault } from "./vault/init.ts";
 export { WIKI } from "./vault/layout.ts";
 export { isVault, vaultId } from "./vault/vault.ts";
-export { openWiki, type Wiki } from "./wiki.ts";
+export { type OpenedWiki, openWiki } from "./wiki.ts";
 export { modelWriter } from "./writers/model.ts";
 export { quotingWriter } from "./writers/quoting.ts";

@@ -4,7 +4,7 @@ import { counted, excerpt, grouped } from "../../core/text/phrases.ts";
 import type { Wrap } from "../../display/terminal.ts";
 import { INDENT, paint, renderFields, renderTable } from "../../display/terminal.ts";
 import { describeUsage } from "../../display/wording.ts";
-import type { Outcome } from "./compile/batch.ts";
+import type { BatchResult } from "./compile/batch.ts";
 import type { Compiled } from "./compile/compile.ts";
 import type { Finding } from "./gates/finding.ts";
 import type * as wiki from "./index.ts";
@@ -37,7 +37,7 @@ export function renderCompiled({ batches, refused, usage, notices }: Compiled, w
   return wrap(lines.join("\n"));
 }
 
-function describeOutcome({ batch, status, sources, pages, sentences, reason }: Outcome): string {
+function describeOutcome({ batch, status, sources, pages, sentences, reason }: BatchResult): string {
   const names = paint("bold", sources.join(", "));
   if (status === "failed") return `${paint("red", "Failed")} ${names}, still pending. ${reason}`;
   if (status === "held")

@@ -1,10 +1,10 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { MemoryServices } from "../../memory/services.ts";
-import { attach, scopesOf, vaultsOf } from "./attachments.ts";
+import { attach, listAttachedScopes, listVaults } from "./attachments.ts";
 import { Vault } from "./vault/vault.ts";
 
 /** A vault, as one scope has it. */
-export interface Wiki {
+export interface OpenedWiki {
   vault: Vault;
   services: MemoryServices;
   scope: string;
@@ -13,15 +13,19 @@ export interface Wiki {
 }
 
 /** With no folder, the vault that was last attached to the scope. A folder that is attached to none is attached now. */
-export async function openWiki(services: MemoryServices, scope: string, folder?: string): Promise<Wiki> {
+export async function openWiki(
+  services: MemoryServices,
+  scope: string,
+  folder?: string,
+): Promise<OpenedWiki> {
   const { database } = services;
-  const root = folder ?? (await vaultsOf(database, scope)).at(0);
+  const root = folder ?? (await listVaults(database, scope)).at(0);
   if (root === undefined) {
     const problem = `The scope ${JSON.stringify(scope)} has no wiki.`;
     throw new BethinkError("not_found", `${problem} Make one with \`bethink wiki init --vault DIR\`.`);
   }
   const vault = new Vault(root);
-  const scopes = await scopesOf(database, vault.root);
+  const scopes = await listAttachedScopes(database, vault.root);
   if (scopes.length === 0) {
     await attach(database, scope, vault.root);
     scopes.push(scope);

@@ -33,7 +33,7 @@ export interface Reading {
   notice?: string;
 }
 
-export type Reader = (bytes: Uint8Array, from: Origin) => Reading | Promise<Reading>;
+export type DocumentReader = (bytes: Uint8Array, from: Origin) => Reading | Promise<Reading>;
 
 export function refusal(from: Origin, problem: string, cause?: unknown): BethinkError {
   return new BethinkError("invalid", `${from.name} ${problem}`, { cause });

@@ -1,14 +1,14 @@
 import { extname, parse } from "node:path";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { type Document, type DocumentFormat, type Origin, type Reader, refusal } from "./document.ts";
+import { type Document, type DocumentFormat, type DocumentReader, type Origin, refusal } from "./document.ts";
 
 export type { Document, DocumentFormat, Mark } from "./document.ts";
 
 interface Format {
   extensions: string[];
   mediaTypes: string[];
-  load(): Promise<{ read: Reader }>;
+  load(): Promise<{ read: DocumentReader }>;
 }
 
 const FORMATS: Record<DocumentFormat, Format> = {
@@ -57,10 +57,10 @@ export async function readDocument(bytes: Uint8Array, from: Origin): Promise<Doc
 }
 
 async function readOrRefuse(
-  read: Reader,
+  read: DocumentReader,
   bytes: Uint8Array,
   from: Origin,
-): Promise<Awaited<ReturnType<Reader>>> {
+): Promise<Awaited<ReturnType<DocumentReader>>> {
   try {
     return await read(bytes, from);
   } catch (cause) {

@@ -1,12 +1,12 @@
 import { BethinkError } from "../../core/errors.ts";
-import type { Found } from "./entry.ts";
+import type { RawMessage } from "./entry.ts";
 
 export type DateOrder = "day-first" | "month-first";
 
 const YEAR_LAST = /^\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b/;
 
 /** Spreadsheets write 03/04/2026, and only the person can say which day that is. Throws if nobody has. */
-export function withYearFirst(message: Found, order: DateOrder | undefined): Found {
+export function withYearFirst(message: RawMessage, order: DateOrder | undefined): RawMessage {
   const dates = ["at", "expires"].flatMap((field) => {
     const date = message[field];
     if (typeof date !== "string" || !YEAR_LAST.test(date)) return [];

@@ -1,12 +1,12 @@
 /** A message as a reader found it. Its fields are checked later, so they may be anything. */
-export type Found = Record<string, unknown>;
+export type RawMessage = Record<string, unknown>;
 
 /** Whose a message is, where its file says: a scope's name, or the folder that a coding agent worked in. */
 export type Owner = { scope: string } | { folder: string };
 
 /** What became of one record of a file. `place` is how a person finds it: "chat.csv line 7". */
 export type Entry = { place: string } & (
-  | { message: Found; owner?: Owner }
+  | { message: RawMessage; owner?: Owner }
   /** It holds nothing to remember. */
   | { skip: string }
   /** It is broken. */

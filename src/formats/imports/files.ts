@@ -10,7 +10,7 @@ const HARMLESS_BYTES = 10 * 2 ** 20;
 const IGNORED = /^(\.|node_modules$|__MACOSX$)/;
 
 /** A file on disk or in an archive. */
-export interface Member {
+export interface ImportedFile {
   /** As messages call it. */
   name: string;
   /** The same wherever the import is run from. */
@@ -22,7 +22,7 @@ export interface Member {
 /** Calls `use` with the files of a folder, of a zip archive, or with the one file. */
 export async function* withMembers<Result>(
   path: string,
-  use: (members: Member[], isCollection: boolean) => AsyncIterable<Result>,
+  use: (members: ImportedFile[], isCollection: boolean) => AsyncIterable<Result>,
 ): AsyncGenerator<Result> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) throw new BethinkError("not_found", `Cannot read ${path}: there is no such file or folder.`);
@@ -49,7 +49,7 @@ function filesIn(folder: string): string[] {
     .sort();
 }
 
-function onDisk(path: string): Member {
+function onDisk(path: string): ImportedFile {
   return {
     name: path,
     id: resolve(path),
@@ -93,7 +93,7 @@ async function openZip(path: string): Promise<{ zip: ZipFile; entries: ZipEntry[
   return { zip, entries: entries.filter(isWanted).sort((a, b) => (a.fileName < b.fileName ? -1 : 1)) };
 }
 
-function inZip(zip: ZipFile, entry: ZipEntry, path: string): Member {
+function inZip(zip: ZipFile, entry: ZipEntry, path: string): ImportedFile {
   return {
     name: `${basename(path)}/${entry.fileName}`,
     id: join(resolve(path), entry.fileName),

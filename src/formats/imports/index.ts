@@ -3,8 +3,8 @@ import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decodeText, parseJson, readWhole } from "../json.ts";
 import type { Entry, Item } from "./entry.ts";
-import { type Member, withMembers } from "./files.ts";
-import { entriesOf, type Origin } from "./recognise.ts";
+import { type ImportedFile, withMembers } from "./files.ts";
+import { type Origin, readEntries } from "./recognise.ts";
 
 const HEAD_BYTES = 32 * 1024;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
@@ -31,7 +31,7 @@ export function readImportStream(
 }
 
 /** One file that cannot be read does not stop the others. */
-async function* readAll(members: Member[]): AsyncGenerator<Entry> {
+async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
   const chats = members.filter(({ name }) => CONVERSATIONS.test(basename(name)));
   const origins = new Map<string, Origin>();
   for (const member of chats.length > 0 ? chats : members) {
@@ -55,18 +55,18 @@ async function* readAll(members: Member[]): AsyncGenerator<Entry> {
 }
 
 /** A ChatGPT export names its user in a file beside the conversations. */
-async function originIn(folder: string, members: Member[]): Promise<Origin> {
+async function originIn(folder: string, members: ImportedFile[]): Promise<Origin> {
   const user = members.find(({ name }) => basename(name) === "user.json" && dirname(name) === folder);
   const [read] = await Promise.allSettled([user && jsonIn(user)]);
   const id = read.status === "fulfilled" ? (read.value as { id?: unknown } | undefined)?.id : undefined;
   return typeof id === "string" ? { account: id } : {};
 }
 
-async function jsonIn({ name, bytes }: Member): Promise<unknown> {
+async function jsonIn({ name, bytes }: ImportedFile): Promise<unknown> {
   return parseJson(decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name), name);
 }
 
-async function* readOne(member: Member, origin: Origin): AsyncGenerator<Entry | Verbatim> {
+async function* readOne(member: ImportedFile, origin: Origin): AsyncGenerator<Entry | Verbatim> {
   const { name } = member;
   if (NOTE.test(name)) return yield await noteOf(member);
   const { head, bytes } = await withHead(member.bytes());
@@ -83,7 +83,7 @@ async function* readOne(member: Member, origin: Origin): AsyncGenerator<Entry | 
       : (await import("./table-items.ts")).tableItems(bytes, name, head);
   yield* /^\s*\{[^\n]*"type": ?"bethink-export"/.test(head)
     ? verbatim(items)
-    : entriesOf(items, name, origin);
+    : readEntries(items, name, origin);
 }
 
 async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {
@@ -94,7 +94,7 @@ async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {
 }
 
 /** A note is one memory, and importing it after an edit makes a new version. */
-async function noteOf({ name, id, modified, bytes }: Member): Promise<Entry> {
+async function noteOf({ name, id, modified, bytes }: ImportedFile): Promise<Entry> {
   const text = decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name).replace(
     /\r\n?/g,
     "\n",

@@ -1,4 +1,4 @@
-import { type Entry, type Fields, type Found, isFields, textIn, timeIn } from "./entry.ts";
+import { type Entry, type Fields, isFields, type RawMessage, textIn, timeIn } from "./entry.ts";
 
 /** What people call each field, best first, in lower case and without separators. */
 const NAMES = {
@@ -54,7 +54,7 @@ export function plainEntries(row: Fields, place: string): Entry[] {
     take(["time"]);
   const own =
     given.metadata === undefined || isFields(given.metadata) ? given.metadata : { metadata: given.metadata };
-  const message: Found = {
+  const message: RawMessage = {
     ...given,
     text: text === null || Array.isArray(text) ? textIn(text) : text,
     speaker: isFields(given.speaker) ? (given.speaker.name ?? given.speaker.role) : given.speaker,

@@ -14,7 +14,7 @@ export interface Origin {
 }
 
 /** Each record is recognised by its own shape, so neither a file's name nor its wrapping matters. */
-export async function* entriesOf(
+export async function* readEntries(
   items: AsyncIterable<Item>,
   file: string,
   origin: Origin,

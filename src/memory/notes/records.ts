@@ -4,7 +4,7 @@
  */
 import { fingerprint } from "../../core/digest.ts";
 import type { Writer } from "../../store/database.ts";
-import type { Records, Shelf } from "../../store/records.ts";
+import type { RecordCollection, Records } from "../../store/records.ts";
 
 /** A note, by its memory's id and its words. Unlike offsets, the words still fit a later version of the memory. */
 export interface Quote {
@@ -51,7 +51,7 @@ export function isNoteCollection(collection: string): boolean {
   return collection.startsWith("note-");
 }
 
-export function noteShelf(scope: string, collection: NoteCollection): Shelf {
+export function noteCollection(scope: string, collection: NoteCollection): RecordCollection {
   return { scope, collection };
 }
 
@@ -63,7 +63,7 @@ export async function readNoteRecords<Name extends NoteCollection>(
   ids: string[],
 ): Promise<Map<string, NoteRecords[Name]>> {
   const found =
-    ids.length > 0 ? await records.list<NoteRecords[Name]>(noteShelf(scope, collection), ids) : [];
+    ids.length > 0 ? await records.list<NoteRecords[Name]>(noteCollection(scope, collection), ids) : [];
   return new Map(found.map(({ key, value }) => [key, value]));
 }
 
@@ -74,7 +74,7 @@ export async function saveLink(
   link: StatedLink,
   { unlessStated = false } = {},
 ): Promise<void> {
-  const [shelf, key] = [noteShelf(scope, "note-links"), fingerprint([link.older, link.newer])];
+  const [shelf, key] = [noteCollection(scope, "note-links"), fingerprint([link.older, link.newer])];
   if (unlessStated && (await records.get(shelf, key))) return;
   const ids = [link.older.id, link.newer.id];
   await records.put(shelf, key, link, ids);

@@ -16,13 +16,13 @@ import type { Database, Reader } from "../../store/database.ts";
 import type { FoundNote, NewNote } from "../../store/notes.ts";
 import type { SearchIndex } from "../../store/search.ts";
 import { Authors, mayHaveNotes } from "./authors.ts";
-import { type ModelNote, noteShelf, readNoteRecords, type StatedLink, type Verdict } from "./records.ts";
+import { type ModelNote, noteCollection, readNoteRecords, type StatedLink, type Verdict } from "./records.ts";
 
 /** How many later notes are linked again when an older one arrives after them. */
 const LATER_NEIGHBOURS = 12;
 
 interface Job {
-  entry: BacklogEntry;
+  item: BacklogEntry;
   utterance: Utterance;
   verdicts: Verdict[];
   choices: ModelNote[] | undefined;
@@ -32,14 +32,14 @@ interface Job {
 export async function refreshNotes(
   database: Database,
   scope: string,
-  entries: BacklogEntry[],
+  items: BacklogEntry[],
   classifiers: Classifiers,
 ): Promise<boolean> {
-  const jobs = await database.read((reader) => readJobs(reader, scope, entries));
+  const jobs = await database.read((reader) => readJobs(reader, scope, items));
   const index = await database.search([scope], { now: Date.now() });
   const candidates = jobs.map(({ utterance }) => candidatesIn(utterance, classifiers));
   const wanted = candidates.flat().flatMap(({ toEmbed }) => toEmbed ?? []);
-  const vectors = await vectorsFor(wanted, entries, index, classifiers).catch(() => undefined);
+  const vectors = await vectorsFor(wanted, items, index, classifiers).catch(() => undefined);
   if (!vectors) return false;
   const notes = jobs.map((job, place) =>
     notesFrom(job.utterance, candidates[place], vectors, classifiers).map((note) => withStatus(note, job)),
@@ -47,21 +47,21 @@ export async function refreshNotes(
   const toRelink = await affectedBy(jobs, notes, index);
 
   await database.write(async ({ backlog, notes: writer }) => {
-    for (const [place, { entry }] of jobs.entries()) {
-      if (!(await backlog.finish(entry.entry))) continue;
-      await writer.replace(entry.key, notes[place]);
-      if (notes[place].length > 0) await backlog.add(scope, "links", [entry.key]);
+    for (const [place, { item }] of jobs.entries()) {
+      if (!(await backlog.finish(item.entry))) continue;
+      await writer.replace(item.key, notes[place]);
+      if (notes[place].length > 0) await backlog.add(scope, "links", [item.key]);
       if (!classifiers.vectors && candidates[place].length > 0)
-        await backlog.add(scope, "notes-by-meaning", [entry.key]);
+        await backlog.add(scope, "notes-by-meaning", [item.key]);
     }
     await backlog.add(scope, "links", toRelink);
   });
   return true;
 }
 
-async function readJobs(reader: Reader, scope: string, entries: BacklogEntry[]): Promise<Job[]> {
+async function readJobs(reader: Reader, scope: string, items: BacklogEntry[]): Promise<Job[]> {
   const versions: string[][] = [];
-  for (const { memory } of entries) {
+  for (const { memory } of items) {
     versions.push(
       memory.replaces ? (await reader.versions(scope, memory.id)).map(({ id }) => id) : [memory.id],
     );
@@ -70,12 +70,12 @@ async function readJobs(reader: Reader, scope: string, entries: BacklogEntry[]):
   const byAgent = await readNoteRecords(reader.records, scope, "note-authors", versions.flat());
   const verdictsById = await readNoteRecords(reader.records, scope, "note-verdicts", versions.flat());
   const choicesById = await readNoteRecords(reader.records, scope, "note-choices", versions.flat());
-  const linked = (await reader.records.list<StatedLink>(noteShelf(scope, "note-links")))
+  const linked = (await reader.records.list<StatedLink>(noteCollection(scope, "note-links")))
     .filter(({ value }) => value.holds)
     .flatMap(({ value }) => [value.older, value.newer]);
   const jobs: Job[] = [];
-  for (const [place, entry] of entries.entries()) {
-    const { memory } = entry;
+  for (const [place, item] of items.entries()) {
+    const { memory } = item;
     const verdicts = versions[place].flatMap((id) => verdictsById.get(id) ?? []);
     const choices = choicesById.get(memory.id);
     const quotes = [
@@ -87,14 +87,14 @@ async function readJobs(reader: Reader, scope: string, entries: BacklogEntry[]):
       memory,
       // A new version of what an agent saved, as pinning makes, may still be in the agent's words.
       ...(await authors.of(
-        entry,
+        item,
         versions[place].some((id) => byAgent.has(id)),
       )),
       foreign: (await detectLanguages(memory.text)).length > 0,
       chosen: disjoint(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
-      onlyChosen: choices !== undefined || !mayHaveNotes(entry),
+      onlyChosen: choices !== undefined || !mayHaveNotes(item),
     };
-    jobs.push({ entry, utterance, verdicts, choices });
+    jobs.push({ item, utterance, verdicts, choices });
   }
   return jobs;
 }
@@ -112,18 +112,21 @@ function disjoint(spans: Span[]): Span[] {
 /** By text. A sentence that is a whole passage has a vector already, and is not embedded again. */
 async function vectorsFor(
   texts: string[],
-  entries: BacklogEntry[],
+  items: BacklogEntry[],
   index: SearchIndex,
   { vectors }: Classifiers,
 ): Promise<Map<string, Float32Array>> {
   const found = new Map<string, Float32Array>();
   if (!vectors || texts.length === 0) return found;
   const wanted = new Set(texts);
-  const memories = new Map(entries.map(({ key, memory }) => [key, memory]));
-  const passages = (await index.cardsOfMemories([...memories.keys()]))
-    .map((card) => ({ card, text: textToEmbed(memories.get(card.memory) as BacklogEntry["memory"], card) }))
+  const memories = new Map(items.map(({ key, memory }) => [key, memory]));
+  const passages = (await index.entriesOfMemories([...memories.keys()]))
+    .map((entry) => ({
+      entry,
+      text: textToEmbed(memories.get(entry.memory) as BacklogEntry["memory"], entry),
+    }))
     .filter(({ text }) => wanted.has(text));
-  const stored = await index.vectors(passages.map(({ card }) => card.passage));
+  const stored = await index.vectors(passages.map(({ entry }) => entry.passage));
   for (const [place, vector] of stored.entries()) if (vector) found.set(passages[place].text, vector);
   const missing = [...wanted].filter((text) => !found.has(text));
   const made = missing.length > 0 ? await vectors.embedder.embed(missing, { purpose: "passage" }) : [];
@@ -131,7 +134,7 @@ async function vectorsFor(
   return found;
 }
 
-function withStatus(note: FoundNote, { entry: { memory }, verdicts, choices }: Job): NewNote {
+function withStatus(note: FoundNote, { item: { memory }, verdicts, choices }: Job): NewNote {
   const isOn = ({ text }: { text?: string }): boolean => {
     const span = text === undefined ? note : spanOf(text, memory.text);
     return span !== undefined && overlap(span, note);
@@ -147,19 +150,19 @@ function withStatus(note: FoundNote, { entry: { memory }, verdicts, choices }: J
  * notes that were said after these but stored before them.
  */
 async function affectedBy(jobs: Job[], notes: NewNote[][], index: SearchIndex): Promise<number[]> {
-  const own = new Set(jobs.map(({ entry }) => entry.key));
-  const cards = await index.cardsOfMemories([...own]);
+  const own = new Set(jobs.map(({ item }) => item.key));
+  const entries = await index.entriesOfMemories([...own]);
   const adjacent = (
     await index.around(
-      cards.map(({ passage }) => passage),
+      entries.map(({ passage }) => passage),
       1,
     )
   ).map(({ memory }) => memory);
   const affected = (await index.notes.inMemories(adjacent.filter((key) => !own.has(key)))).map(
     ({ memory }) => memory,
   );
-  for (const [place, { entry }] of jobs.entries()) {
-    const said = { memory: entry.key, time: Date.parse(entry.memory.at) };
+  for (const [place, { item }] of jobs.entries()) {
+    const said = { memory: item.key, time: Date.parse(item.memory.at) };
     for (const { vector } of notes[place]) {
       const near = await (vector
         ? index.notes.nearestAround(undefined, vector, LATER_NEIGHBOURS)

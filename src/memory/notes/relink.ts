@@ -8,9 +8,9 @@ import { overlap } from "../../recall/notes/find.ts";
 import { linkCandidates, mayChangeSomething, scoreLinks } from "../../recall/notes/link.ts";
 import type { BacklogEntry } from "../../store/backlog.ts";
 import type { Database } from "../../store/database.ts";
-import type { NoteCard, NoteLink } from "../../store/notes.ts";
+import type { NoteEntry, NoteLink } from "../../store/notes.ts";
 import type { SearchIndex } from "../../store/search.ts";
-import { noteShelf, type Quote, readNoteRecords, type StatedLink } from "./records.ts";
+import { noteCollection, type Quote, readNoteRecords, type StatedLink } from "./records.ts";
 import { spanOf } from "./refresh.ts";
 
 export async function refreshLinks(
@@ -60,7 +60,7 @@ async function statedLinks(
   entries: BacklogEntry[],
   index: SearchIndex,
 ): Promise<NoteLink[]> {
-  const notesAt = async ({ id, text }: Quote): Promise<NoteCard[]> => {
+  const notesAt = async ({ id, text }: Quote): Promise<NoteEntry[]> => {
     const current = (await database.read((reader) => reader.versions(scope, id))).at(-1);
     const span = current && spanOf(text, current.text);
     if (!span) return [];
@@ -69,7 +69,7 @@ async function statedLinks(
     );
   };
   const records = await database.read(({ records }) =>
-    records.list<StatedLink>(noteShelf(scope, "note-links")),
+    records.list<StatedLink>(noteCollection(scope, "note-links")),
   );
   const links: NoteLink[] = [];
   for (const { value } of records) {

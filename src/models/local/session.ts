@@ -15,7 +15,7 @@ export interface Output {
   shape: readonly number[];
 }
 
-export interface Session {
+export interface ModelRunner {
   runtime: Runtime;
   /** The graph's first output for one text. */
   run(tokens: Tokens): Promise<Output>;
@@ -25,8 +25,9 @@ export interface Session {
 export async function openSession(
   graph: Uint8Array,
   { forceWasm, shortLived }: ModelSource,
-): Promise<Session> {
-  const onWasm = async (): Promise<Session> => createSession(await importWasm(), "wasm", graph, shortLived);
+): Promise<ModelRunner> {
+  const onWasm = async (): Promise<ModelRunner> =>
+    createSession(await importWasm(), "wasm", graph, shortLived);
   const native = forceWasm ? undefined : loadNative().onnx;
   return native ? createSession(native, "native", graph, shortLived).catch(onWasm) : onWasm();
 }
@@ -36,7 +37,7 @@ async function createSession(
   runtime: Runtime,
   graph: Uint8Array,
   shortLived?: boolean,
-): Promise<Session> {
+): Promise<ModelRunner> {
   const session = await onnx.InferenceSession.create(graph, {
     intraOpNumThreads: THREADS,
     // Optimising the graph is half of the time that loading takes.

@@ -1,7 +1,7 @@
 import { keywordsOf } from "../../core/text/analyse.ts";
-import type { NoteCard } from "../../store/notes.ts";
+import type { NoteEntry } from "../../store/notes.ts";
 import { unit } from "../../store/quantise.ts";
-import type { Card, SearchIndex } from "../../store/search.ts";
+import type { IndexEntry, SearchIndex } from "../../store/search.ts";
 
 /** What the turn before a note counts for, beside its own message and the reply. */
 const TURN_BEFORE = 0.5;
@@ -10,8 +10,8 @@ const SOMEONE_ELSE =
 const NUMBER = /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|once|twice|half)\b/i;
 
 /** A note with the turns around it, which often name the subject that it leaves out. */
-export interface NoteContext extends Pick<Card, "speaker" | "thread" | "position"> {
-  note: NoteCard;
+export interface NoteContext extends Pick<IndexEntry, "speaker" | "thread" | "position"> {
+  note: NoteEntry;
   /** The id of its memory. */
   id: string;
   text: string;
@@ -39,37 +39,40 @@ export class NoteContexts {
   }
 
   /** In order, leaving out a note whose memory has been erased. */
-  async of(notes: NoteCard[]): Promise<NoteContext[]> {
+  async of(notes: NoteEntry[]): Promise<NoteContext[]> {
     const unknown = notes.filter(({ note }) => !this.#known.has(note));
     if (unknown.length > 0) await this.#read(unknown);
     return notes.flatMap(({ note }) => this.#known.get(note) ?? []);
   }
 
-  async #read(notes: NoteCard[]): Promise<void> {
+  async #read(notes: NoteEntry[]): Promise<void> {
     const index = this.#index;
-    const own = await index.cards(notes.map(({ passage }) => passage));
-    const cards = [
+    const own = await index.entries(notes.map(({ passage }) => passage));
+    const entries = [
       ...own,
       ...(await index.around(
         own.map(({ passage }) => passage),
         1,
       )),
     ];
-    const memories = await index.memories(cards.map(({ memory }) => memory));
+    const memories = await index.memories(entries.map(({ memory }) => memory));
     const noteVectors = await index.notes.vectors(notes.map(({ note }) => note));
     const passageVectors = noteVectors.some(Boolean)
-      ? await index.vectors(cards.map(({ passage }) => passage))
+      ? await index.vectors(entries.map(({ passage }) => passage))
       : [];
     const turns = new Map(
-      cards.map((card, place) => {
-        const text = memories.get(card.memory)?.text.slice(card.start, card.end) ?? "";
-        return [`${card.thread} ${card.position}`, { text, vector: passageVectors[place] }];
+      entries.map((entry, place) => {
+        const text = memories.get(entry.memory)?.text.slice(entry.start, entry.end) ?? "";
+        return [`${entry.thread} ${entry.position}`, { text, vector: passageVectors[place] }];
       }),
     );
     for (const [place, note] of notes.entries()) {
-      const [card, memory] = [own.find(({ passage }) => passage === note.passage), memories.get(note.memory)];
-      if (!card || !memory) continue;
-      const { speaker, thread, position } = card;
+      const [entry, memory] = [
+        own.find(({ passage }) => passage === note.passage),
+        memories.get(note.memory),
+      ];
+      if (!entry || !memory) continue;
+      const { speaker, thread, position } = entry;
       const [before, message, reply] = [-1, 0, 1].map((step) => turns.get(`${thread} ${position + step}`));
       const text = memory.text.slice(note.start, note.end);
       const vector = noteVectors[place];

@@ -1,5 +1,5 @@
 /** Finds the earlier notes that a note may outdate, and says how likely each is. */
-import type { NoteCard, NoteLink } from "../../store/notes.ts";
+import type { NoteEntry, NoteLink } from "../../store/notes.ts";
 import type { SearchIndex } from "../../store/search.ts";
 import type { CosineRange } from "../cosine-scale.ts";
 import { best, bm25, sum } from "../keywords.ts";
@@ -29,7 +29,11 @@ export interface LinkCandidate {
   features: number[];
 }
 
-export function scoreLinks(newer: NoteCard, candidates: LinkCandidate[], network: PackedNetwork): NoteLink[] {
+export function scoreLinks(
+  newer: NoteEntry,
+  candidates: LinkCandidate[],
+  network: PackedNetwork,
+): NoteLink[] {
   return candidates
     .map(({ older, features }) => ({
       older: older.note.note,
@@ -42,20 +46,26 @@ export function scoreLinks(newer: NoteCard, candidates: LinkCandidate[], network
 }
 
 /** Whether a note is worth the search for what it outdates. */
-export function mayChangeSomething({ source, saved, lasting, change }: NoteCard): boolean {
+export function mayChangeSomething({ source, saved, lasting, change }: NoteEntry): boolean {
   // Imported documents are most of a large store, and their plain statements seldom outdate one another.
   if (source === "other" && !saved && change < WORTH_LINKING) return false;
   return source !== "pasted" && (source !== "assistant" || saved) && lasting >= WORTH_LINKING;
 }
 
 /** The notes that are close to this one, whether they were said before it or after. */
-async function neighboursOf({ note, vector, terms }: NoteContext, index: SearchIndex): Promise<NoteCard[]> {
+async function findNeighbours(
+  { note, vector, terms }: NoteContext,
+  index: SearchIndex,
+): Promise<NoteEntry[]> {
   const passages = vector ? [] : await sharingTerms([...terms], index);
-  const cards = [...(await index.around([note.passage], POOL.turnsBefore)), ...(await index.cards(passages))];
+  const entries = [
+    ...(await index.around([note.passage], POOL.turnsBefore)),
+    ...(await index.entries(passages)),
+  ];
   const found = [
     ...(vector ? await index.notes.nearestAround(note.note, vector, POOL.nearest) : []),
     ...(await index.notes.onTopics(Object.keys(note.topics).slice(0, POOL.topics), POOL.onEachTopic)),
-    ...(await index.notes.inMemories(cards.map(({ memory }) => memory))),
+    ...(await index.notes.inMemories(entries.map(({ memory }) => memory))),
   ];
   return [...new Map(found.map((each) => [each.note, each])).values()].filter(
     ({ memory }) => memory !== note.memory,
@@ -68,15 +78,15 @@ async function sharingTerms(terms: string[], index: SearchIndex): Promise<number
 }
 
 export function isBefore(
-  one: Pick<NoteCard, "time" | "memory">,
-  other: Pick<NoteCard, "time" | "memory">,
+  one: Pick<NoteEntry, "time" | "memory">,
+  other: Pick<NoteEntry, "time" | "memory">,
 ): boolean {
   return one.time < other.time || (one.time === other.time && one.memory < other.memory);
 }
 
 /** The earlier neighbours that this note's author could outdate, each with the inputs of the link network. */
 export async function linkCandidates(newer: NoteContext, linker: Linker): Promise<LinkCandidate[]> {
-  const neighbours = await neighboursOf(newer, linker.index);
+  const neighbours = await findNeighbours(newer, linker.index);
   const earlier = await linker.contexts.of(neighbours.filter((each) => isBefore(each, newer.note)));
   const pool = earlier.filter((older) => mayOutdate(newer, older));
   const features = linkFeatures(newer, pool, linker.cosines);

@@ -1,6 +1,6 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Pool } from "./pool.ts";
-import type { Session } from "./session.ts";
+import type { PostgresConnection } from "./session.ts";
 
 const SERIAL = "bigint GENERATED ALWAYS AS IDENTITY";
 const ID = `${SERIAL} PRIMARY KEY`;
@@ -157,9 +157,9 @@ const OLDEST_SERVER = 15;
 
 /** Brings a store to the current format. Any number of processes may do so at once. */
 export async function migrate(pool: Pool): Promise<void> {
-  if ((await pool.once((session) => versionOf(session, pool.location))) === FORMAT_VERSION) return;
+  if ((await pool.once((session) => readVersion(session, pool.location))) === FORMAT_VERSION) return;
   await pool.write(async (session) => {
-    const version = await versionOf(session, pool.location);
+    const version = await readVersion(session, pool.location);
     // An administrator may have made the schema for a user who is not allowed to.
     if (!(await session.value("SELECT 1 FROM pg_namespace WHERE nspname = 'bethink'"))) {
       await session.exec("CREATE SCHEMA bethink");
@@ -172,7 +172,7 @@ export async function migrate(pool: Pool): Promise<void> {
   });
 }
 
-async function versionOf(session: Session, location: string): Promise<number> {
+async function readVersion(session: PostgresConnection, location: string): Promise<number> {
   const refuse = (problem: string): never => {
     throw new BethinkError("storage", `The database ${location} ${problem}.`);
   };

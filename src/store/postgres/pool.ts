@@ -3,7 +3,7 @@ import pg from "pg";
 import { BethinkError } from "../../core/errors.ts";
 import { explain, isLoss, isRefusal, locationOf, unreachable } from "./errors.ts";
 import { decode } from "./parameters.ts";
-import { Session } from "./session.ts";
+import { PostgresConnection } from "./session.ts";
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 10_000;
@@ -37,7 +37,7 @@ types.setTypeParser(INT8, Number);
 types.setTypeParser(TEXT, decode);
 types.setTypeParser(JSON_TEXT, String);
 
-type Work<T> = (session: Session) => T | Promise<T>;
+type Work<T> = (session: PostgresConnection) => T | Promise<T>;
 
 /** Connections to one database, which are made again as they are lost. */
 export class Pool {
@@ -81,7 +81,7 @@ export class Pool {
   write<T>(work: Work<T>): Promise<T> {
     let begun = false;
     const asked = performance.now();
-    const attempt = (session: Session): Promise<T> =>
+    const attempt = (session: PostgresConnection): Promise<T> =>
       transact(session, this.#beginWrite, () => {
         begun = true;
         return work(session);
@@ -115,7 +115,7 @@ export class Pool {
     };
     try {
       client = (await this.#pool.connect()).on("error", noteBreak);
-      const session = new Session(client);
+      const session = new PostgresConnection(client);
       const plannedAt = this.#plannedAt.get(client);
       if (plannedAt === undefined || performance.now() - plannedAt > PLANS_LAST_MS) {
         await session.exec(plannedAt === undefined ? SETTINGS : "DISCARD PLANS");
@@ -137,7 +137,7 @@ export class Pool {
   }
 }
 
-async function transact<T>(session: Session, begin: string, work: Work<T>): Promise<T> {
+async function transact<T>(session: PostgresConnection, begin: string, work: Work<T>): Promise<T> {
   try {
     await session.exec(begin);
     const result = await work(session);

@@ -4,7 +4,7 @@ import { postgresDialect } from "./dialect.ts";
 import { decodeJson, numberParameters } from "./parameters.ts";
 
 /** One connection of the pool, for the length of one job. Its statements are pipelined, and run in order. */
-export class Session implements Sql {
+export class PostgresConnection implements Sql {
   readonly dialect = postgresDialect;
   readonly #client: pg.ClientBase;
   #failure: unknown;

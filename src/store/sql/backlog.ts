@@ -1,6 +1,6 @@
 import type { Backlog, BacklogEntry, Task } from "../backlog.ts";
 import type { Sql } from "./engine.ts";
-import { type MemoryRow, rowOf, selectMemories } from "./rows.ts";
+import { type MemoryRow, readRow, selectMemories } from "./rows.ts";
 
 const TASKS: Task[] = ["index", "notes", "notes-by-meaning", "links"];
 const SCOPE_NAMED = "(SELECT id FROM scopes WHERE name = :scope)";
@@ -35,7 +35,7 @@ export class SqlBacklog implements Backlog {
     );
     const found: BacklogEntry[] = [];
     for (const row of rows) {
-      found.push({ ...(await rowOf(this.#sql, row)), key: row.key, entry: entryOf.get(row.key) as number });
+      found.push({ ...(await readRow(this.#sql, row)), key: row.key, entry: entryOf.get(row.key) as number });
     }
     return found;
   }

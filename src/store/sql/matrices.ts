@@ -4,7 +4,7 @@ import { Recent } from "../recent.ts";
 import type { VectorSpace } from "../search.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Engine, Sql } from "./engine.ts";
-import { embedderOf } from "./vectors.ts";
+import { readEmbedder } from "./vectors.ts";
 
 const CACHE_BYTES = 512 * 2 ** 20;
 const ROWS_A_READ = 4096;
@@ -89,7 +89,7 @@ export class Matrices {
     const { order } = TABLES[table];
     const tooOld = `SELECT ${order} FROM ${table} WHERE scope = ? AND ${order} > 0 ORDER BY ${order} DESC LIMIT 1 OFFSET ?`;
     const last = this.#newest && (await sql.value<number | undefined>(tooOld, scope, this.#newest));
-    return { matrix: new Matrix((await embedderOf(sql, scope))?.dimensions ?? 0), last: last ?? 0 };
+    return { matrix: new Matrix((await readEmbedder(sql, scope))?.dimensions ?? 0), last: last ?? 0 };
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Filter } from "../../core/memory.ts";
 import { topicNumber } from "../facets.ts";
-import type { NoteCard, NoteIndex, NoteLink } from "../notes.ts";
+import type { NoteEntry, NoteIndex, NoteLink } from "../notes.ts";
 import { cosine, unit } from "../quantise.ts";
 import { horizonOf } from "../sayings.ts";
 import type { Near } from "../search.ts";
@@ -42,21 +42,21 @@ export class SqlNoteIndex implements NoteIndex {
     this.#search = search;
   }
 
-  async inMemories(memories: number[]): Promise<NoteCard[]> {
+  async inMemories(memories: number[]): Promise<NoteEntry[]> {
     if (memories.length === 0) return [];
-    const cards = await this.#cards("memory", memories);
-    return cards.sort((a, b) => a.memory - b.memory || a.start - b.start);
+    const entries = await this.#entries("memory", memories);
+    return entries.sort((a, b) => a.memory - b.memory || a.start - b.start);
   }
 
-  nearest(vector: Float32Array, limit: number): Promise<NoteCard[]> {
+  nearest(vector: Float32Array, limit: number): Promise<NoteEntry[]> {
     return this.#closest(limit, (matrix, asked) => matrix.nearest(unit(vector), asked, EVERY));
   }
 
-  nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteCard[]> {
+  nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteEntry[]> {
     return this.#closest(limit, (matrix, asked) => matrix.nearestAround(note, AROUND, unit(vector), asked));
   }
 
-  async #closest(limit: number, find: (matrix: Space, asked: number) => Near[]): Promise<NoteCard[]> {
+  async #closest(limit: number, find: (matrix: Space, asked: number) => Near[]): Promise<NoteEntry[]> {
     const matrices = await this.#matrices();
     return this.#widening(limit, async (asked) =>
       matrices
@@ -67,7 +67,7 @@ export class SqlNoteIndex implements NoteIndex {
     );
   }
 
-  async onTopics(topics: string[], limit: number): Promise<NoteCard[]> {
+  async onTopics(topics: string[], limit: number): Promise<NoteEntry[]> {
     if (topics.length === 0) return [];
     const ids = await this.#search.engine.glance(async (sql) => {
       const found: number[] = [];
@@ -82,7 +82,7 @@ export class SqlNoteIndex implements NoteIndex {
     return this.#allowed(ids);
   }
 
-  byPriority(limit: number): Promise<NoteCard[]> {
+  byPriority(limit: number): Promise<NoteEntry[]> {
     return this.#widening(limit, (asked) =>
       this.#search.engine.glance(async (sql) => {
         const found: { id: number; priority: number; memory: number }[] = [];
@@ -109,7 +109,7 @@ export class SqlNoteIndex implements NoteIndex {
     return new Float32Array(codes.map((code) => (code ? cosine(query, code, 0) : Number.NaN)));
   }
 
-  async successors(notes: number[]): Promise<(NoteLink & { successor: NoteCard })[]> {
+  async successors(notes: number[]): Promise<(NoteLink & { successor: NoteEntry })[]> {
     if (notes.length === 0) return [];
     const { engine, filter } = this.#search;
     const links = await engine.glance((sql) =>
@@ -120,34 +120,34 @@ export class SqlNoteIndex implements NoteIndex {
     );
     if (links.length === 0) return [];
     const newerNotes = links.map(({ newer }) => newer);
-    const holding = await this.#cards("id", newerNotes, { now: filter.now, asOf: filter.asOf });
-    const cards = new Map(holding.map((card) => [card.note, card]));
+    const holding = await this.#entries("id", newerNotes, { now: filter.now, asOf: filter.asOf });
+    const entries = new Map(holding.map((entry) => [entry.note, entry]));
     return links.flatMap((link) => {
-      const successor = cards.get(link.newer);
+      const successor = entries.get(link.newer);
       return successor ? [{ ...link, successor }] : [];
     });
   }
 
   /** The first `limit` notes that pass the filter, of those that `find` gives in order. */
-  async #widening(limit: number, find: (asked: number) => Promise<number[]>): Promise<NoteCard[]> {
+  async #widening(limit: number, find: (asked: number) => Promise<number[]>): Promise<NoteEntry[]> {
     for (let asked = limit + WIDENING; ; asked *= WIDENING) {
       const ids = await find(asked);
-      const cards = await this.#allowed(ids);
-      const isEnough = cards.length >= limit || ids.length < asked || asked > limit * WIDENING ** 2;
-      if (isEnough) return cards.slice(0, limit);
+      const entries = await this.#allowed(ids);
+      const isEnough = entries.length >= limit || ids.length < asked || asked > limit * WIDENING ** 2;
+      if (isEnough) return entries.slice(0, limit);
     }
   }
 
   /** In the order of `ids`. */
-  async #allowed(ids: number[]): Promise<NoteCard[]> {
+  async #allowed(ids: number[]): Promise<NoteEntry[]> {
     if (ids.length === 0) return [];
-    const cards = await this.#cards("id", ids);
-    const byId = new Map(cards.map((card) => [card.note, card]));
+    const entries = await this.#entries("id", ids);
+    const byId = new Map(entries.map((entry) => [entry.note, entry]));
     return ids.flatMap((id) => byId.get(id) ?? []).filter(({ passage }) => this.#search.allows(passage));
   }
 
   /** The notes whose `column` is in `ids`. With a filter, their memories must pass it and precede the horizon. */
-  async #cards(column: "id" | "memory", ids: number[], filter?: Filter): Promise<NoteCard[]> {
+  async #entries(column: "id" | "memory", ids: number[], filter?: Filter): Promise<NoteEntry[]> {
     const horizon = Math.min(horizonOf(this.#search.filter), Number.MAX_SAFE_INTEGER);
     const rows = await this.#search.engine.glance((sql) => {
       const { dialect } = sql;

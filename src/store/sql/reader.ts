@@ -7,7 +7,7 @@ import { holdersOf, LAST_SAID_BEFORE_HORIZON, MAY_END, narrows, passes } from ".
 import type { Sql } from "./engine.ts";
 import { SqlJournal } from "./journal.ts";
 import { SqlRecords } from "./records.ts";
-import { type MemoryRow, memoryOf, rowOf, selectMemories, sourcesOf } from "./rows.ts";
+import { type MemoryRow, memoryOf, readRow, readSources, selectMemories } from "./rows.ts";
 
 /** The id of a scope that has never been written to. No row has it. */
 const NO_SCOPE = 0;
@@ -103,13 +103,13 @@ export class SqlReader implements Reader {
       },
     );
     const rows: Row[] = [];
-    for (const row of found) rows.push(await rowOf(this.sql, row));
+    for (const row of found) rows.push(await readRow(this.sql, row));
     return { rows, next: found.at(-1)?.key ?? page.cursor };
   }
 
   async sources(scope: string, id: string): Promise<Source[]> {
     const row = await this.find(scope, id);
-    return row ? sourcesOf(this.sql, row.key) : [];
+    return row ? readSources(this.sql, row.key) : [];
   }
 
   async derived(scope: string, id: string): Promise<Memory[]> {

@@ -1,4 +1,4 @@
-import { type Records, type Shelf, type StoredRecord, TRANSIENT } from "../records.ts";
+import { type RecordCollection, type Records, type StoredRecord, TRANSIENT } from "../records.ts";
 import { derive, digestOf, discard } from "./bodies.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
@@ -13,7 +13,7 @@ export class SqlRecords implements Records {
     this.#sql = sql;
   }
 
-  async get<Value>({ scope, collection }: Shelf, key: string): Promise<Value | undefined> {
+  async get<Value>({ scope, collection }: RecordCollection, key: string): Promise<Value | undefined> {
     const text = await this.#sql.value<string | undefined>(
       `SELECT b.text ${atKey(this.#sql.dialect)}`,
       scope,
@@ -23,7 +23,10 @@ export class SqlRecords implements Records {
     return text && JSON.parse(text);
   }
 
-  async list<Value>({ scope, collection }: Shelf, keys?: string[]): Promise<StoredRecord<Value>[]> {
+  async list<Value>(
+    { scope, collection }: RecordCollection,
+    keys?: string[],
+  ): Promise<StoredRecord<Value>[]> {
     const { dialect } = this.#sql;
     const among = keys ? `AND r.key ${dialect.inList("?")}` : "";
     const bodies = await this.#sql.rows<{ details: string; text: string }>(
@@ -34,12 +37,12 @@ export class SqlRecords implements Records {
     return bodies.map(({ details, text }) => ({ ...JSON.parse(details), value: JSON.parse(text) }));
   }
 
-  async isEmpty({ scope, collection }: Shelf): Promise<boolean> {
+  async isEmpty({ scope, collection }: RecordCollection): Promise<boolean> {
     const first = "SELECT 1 FROM records WHERE scope = ? AND collection = ? LIMIT 1";
     return !(await this.#sql.value(first, scope, collection));
   }
 
-  async shelves({ scope, collection }: Partial<Shelf> = {}): Promise<Shelf[]> {
+  async shelves({ scope, collection }: Partial<RecordCollection> = {}): Promise<RecordCollection[]> {
     return this.#sql.rows(
       `SELECT DISTINCT scope, collection FROM records
        WHERE ${scope === undefined ? "true" : "scope = :scope"} AND collection = coalesce(:collection, collection)
@@ -48,7 +51,7 @@ export class SqlRecords implements Records {
     );
   }
 
-  async put(shelf: Shelf, key: string, value: unknown, restsOn: string[] = []): Promise<void> {
+  async put(shelf: RecordCollection, key: string, value: unknown, restsOn: string[] = []): Promise<void> {
     const sql = this.#sql;
     const earlier = await this.#bodyOf(shelf, key);
     if (earlier !== undefined) await discard(sql, earlier, "superseded");
@@ -61,7 +64,7 @@ export class SqlRecords implements Records {
     for (const id of restsOn) await derive(sql, body, shelf.scope, id);
   }
 
-  async delete(shelf: Shelf, key: string): Promise<boolean> {
+  async delete(shelf: RecordCollection, key: string): Promise<boolean> {
     const body = await this.#bodyOf(shelf, key);
     if (body !== undefined)
       await this.#erase(body, shelf.collection.startsWith(TRANSIENT) ? "superseded" : "erased");
@@ -84,7 +87,7 @@ export class SqlRecords implements Records {
     await discard(this.#sql, body, why);
   }
 
-  async #bodyOf({ scope, collection }: Shelf, key: string): Promise<number | undefined> {
+  async #bodyOf({ scope, collection }: RecordCollection, key: string): Promise<number | undefined> {
     return this.#sql.value(`SELECT r.body ${atKey(this.#sql.dialect)}`, scope, collection, digestOf(key));
   }
 }

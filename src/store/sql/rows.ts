@@ -60,12 +60,12 @@ export function memoryOf(row: MemoryRow): Memory {
   };
 }
 
-export async function rowOf(sql: Sql, row: MemoryRow): Promise<Row> {
+export async function readRow(sql: Sql, row: MemoryRow): Promise<Row> {
   const { replacedBy: _replacedBy, ...memory } = memoryOf(row);
-  return { memory, keys: detailsOf(row).keys, sources: await sourcesOf(sql, row.key) };
+  return { memory, keys: detailsOf(row).keys, sources: await readSources(sql, row.key) };
 }
 
-export async function sourcesOf(sql: Sql, key: number): Promise<Source[]> {
+export async function readSources(sql: Sql, key: number): Promise<Source[]> {
   const { dialect } = sql;
   const links = await sql.rows<{ id: string; start: number | null; end: number | null; shared: number }>(
     `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d ${dialect.join("memories", "m", "m.key = d.source")}

@@ -3,9 +3,9 @@ import { termToken } from "../facets.ts";
 import type { NoteIndex } from "../notes.ts";
 import { cosine, signed, unit } from "../quantise.ts";
 import { horizonOf, seenBefore } from "../sayings.ts";
-import type { Card, Near, Postings, SearchIndex, VectorSpace } from "../search.ts";
-import { cardsAround, cardsOf, cardsOfMemories, latestCards } from "./cards.ts";
+import type { IndexEntry, Near, Postings, SearchIndex, VectorSpace } from "../search.ts";
 import type { Engine, Sql } from "./engine.ts";
+import { entriesAround, entriesOfMemories, latestEntries, readEntries } from "./entries.ts";
 import { LENGTHS } from "./indexing.ts";
 import type { Matrices } from "./matrices.ts";
 import { SqlNoteIndex } from "./note-index.ts";
@@ -116,19 +116,19 @@ export class SqlSearch implements SearchIndex {
     return this.#loaded;
   }
 
-  cards(passages: number[]): Promise<Card[]> {
-    return this.#engine.glance(async (sql) => this.#redate(sql, await cardsOf(sql, passages)));
+  entries(passages: number[]): Promise<IndexEntry[]> {
+    return this.#engine.glance(async (sql) => this.#redate(sql, await readEntries(sql, passages)));
   }
 
-  async around(passages: number[], radius: number): Promise<Card[]> {
-    const cards = await this.#engine.glance(async (sql) =>
-      this.#redate(sql, await cardsAround(sql, passages, radius)),
+  async around(passages: number[], radius: number): Promise<IndexEntry[]> {
+    const entries = await this.#engine.glance(async (sql) =>
+      this.#redate(sql, await entriesAround(sql, passages, radius)),
     );
-    return cards.filter(({ passage }) => this.allows(passage));
+    return entries.filter(({ passage }) => this.allows(passage));
   }
 
-  cardsOfMemories(keys: number[]): Promise<Card[]> {
-    return this.#engine.glance(async (sql) => this.#redate(sql, await cardsOfMemories(sql, keys)));
+  entriesOfMemories(keys: number[]): Promise<IndexEntry[]> {
+    return this.#engine.glance(async (sql) => this.#redate(sql, await entriesOfMemories(sql, keys)));
   }
 
   keys(ids: string[]): Promise<number[]> {
@@ -142,24 +142,24 @@ export class SqlSearch implements SearchIndex {
     );
   }
 
-  async latest(before: number, limit: number): Promise<Card[]> {
-    const cards = await this.#engine.glance(async (sql) => {
-      const found: Card[] = [];
+  async latest(before: number, limit: number): Promise<IndexEntry[]> {
+    const entries = await this.#engine.glance(async (sql) => {
+      const found: IndexEntry[] = [];
       for (const { id } of this.#scopes)
-        found.push(...(await latestCards(sql, id, Math.min(before, this.#horizon), limit)));
+        found.push(...(await latestEntries(sql, id, Math.min(before, this.#horizon), limit)));
       return found;
     });
-    return cards.filter(({ passage }) => this.allows(passage));
+    return entries.filter(({ passage }) => this.allows(passage));
   }
 
   /** Dates what was said again after the horizon by the last time before it. */
-  async #redate(sql: Sql, cards: Card[]): Promise<Card[]> {
+  async #redate(sql: Sql, entries: IndexEntry[]): Promise<IndexEntry[]> {
     const lastSaid = "SELECT at, time FROM repeats WHERE memory = ? AND time < ? ORDER BY time DESC LIMIT 1";
-    for (const card of cards) {
-      if (card.time >= this.#horizon)
-        Object.assign(card, await sql.row(lastSaid, card.memory, this.#horizon));
+    for (const entry of entries) {
+      if (entry.time >= this.#horizon)
+        Object.assign(entry, await sql.row(lastSaid, entry.memory, this.#horizon));
     }
-    return cards;
+    return entries;
   }
 
   async sources(keys: number[]): Promise<{ derived: number; passage: number }[]> {

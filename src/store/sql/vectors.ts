@@ -18,7 +18,7 @@ export class SqlVectors implements Vectors {
   }
 
   embedder(): Promise<EmbedderIdentity | undefined> {
-    return this.#engine.glance((sql) => embedderOf(sql));
+    return this.#engine.glance((sql) => readEmbedder(sql));
   }
 
   async profiles(scopes: string[] | undefined): Promise<ScopeProfile[]> {
@@ -38,7 +38,7 @@ export class SqlVectors implements Vectors {
 
   adopt(embedder: EmbedderIdentity): Promise<void> {
     return this.#engine.write(async (sql) => {
-      if (sameEmbedder(await embedderOf(sql), embedder)) return;
+      if (sameEmbedder(await readEmbedder(sql), embedder)) return;
       await sql.dropAllVectors();
       await sql.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL");
       await sql.run("UPDATE scopes SET generation = generation + 1, embedder = NULL");
@@ -75,7 +75,7 @@ export class SqlVectors implements Vectors {
     const id = await glance((sql) =>
       sql.value<number | undefined>("SELECT id FROM scopes WHERE name = ?", scope),
     );
-    const embedder = await glance((sql) => embedderOf(sql, id));
+    const embedder = await glance((sql) => readEmbedder(sql, id));
     if (!id || !embedder)
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no vectors.`);
     await vectorIndexes.build(id, embedder.dimensions);
@@ -125,7 +125,7 @@ export class SqlVectors implements Vectors {
   ): Promise<void> {
     const codes = vectors.map(({ passage, vector }) => ({ passage, code: quantise(vector) }));
     return this.#engine.writeLazily(async (sql) => {
-      const owner = await embedderOf(sql, await sql.value("SELECT id FROM scopes WHERE name = ?", scope));
+      const owner = await readEmbedder(sql, await sql.value("SELECT id FROM scopes WHERE name = ?", scope));
       if (owner === undefined) await stamp(sql, embedder);
       else if (!sameEmbedder(owner, embedder)) {
         throw new BethinkError("conflict", `The store's vectors no longer come from ${nameOf(embedder)}.`);
@@ -136,7 +136,7 @@ export class SqlVectors implements Vectors {
 }
 
 /** The embedder that a scope's vectors come from. Without a scope, the store's. */
-export async function embedderOf(sql: Sql, scope = 0): Promise<EmbedderIdentity | undefined> {
+export async function readEmbedder(sql: Sql, scope = 0): Promise<EmbedderIdentity | undefined> {
   const stamped = await sql.value<string | null>(
     "SELECT coalesce((SELECT embedder FROM scopes WHERE id = ?), (SELECT value FROM state WHERE name = 'embedder'))",
     scope,

@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
-import { withDraftOf } from "../../formats/atomic-write.ts";
+import { withTemporaryFile } from "../../formats/atomic-write.ts";
 import { connected, copy, requireSound } from "./backup.ts";
 import { Connection, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
@@ -22,7 +22,7 @@ export async function restore(file: string, path: string): Promise<{ replaced: s
   if (!existsSync(file)) throw new BethinkError("not_found", `There is no backup at ${file}.`);
   const kept = `${path}.before-${new Date().toISOString().replace(/[-:]/g, "")}`;
   const replaced = existsSync(path) ? kept : null;
-  await withDraftOf(path, async (draft) => {
+  await withTemporaryFile(path, async (draft) => {
     await connected(file, async (backup) => {
       await requireSound(backup, file);
       await backup.exclusive(() => copy(backup, draft));

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Scope } from "../../app/scope.ts";
 import type { Store } from "../../app/store.ts";
-import { within } from "../../core/deadline.ts";
+import { withTimeout } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
 import { recall } from "../../features/memories/operations/read.ts";
@@ -76,7 +76,7 @@ export function memoryMiddleware(
   /** Never rejects. Work that is late goes on, but is not waited for. */
   function attempt<Result>(turn: Turn, work: (scope: Scope) => Promise<Result>): Promise<Result | undefined> {
     const done = Promise.resolve(store).then((opened) => work(opened.scope(turn.scope)));
-    return within(timeout, done).catch((error) => void onError(error));
+    return withTimeout(timeout, done).catch((error) => void onError(error));
   }
 
   /** Stores the user's words now, and gives what stores the reply. */

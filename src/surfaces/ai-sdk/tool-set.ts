@@ -2,7 +2,7 @@ import type { Scope } from "../../app/scope.ts";
 import { memoryTools } from "../../features/agent/memory-tools.ts";
 import { callTool } from "../../features/agent/tool.ts";
 import { HOUSEKEEPING, WorkingContext } from "../../features/agent/working-context.ts";
-import { type PublishedSchema, published } from "../published-schema.ts";
+import { type PublishedSchema, publishSchema } from "../published-schema.ts";
 
 export interface MemoryTool {
   description: string;
@@ -22,7 +22,7 @@ export function memoryToolSet(scope: Scope, context?: WorkingContext): Record<st
       name,
       {
         description,
-        inputSchema: published(() => parameters),
+        inputSchema: publishSchema(() => parameters),
         execute: async (input: unknown) =>
           (await callTool(tools, { name, input: JSON.stringify(input) })).text,
       },

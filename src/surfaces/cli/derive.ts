@@ -7,7 +7,7 @@ import { UsageError } from "../../operations/command.ts";
 import { optional } from "../../operations/fields.ts";
 import type { Operation } from "../../operations/operation.ts";
 import { execute } from "./execute.ts";
-import { argumentFor, describeFields, type Field, optionsFor } from "./flags.ts";
+import { argumentFor, describeFields, type FieldInfo, optionsFor } from "./flags.ts";
 import type { SpecialCommand } from "./special.ts";
 
 import { readText } from "./text-argument.ts";
@@ -37,9 +37,13 @@ export function addGroup(program: Command, group: CommandGroup): void {
 /** Without `withFlags`, the command is only listed in its parent's help. */
 export function addCommand(program: Command, declared: SpecialCommand, withFlags: boolean): void {
   const command = addNamed(program, declared).description(declared.description ?? declared.summary);
-  if (!withFlags) return;
+  const spellings = declared.usage.match(/[<[]\S+/g) ?? [];
+  if (!withFlags) {
+    for (const spelling of spellings) command.argument(spelling);
+    return;
+  }
   const fields = describeFields(declared.fields ?? {});
-  const argumentFields = (declared.usage.match(/[<[]\S+/g) ?? []).map((spelling) => {
+  const argumentFields = spellings.map((spelling) => {
     const field = fields.find(({ name }) => name === spelling.replace(/\W/g, ""));
     if (!field) throw new Error(`The command "${declared.usage}" has no field for ${spelling}.`);
     command.addArgument(argumentFor(field, spelling));
@@ -73,7 +77,7 @@ function addNamed(program: Command, declared: CommandGroup & Pick<Declared, "isD
   return command;
 }
 
-function addOptions(command: Command, fields: Field[], flags: NonNullable<Declared["flags"]>): void {
+function addOptions(command: Command, fields: FieldInfo[], flags: NonNullable<Declared["flags"]>): void {
   for (const field of fields) {
     const flag = flags[field.name];
     for (const option of flag === false ? [] : optionsFor(field, flag)) {
@@ -90,7 +94,7 @@ function readOptions(command: Command): Record<string, unknown> {
   return Object.fromEntries(entries.filter(([field, value]) => field !== undefined && value !== undefined));
 }
 
-async function readArguments(command: Command, fields: Field[]): Promise<Record<string, unknown>> {
+async function readArguments(command: Command, fields: FieldInfo[]): Promise<Record<string, unknown>> {
   const given: Record<string, unknown> = {};
   for (const [place, { name, isList, isRequired }] of fields.entries()) {
     const value: string | string[] | undefined = command.processedArgs[place];

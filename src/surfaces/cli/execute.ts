@@ -1,4 +1,4 @@
-import { harmless } from "../../display/terminal.ts";
+import { escapeControls } from "../../display/terminal.ts";
 import type { Command as Declared, GlobalFlags, Terminal } from "../../operations/command.ts";
 import { inScopeOfId } from "../../operations/in-scopes.ts";
 import { type Operation, ownFields } from "../../operations/operation.ts";
@@ -43,7 +43,7 @@ function terminalFor(own: Operation, declared: Declared, input: Input, session: 
     watch.onText = (text) => {
       streamed = true;
       clearStatus();
-      process.stdout.write(harmless(text));
+      process.stdout.write(escapeControls(text));
     };
   }
 

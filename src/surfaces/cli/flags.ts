@@ -34,7 +34,7 @@ const HELP_GROUPS: [string, Record<string, unknown>][] = [
 ];
 
 /** What a field's schema says of the text that may be typed for it. */
-export interface Field {
+export interface FieldInfo {
   name: string;
   schema: z.ZodMiniType;
   description: string;
@@ -44,7 +44,7 @@ export interface Field {
   value: JsonSchema;
 }
 
-export function describeFields(shape: Record<string, z.ZodMiniType>): Field[] {
+export function describeFields(shape: Record<string, z.ZodMiniType>): FieldInfo[] {
   const { properties = {}, required = [] } = z.toJSONSchema(z.object(shape), {
     io: "input",
     unrepresentable: "any",
@@ -65,7 +65,7 @@ export function describeFields(shape: Record<string, z.ZodMiniType>): Field[] {
 }
 
 /** The options that set a field: one, or two if it can be negated. */
-export function optionsFor(field: Field, declared: string | Flag = {}): Option[] {
+export function optionsFor(field: FieldInfo, declared: string | Flag = {}): Option[] {
   const { name, value, isList } = field;
   const flag = { ...asFlag(COMMON_FLAGS[name] ?? {}), ...asFlag(declared) };
   const { spelling = usualSpelling(field), description = field.description } = flag;
@@ -80,7 +80,7 @@ export function optionsFor(field: Field, declared: string | Flag = {}): Option[]
 }
 
 /** `spelling` is as in "<id>" or "[text...]". The words of a text are joined and checked later. */
-export function argumentFor(field: Field, spelling: string): Argument {
+export function argumentFor(field: FieldInfo, spelling: string): Argument {
   const isText = spelling.includes("...") && !field.isList;
   const argument = new Argument(spelling, field.description + (isText ? " (- reads stdin)" : ""));
   if (field.value.enum) return argument.choices(field.value.enum as string[]);
@@ -88,7 +88,7 @@ export function argumentFor(field: Field, spelling: string): Argument {
 }
 
 /** A value is checked against its field, and passed on as it was typed: the operation reads it again. */
-function parserFor(field: Field, { parse, commas }: Flag): (text: string, earlier: unknown) => unknown {
+function parserFor(field: FieldInfo, { parse, commas }: Flag): (text: string, earlier: unknown) => unknown {
   const read = (text: string, earlier: unknown): unknown => {
     if (parse) return parse(text, earlier as never);
     const values = (commas ? text.split(",").map((each) => each.trim()) : [text]).map((each) =>
@@ -99,7 +99,7 @@ function parserFor(field: Field, { parse, commas }: Flag): (text: string, earlie
   return (text, earlier) => {
     try {
       const value = read(text, earlier);
-      validate(field.schema, value, "It is refused");
+      validate(field.schema, value, "Cause");
       return value;
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
@@ -107,14 +107,16 @@ function parserFor(field: Field, { parse, commas }: Flag): (text: string, earlie
   };
 }
 
-/** The schema checks the bounds. */
-function parseNumber(text: string, { type }: JsonSchema): number {
+function parseNumber(text: string, { type, minimum = -Infinity, maximum = Infinity }: JsonSchema): number {
   const number = text.trim() === "" ? Number.NaN : Number(text);
-  if (type === "integer" ? Number.isInteger(number) : Number.isFinite(number)) return number;
-  throw new Error(`It must be a ${type === "integer" ? "whole " : ""}number.`);
+  if (!(type === "integer" ? Number.isInteger(number) : Number.isFinite(number)))
+    throw new Error(`It must be a ${type === "integer" ? "whole " : ""}number.`);
+  if (number < minimum) throw new Error(`It must be ${minimum} or more.`);
+  if (number > maximum) throw new Error(`It must be at most ${maximum}.`);
+  return number;
 }
 
-function usualSpelling({ name, value: { type } }: Field): string {
+function usualSpelling({ name, value: { type } }: FieldInfo): string {
   const placeholder = type === "integer" ? "count" : type === "number" ? type : dashed(name);
   return type === "boolean" ? `--${dashed(name)}` : `--${dashed(name)} <${placeholder}>`;
 }

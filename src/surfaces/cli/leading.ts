@@ -1,13 +1,13 @@
 import type { GlobalFlags } from "../../operations/command.ts";
-export interface Leading {
+export interface LeadingFlags {
   flags: Pick<GlobalFlags, "store" | "scope">;
   /** From the command's name on, if no other flag stands before it. */
   words: string[];
 }
 
 /** Reads the start of a command line as `install` writes it, without the cost of loading the full parser. */
-export function leading(words: string[], flags: Leading["flags"] = {}): Leading {
+export function parseLeadingFlags(words: string[], flags: LeadingFlags["flags"] = {}): LeadingFlags {
   const [flag, value, ...rest] = words;
   const isChoice = (flag === "--store" || flag === "--scope") && value;
-  return isChoice ? leading(rest, { ...flags, [flag.slice(2)]: value }) : { flags, words };
+  return isChoice ? parseLeadingFlags(rest, { ...flags, [flag.slice(2)]: value }) : { flags, words };
 }

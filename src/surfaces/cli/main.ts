@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { leading } from "./leading.ts";
+import { parseLeadingFlags } from "./leading.ts";
 
-const { flags, words } = leading(process.argv.slice(2));
+const { flags, words } = parseLeadingFlags(process.argv.slice(2));
 const [name, event] = words;
 
 // An agent waits for a hook at every turn, so one that is called plainly loads nothing of the command line.

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { harmless } from "../../display/terminal.ts";
+import { escapeControls } from "../../display/terminal.ts";
 import * as memories from "../../features/memories/operations/index.ts";
 import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
@@ -19,7 +19,7 @@ export async function createProgram(wanted?: string): Promise<Command> {
     .version(manifest.version)
     .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (message, write) => write(harmless(withHint(message))) })
+    .configureOutput({ outputError: (message, write) => write(escapeControls(withHint(message))) })
     .showHelpAfterError("Add --help for usage and examples.")
     .exitOverride()
     .addHelpText(

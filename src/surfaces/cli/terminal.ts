@@ -1,7 +1,7 @@
 /** Results go to stdout, and all else to stderr. No text from outside reaches either as a control code. */
 
 import type { Render, Wrap } from "../../display/terminal.ts";
-import { harmless, paint } from "../../display/terminal.ts";
+import { escapeControls, paint } from "../../display/terminal.ts";
 
 const WIDEST = 100;
 
@@ -25,7 +25,7 @@ async function loadWrap(): Promise<Wrap> {
 
 export async function print<Result>(result: Result, render: Render<Result>, json = false): Promise<void> {
   const text = json
-    ? harmless(JSON.stringify(result, null, process.stdout.isTTY ? 2 : 0))
+    ? escapeControls(JSON.stringify(result, null, process.stdout.isTTY ? 2 : 0))
     : await render(harmlessCopy(result), await loadWrap());
   clearStatus();
   if (text !== "") process.stdout.write(`${text}\n`);
@@ -33,24 +33,24 @@ export async function print<Result>(result: Result, render: Render<Result>, json
 
 function harmlessCopy<Value>(value: Value): Value {
   return JSON.parse(JSON.stringify(value), (_key, part) =>
-    typeof part === "string" ? harmless(part) : part,
+    typeof part === "string" ? escapeControls(part) : part,
   );
 }
 
 export function notify(...notices: string[]): void {
   clearStatus();
   for (const notice of notices)
-    process.stderr.write(`${paint("yellow", harmless(notice), process.stderr)}\n`);
+    process.stderr.write(`${paint("yellow", escapeControls(notice), process.stderr)}\n`);
 }
 
 export function complain(problem: string): void {
   clearStatus();
-  process.stderr.write(`${paint("red", "error:", process.stderr)} ${harmless(problem)}\n`);
+  process.stderr.write(`${paint("red", "error:", process.stderr)} ${escapeControls(problem)}\n`);
 }
 
 /** Shows a line on a terminal's stderr until the next one, or any other output, takes its place. */
 export function showStatus(line: string): void {
-  process.stderr.write(`\r${harmless(line).slice(0, (process.stderr.columns || WIDEST) - 1)}\x1b[K`);
+  process.stderr.write(`\r${escapeControls(line).slice(0, (process.stderr.columns || WIDEST) - 1)}\x1b[K`);
   statusShown = true;
 }
 
@@ -69,6 +69,6 @@ export async function ask(question: string): Promise<string> {
   const { createInterface } = await import("node:readline");
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   return new Promise<string>((resolve) => {
-    lines.on("close", () => resolve("")).question(harmless(question), resolve);
+    lines.on("close", () => resolve("")).question(escapeControls(question), resolve);
   }).finally(() => lines.close());
 }

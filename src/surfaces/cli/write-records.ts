@@ -2,7 +2,7 @@ import { createWriteStream, realpathSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { counted } from "../../core/text/phrases.ts";
-import { harmless } from "../../display/terminal.ts";
+import { escapeControls } from "../../display/terminal.ts";
 import { writeAtomically } from "../../formats/atomic-write.ts";
 import type { ExportRecord } from "../../memory/transfer.ts";
 import { notify } from "./terminal.ts";
@@ -17,7 +17,7 @@ export async function writeRecords(
   async function* lines(): AsyncGenerator<string> {
     for await (const record of records) {
       if (record.type === "end") versions = record.records;
-      yield `${harmless(JSON.stringify(record))}\n`;
+      yield `${escapeControls(JSON.stringify(record))}\n`;
     }
   }
   if (file === "-") return pipeline(lines, process.stdout, { signal, end: false });

@@ -1,4 +1,4 @@
-import { within } from "../../core/deadline.ts";
+import { withTimeout } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Scopes } from "../../services/default-scope.ts";
 import type { HookFiles } from "../../services/hook-files.ts";
@@ -28,7 +28,7 @@ export async function handleEvent(
     await link.flush();
     await store.close?.();
   }
-  await within(DEADLINE_MS, work()).catch(async (error) => {
+  await withTimeout(DEADLINE_MS, work()).catch(async (error) => {
     await link.keepUnsent();
     files.recordFailure(`The ${name} hook failed. ${messageOf(error)}`);
   });

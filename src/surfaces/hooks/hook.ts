@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { within } from "../../core/deadline.ts";
+import { withTimeout } from "../../core/deadline.ts";
 import { messageOf } from "../../core/errors.ts";
 import { localTimestamp } from "../../core/time.ts";
 import { type Config, loadConfig, type Settings } from "../../services/config.ts";
@@ -47,7 +47,7 @@ async function contextFor(
   if (isIgnored(event.payload.cwd)) return undefined;
   const scopes = hookScopes(config.scope, event.payload.cwd);
   const asked = askServer(files, channelName(scopes, config.redact), event);
-  const reply = await within(SERVER_PATIENCE_MS, asked).catch(() => undefined);
+  const reply = await withTimeout(SERVER_PATIENCE_MS, asked).catch(() => undefined);
   if (reply) return reply.context;
   if (name === "UserPromptSubmit") await startEmbedder(config);
   const [{ handleEvent }, { openOnDemand }] = [await import("./handle.ts"), await import("./alone.ts")];

@@ -4,7 +4,7 @@ import type { Json } from "../../core/memory.ts";
 import { capture, checkpoint } from "../../features/capture/operations.ts";
 import { redactJson } from "../../memory/redact.ts";
 import type { Call, Operation } from "../../operations/operation.ts";
-import type { HookFiles, Unsent } from "../../services/hook-files.ts";
+import type { HookFiles, PendingCapture } from "../../services/hook-files.ts";
 
 /** How long one hook spends on what earlier ones could not store. */
 const BACKLOG_MS = 200;
@@ -21,7 +21,7 @@ export interface StoreAccess {
 export class Link {
   readonly #store: StoreAccess;
   readonly #files: HookFiles;
-  readonly #pending: Unsent[] = [];
+  readonly #pending: PendingCapture[] = [];
 
   constructor(store: StoreAccess, files: HookFiles) {
     this.#store = store;
@@ -31,7 +31,7 @@ export class Link {
   readonly call: Call = async (operation, input) => (await this.#store.call())(operation, input);
 
   /** Queues a write for `flush`. */
-  write(unsent: Unsent): void {
+  write(unsent: PendingCapture): void {
     this.#pending.push(unsent);
   }
 
@@ -55,7 +55,7 @@ export class Link {
     }
   }
 
-  async #send({ operation: name, input }: Unsent): Promise<void> {
+  async #send({ operation: name, input }: PendingCapture): Promise<void> {
     const operation: Operation =
       name === "learn-record"
         ? (await import("../../features/learn/operations/attempts.ts")).recordAttempt

@@ -1,13 +1,15 @@
 import { createReadStream, existsSync } from "node:fs";
 import { isFields } from "../../formats/imports/entry.ts";
 import { readJsonLinesOrFaults } from "../../formats/json-lines.ts";
-import { type Said, saidIn } from "../../formats/transcript.ts";
+import { saidIn, type TranscriptMessage } from "../../formats/transcript.ts";
 
 export const EDITING_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 /** What was said in a transcript, and the files that were edited, the latest first. Its last line may be half written. */
-export async function readTranscript(path: string | undefined): Promise<{ turns: Said[]; files: string[] }> {
-  const turns: Said[] = [];
+export async function readTranscript(
+  path: string | undefined,
+): Promise<{ turns: TranscriptMessage[]; files: string[] }> {
+  const turns: TranscriptMessage[] = [];
   const files: string[] = [];
   if (!path || !existsSync(path)) return { turns, files };
   for await (const row of readJsonLinesOrFaults(createReadStream(path), path)) {

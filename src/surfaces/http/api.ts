@@ -7,7 +7,7 @@ import { validate } from "../../core/validate.ts";
 import { authorise, invoke, type Operation } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
 import type { Services } from "../../services/services.ts";
-import { inputOf } from "./bodies.ts";
+import { readInput } from "./bodies.ts";
 import type { Env } from "./env.ts";
 import { failureOf } from "./failures.ts";
 import { once } from "./idempotency.ts";
@@ -18,7 +18,7 @@ const ITEMS_A_WRITE = 50;
 
 export function handlerOf(operation: Operation, services: Services): Handler<Env> {
   return async (c) => {
-    const input = await inputOf(c);
+    const input = await readInput(c);
     const detach = /\brespond-async\b/i.test(c.req.header("prefer") ?? "");
     const perform = (watch: Watch): Promise<unknown> =>
       idempotently(c, operation, input, services, () =>

@@ -8,15 +8,15 @@ import type { Env } from "./env.ts";
 import { Refusal } from "./failures.ts";
 
 /** A JSON object; or JSON Lines, which become `records` beside the fields of the query. */
-export async function inputOf(c: Context<Env>): Promise<Record<string, unknown>> {
+export async function readInput(c: Context<Env>): Promise<Record<string, unknown>> {
   if (c.req.header("content-type")?.startsWith(JSON_LINES))
-    return { ...c.req.query(), records: recordsOf(c) };
-  const body = await jsonOf(c);
+    return { ...c.req.query(), records: readRecords(c) };
+  const body = await readJson(c);
   if (body?.constructor === Object) return body as Record<string, unknown>;
   throw new BethinkError("invalid", "The request's body must be a JSON object.");
 }
 
-export async function jsonOf(c: Context<Env>): Promise<unknown> {
+export async function readJson(c: Context<Env>): Promise<unknown> {
   const chunks: Buffer[] = [];
   let size = 0;
   requireSize(Number(c.req.header("content-length")));
@@ -41,7 +41,7 @@ function requireSize(bytes: number): void {
   }
 }
 
-async function* recordsOf(c: Context<Env>): AsyncGenerator<unknown> {
+async function* readRecords(c: Context<Env>): AsyncGenerator<unknown> {
   // The socket must outlive a bad line, to carry the error back.
   const body = c.env.incoming.iterator({ destroyOnReturn: false });
   for await (const { value } of readJsonLines(body, "The request's body")) yield value;

@@ -3,8 +3,8 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Failure } from "../../app/wire.ts";
 import { BethinkError, type ErrorCode } from "../../core/errors.ts";
-import { discreetly } from "../../runs/discreet.ts";
 import { RunPaused } from "../../runs/pause.ts";
+import { publicErrorMessage } from "../../runs/public-error.ts";
 import type { Env } from "./env.ts";
 
 const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
@@ -40,12 +40,12 @@ export function respondTo(error: unknown, c: Context<Env>): Response {
 export function failureOf(error: unknown, c: Context<Env>): Failure {
   if (!(error instanceof BethinkError)) {
     c.set("fault", whereThrown(error));
-    return { code: "unavailable", message: discreetly(error) };
+    return { code: "unavailable", message: publicErrorMessage(error) };
   }
   c.set("fault", error.code);
   if (error instanceof RunPaused)
     return { code: "paused", message: error.message, run: error.run, status: error.status };
-  return { code: error.code, message: discreetly(error) };
+  return { code: error.code, message: publicErrorMessage(error) };
 }
 
 function whereThrown(error: unknown): string {

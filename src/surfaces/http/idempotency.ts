@@ -3,7 +3,7 @@ import { fingerprint } from "../../core/digest.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { queuedAs, RunPaused } from "../../runs/pause.ts";
 import type { Database, Writer } from "../../store/database.ts";
-import { type Shelf, TRANSIENT } from "../../store/records.ts";
+import { type RecordCollection, TRANSIENT } from "../../store/records.ts";
 
 const DAY_MS = 86_400_000;
 /** After this long, whoever began a request is taken to have died. */
@@ -56,7 +56,7 @@ export async function once(
 /** Resolves to the entry of an earlier request that has finished, or else makes `entry` the one under way. */
 async function claim(
   { records }: Writer,
-  shelves: Shelf[],
+  shelves: RecordCollection[],
   key: string,
   entry: Entry,
 ): Promise<Entry | undefined> {

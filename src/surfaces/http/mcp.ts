@@ -6,7 +6,7 @@ import { callAs } from "../../operations/operation.ts";
 import type { Scopes } from "../../services/default-scope.ts";
 import type { Services } from "../../services/services.ts";
 import { confinedTo, createServer } from "../mcp/server.ts";
-import { jsonOf } from "./bodies.ts";
+import { readJson } from "./bodies.ts";
 import type { Env } from "./env.ts";
 
 interface Binding {
@@ -26,7 +26,7 @@ export function mcpHandler(services: Services): Handler<Env> {
     const authInfo = { token: "", clientId: "", scopes: [], caller, bound: scopes };
     return handler.fetch(c.req.raw, {
       authInfo,
-      parsedBody: c.req.method === "POST" ? await jsonOf(c) : undefined,
+      parsedBody: c.req.method === "POST" ? await readJson(c) : undefined,
     });
   };
 }

@@ -6,14 +6,14 @@ import { choose } from "../../services/chat-choice.ts";
 import { loadConfig } from "../../services/config.ts";
 import { replaceFile } from "./install.ts";
 
-export interface Terminal {
+export interface Prompter {
   /** Missing where nobody is there to answer. */
   ask?: (question: string) => Promise<string>;
   notify(notice: string): void;
 }
 
 /** `wanted` is what a flag said, if one did. */
-export async function offerBackground(wanted: boolean | undefined, { ask, notify }: Terminal): Promise<void> {
+export async function offerBackground(wanted: boolean | undefined, { ask, notify }: Prompter): Promise<void> {
   const config = loadConfig();
   const model = choose("extractor", [config])?.name;
   const terms = `sends your history to ${model ?? "your chat model"}, and uses up to ${grouped(config.backgroundTokens)} tokens a day`;

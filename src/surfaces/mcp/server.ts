@@ -9,7 +9,7 @@ import { hookScopes, type Scopes, scopesFor } from "../../services/default-scope
 import type { Services } from "../../services/services.ts";
 import { projectRoot } from "../../services/tied-files.ts";
 import { listenForHooks } from "../hooks/listen.ts";
-import { published } from "../published-schema.ts";
+import { publishSchema } from "../published-schema.ts";
 import { toolsFor } from "./tools.ts";
 
 const INSTRUCTIONS =
@@ -67,7 +67,7 @@ export function createServer(call: Call, scopes: Scopes, granted: Access, root?:
         title: hints.title,
         description,
         annotations,
-        inputSchema: published(() => tool.schema),
+        inputSchema: publishSchema(() => tool.schema),
       },
       async (input) => {
         validate(tool.input, input, name);

@@ -8,7 +8,7 @@ import type { Run } from "../../../runs/run.ts";
 import { answerFrom } from "../../ask/answer.ts";
 import { withoutCitations } from "../../ask/citations.ts";
 import { tokenF1 } from "../../ask/scores.ts";
-import type { Bench } from "../benchmark.ts";
+import type { BenchmarkContext } from "../benchmark.ts";
 import { eachQuestion } from "../each-question.ts";
 import { messageEvidence } from "../evidence.ts";
 import type { Retriever } from "../retriever.ts";
@@ -20,13 +20,13 @@ import { answerReportOf } from "./report.ts";
 import { retrieverFor } from "./retrievers.ts";
 import type { Answered, AnswerReport, AnswerSettings } from "./types.ts";
 
-export interface Examination {
+export interface AnswerExperiment {
   dataset: Dataset;
   goldErrors: GoldError[];
   settings: AnswerSettings;
   /** When the questions are asked, in place of the time of each conversation's last message. */
   now?: Timestamp;
-  bench: Bench;
+  bench: BenchmarkContext;
   models: { answer: Chat; judge?: Chat };
 }
 
@@ -40,7 +40,7 @@ interface Sitting {
 }
 
 /** Retrieves a context for every question, has one model answer from it, and another judge the answer. */
-export async function evaluateAnswers(run: Run, examination: Examination): Promise<AnswerReport> {
+export async function evaluateAnswers(run: Run, examination: AnswerExperiment): Promise<AnswerReport> {
   const { dataset, goldErrors, settings, models } = examination;
   const { sittings, notices } = withoutGoldErrors(sittingsOf(run, examination), goldErrors);
   const found = await findAll(run, sittings, settings);
@@ -52,7 +52,7 @@ export async function evaluateAnswers(run: Run, examination: Examination): Promi
   return answerReportOf(run, { dataset: dataset.name, settings, notices }, judged);
 }
 
-function sittingsOf(run: Run, { dataset, settings, bench, now: given }: Examination): Sitting[] {
+function sittingsOf(run: Run, { dataset, settings, bench, now: given }: AnswerExperiment): Sitting[] {
   return planOf(dataset, settings, ({ questions }) => questions).flatMap(({ corpus, questions }) => {
     const now = given ?? corpus.now ?? run.startedAt;
     let opened: Promise<Retriever> | undefined;
@@ -97,7 +97,7 @@ async function answer(
   key: string,
   { text: question, context: found, entries, gold, category }: Answered,
   { now, retriever }: Sitting,
-  { dataset, models }: Examination,
+  { dataset, models }: AnswerExperiment,
 ): Promise<Partial<Answered>> {
   const context = found ?? (await (await retriever())(question, {})).context;
   const { text, abstained, milliseconds } = await answerFrom(models.answer, key, {

@@ -1,15 +1,15 @@
 import type { Timestamp } from "../../../core/memory.ts";
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
-import type { Evidence } from "../evidence.ts";
+import type { GoldEvidence } from "../evidence.ts";
 import { HEADLINE, RANKING_DEPTH, recallScores, shareShown } from "../measures.ts";
 import type { Retriever } from "../retriever.ts";
 import { memoriesIn } from "../trial.ts";
-import type { AnswerSettings, Found } from "./types.ts";
+import type { AnswerSettings, Retrieval } from "./types.ts";
 
 export interface Search {
   text: string;
   now: Timestamp;
-  evidence: Evidence[];
+  evidence: GoldEvidence[];
 }
 
 /** Ranks the memories for a question, packs its context, and scores both against the evidence. */
@@ -17,7 +17,7 @@ export async function find(
   { text, now, evidence }: Search,
   retrieve: Retriever,
   { baseline, budget, topK, contextK }: AnswerSettings,
-): Promise<Found> {
+): Promise<Retrieval> {
   const ranks = baseline !== "none" && baseline !== "full";
   const limit = topK && contextK ? Math.min(topK, contextK) : (topK ?? contextK);
   const start = performance.now();

@@ -4,7 +4,7 @@ import { loadTokenCounter } from "../../../core/text/tokens.ts";
 import type { Corpus, Message } from "../../../formats/datasets/dataset.ts";
 import { entryBody, fit, render } from "../../../recall/context.ts";
 import { keywordRanker } from "../baselines.ts";
-import { type Bench, scopeWith } from "../benchmark.ts";
+import { type BenchmarkContext, scopeWith } from "../benchmark.ts";
 import { type Retriever, recallAt } from "../retriever.ts";
 import type { AnswerSettings } from "./types.ts";
 
@@ -12,7 +12,7 @@ export async function retrieverFor(
   corpus: Corpus,
   { baseline, effort }: AnswerSettings,
   now: Timestamp,
-  bench: Bench,
+  bench: BenchmarkContext,
 ): Promise<Retriever> {
   const { messages } = corpus;
   if (effort !== null) return recallAt(effort, await scopeWith(corpus, bench));
@@ -28,7 +28,7 @@ async function citedBaseline(
   const countTokens = await loadTokenCounter();
   const entries = messages.map(({ ref, text, speaker = null, at = now }, passage) => {
     const tokens = countTokens(entryBody(speaker, text));
-    return { id: ref, ref, text, card: { at, time: Date.parse(at), passage, speaker, tokens } };
+    return { id: ref, ref, text, entry: { at, time: Date.parse(at), passage, speaker, tokens } };
   });
   return async (query, { limit = Infinity, budget = Infinity }) => {
     const ranked = rank(query).map((position) => entries[position]);

@@ -27,7 +27,7 @@ export interface AnswerSettings extends Selection {
 }
 
 /** What was found for a question. */
-export interface Found {
+export interface Retrieval {
   /** The refs of the best memories, in order. */
   retrieved: string[];
   /** Null when it is the whole conversation, which is too long to repeat for every question. */
@@ -43,7 +43,7 @@ export interface Found {
   notices: string[];
 }
 
-export interface Answered extends Found {
+export interface Answered extends Retrieval {
   id: string;
   text: string;
   category: string;

@@ -13,7 +13,7 @@ import type { Services } from "../../../services/services.ts";
 import { recall } from "../../memories/operations/read.ts";
 import { importRecords } from "../../transfer/operations.ts";
 import type { ScratchScope } from "../benchmark.ts";
-import type { Saved } from "../saved.ts";
+import type { SavedReport } from "../saved.ts";
 
 export const reportFields = {
   scope: scope.check(z.describe("The scope that the run belongs to. None of its memories is read.")),
@@ -45,8 +45,8 @@ export async function asReportedRun<Report extends { dataset: string; overall: {
 /** What the operations whose runs end in a report have in common. */
 export const REPORTING = {
   resumable: true,
-  page: async (report: Saved): Promise<Page> => (await import("../pages/index.ts")).pageOf(report),
-  async print(report: Saved): Promise<string> {
+  page: async (report: SavedReport): Promise<Page> => (await import("../pages/index.ts")).pageOf(report),
+  async print(report: SavedReport): Promise<string> {
     const { renderText } = await import("../../../display/reports/text.ts");
     return renderText(await REPORTING.page(report));
   },

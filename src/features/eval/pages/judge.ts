@@ -1,6 +1,6 @@
 import { describeTokens } from "../../../core/text/phrases.ts";
 import type { Page, Row } from "../../../display/reports/types.ts";
-import type { Hearing, JudgeReport } from "../judges.ts";
+import type { JudgedAnswer, JudgeReport } from "../judges.ts";
 import { chartOf, ERROR, errorNotices } from "./parts.ts";
 
 export function judgePage(report: JudgeReport): Page {
@@ -31,7 +31,7 @@ export function judgePage(report: JudgeReport): Page {
   };
 }
 
-function rowOf({ question, gold, answer, category, correct, accepted, reason, error }: Hearing): Row {
+function rowOf({ question, gold, answer, category, correct, accepted, reason, error }: JudgedAnswer): Row {
   const label = accepted ? "accepted" : "rejected";
   return {
     title: question,

@@ -3,7 +3,7 @@ import type { Page, Row } from "../../../display/reports/types.ts";
 import { HEADLINE } from "../measures.ts";
 import { legendOf } from "../render.ts";
 import type { Report } from "../report.ts";
-import type { Outcome } from "../trial.ts";
+import type { TrialResult } from "../trial.ts";
 import { chartOf, ERROR, errorNotices, groupsOf } from "./parts.ts";
 
 export function recallPage(report: Report): Page {
@@ -41,7 +41,7 @@ export function recallPage(report: Report): Page {
   };
 }
 
-function rowOf({ id, text, category, answer, evidence, attempts, error }: Outcome): Row {
+function rowOf({ id, text, category, answer, evidence, attempts, error }: TrialResult): Row {
   const found = attempts.bethink?.scores[HEADLINE];
   const firsts = Object.entries(attempts).map(([system, { retrieved }]) => [
     `First by ${system}`,

@@ -2,7 +2,7 @@ import { BethinkError } from "../../../core/errors.ts";
 import { readFever } from "../../../formats/datasets/fever.ts";
 import { readHotpotQa } from "../../../formats/datasets/hotpotqa.ts";
 import type { OpenScratch } from "../scratch.ts";
-import { requireFile, type Whole } from "./checked.ts";
+import { type CheckedEnvironment, requireFile } from "./checked.ts";
 import { localCorpus } from "./corpus.ts";
 import { type Encyclopedia, encyclopediaEpisode, encyclopediaTools } from "./encyclopedia.ts";
 import type { Task } from "./environment.ts";
@@ -68,7 +68,11 @@ Action: finish {"answer": "REFUTES"}`,
 };
 
 /** Its tools search the text in the file of tasks, unless they are given a `live` encyclopedia. */
-export function benchmarkEnvironment(name: string, openScratch: OpenScratch, live?: Encyclopedia): Whole {
+export function benchmarkEnvironment(
+  name: string,
+  openScratch: OpenScratch,
+  live?: Encyclopedia,
+): CheckedEnvironment {
   const { instructions, answer, examples, read } = BENCHMARKS[name];
   let encyclopedia: Encyclopedia;
   return {

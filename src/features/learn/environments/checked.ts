@@ -8,10 +8,10 @@ import type { Environment, Episode, Task } from "./environment.ts";
 import * as shapes from "./shapes.ts";
 
 /** An environment with nothing left out. */
-export type Whole = Required<Environment>;
+export type CheckedEnvironment = Required<Environment>;
 
 /** Holds a user's environment to the interface. Whatever goes wrong in it is an outage, never the model's failure. */
-export function checked(given: Environment, origin: string): Whole {
+export function checked(given: Environment, origin: string): CheckedEnvironment {
   const { examples = [], ...described } = validate(shapes.description, given, `${origin} is no environment`);
   if (typeof given.start !== "function") {
     throw new BethinkError("invalid", `${origin} is no environment: it has no start function.`);

@@ -1,7 +1,7 @@
 import { localTimestamp } from "../../../core/time.ts";
 import { search } from "../../../memory/search.ts";
 import { type OpenScratch, stock } from "../scratch.ts";
-import { type Encyclopedia, type Found, PAGES_FOUND } from "./encyclopedia.ts";
+import { type Encyclopedia, PAGES_FOUND, type PageLookup } from "./encyclopedia.ts";
 
 const SCOPE = "pages";
 
@@ -36,7 +36,7 @@ export function localCorpus(pages: Map<string, string>, openScratch: OpenScratch
     return [...new Set(items.map(({ metadata }) => String(metadata.title)))];
   }
 
-  return async (query): Promise<Found> => {
+  return async (query): Promise<PageLookup> => {
     const exact = titles.get(query.toLowerCase());
     const [title, ...others] = exact ? [exact] : await closest(query);
     return { page: title === undefined ? undefined : { title, text: pages.get(title) ?? "" }, others };

@@ -9,14 +9,14 @@ export const PAGES_FOUND = 5;
 /** Each tool has one. */
 const FIELDS: Record<string, string> = { search: "query", lookup: "keyword", finish: "answer" };
 
-export interface Found {
+export interface PageLookup {
   /** The page of that title, or else the best match. */
   page?: { title: string; text: string };
   /** The titles of the next best. */
   others: string[];
 }
 
-export type Encyclopedia = (query: string) => Promise<Found>;
+export type Encyclopedia = (query: string) => Promise<PageLookup>;
 
 export function encyclopediaTools(answer: string): ToolDescription[] {
   const tool = (name: string, description: string): ToolDescription => ({

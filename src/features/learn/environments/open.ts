@@ -5,14 +5,14 @@ import { BethinkError, messageOf } from "../../../core/errors.ts";
 import { readJsonFile } from "../../../formats/json.ts";
 import type { OpenScratch } from "../scratch.ts";
 import { BENCHMARKS, benchmarkEnvironment } from "./benchmarks.ts";
-import { checked, type Whole } from "./checked.ts";
+import { type CheckedEnvironment, checked } from "./checked.ts";
 import type { Environment, Task } from "./environment.ts";
 import { programEnvironment } from "./program.ts";
 
 const PROGRAM = "exec:";
 const MODULE = /\.[cm]?[jt]s$/;
 
-export interface Place {
+export interface EnvironmentSource {
   /** A benchmark's name, a module's path, or `exec:` and a command. */
   env: string;
   /** What the path or the command is relative to. */
@@ -25,9 +25,9 @@ export interface Place {
 
 /** Opens an environment for the length of `work`. */
 export async function inEnvironment<Result>(
-  place: Place,
+  place: EnvironmentSource,
   { openScratch, signal }: { openScratch: OpenScratch; signal?: AbortSignal },
-  work: (environment: Whole) => Promise<Result>,
+  work: (environment: CheckedEnvironment) => Promise<Result>,
 ): Promise<Result> {
   const { env, wikipedia } = place;
   const isBenchmark = Object.hasOwn(BENCHMARKS, env);
@@ -48,7 +48,11 @@ export async function inEnvironment<Result>(
 }
 
 /** The first `limit` tasks of a file. */
-export async function tasksOf(environment: Whole, file?: string, limit?: number): Promise<Task[]> {
+export async function loadTasks(
+  environment: CheckedEnvironment,
+  file?: string,
+  limit?: number,
+): Promise<Task[]> {
   const tasks = (await environment.tasks(file)).slice(0, limit);
   const where = file ?? `The environment ${environment.name}`;
   if (tasks.length === 0) throw new BethinkError("invalid", `${where} has no tasks.`);
@@ -64,7 +68,7 @@ function readExamples(file: string): Promise<string[]> {
   return readJsonFile(file, z.array(z.string()), "a JSON array of worked examples");
 }
 
-async function openOwn({ env, cwd }: Place, signal?: AbortSignal): Promise<Environment> {
+async function openOwn({ env, cwd }: EnvironmentSource, signal?: AbortSignal): Promise<Environment> {
   if (env.startsWith(PROGRAM)) return programEnvironment(env.slice(PROGRAM.length), cwd, signal);
   if (!MODULE.test(env)) {
     throw new BethinkError(

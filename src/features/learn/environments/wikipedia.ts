@@ -2,7 +2,7 @@ import { Agent, RetryAgent, request } from "undici";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { type Encyclopedia, type Found, PAGES_FOUND } from "./encyclopedia.ts";
+import { type Encyclopedia, PAGES_FOUND, type PageLookup } from "./encyclopedia.ts";
 
 const RETRIES = 3;
 /** Wikimedia refuses clients that do not say what they are. */
@@ -41,7 +41,7 @@ export function wikipedia(api: string): Encyclopedia {
     }
   }
 
-  async function open(title: string): Promise<Found["page"]> {
+  async function open(title: string): Promise<PageLookup["page"]> {
     const fields = { prop: "extracts", explaintext: "1", redirects: "1", titles: title.replaceAll("|", " ") };
     const [page] = (await query(Pages, fields)).pages ?? [];
     return page?.extract ? { title: page.title, text: page.extract } : undefined;

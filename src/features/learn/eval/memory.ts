@@ -8,7 +8,7 @@ import { comparisonsOf } from "../comparisons.ts";
 import { lessonDraft } from "../lessons.ts";
 import { propose } from "../propose.ts";
 import { type OpenScratch, stock } from "../scratch.ts";
-import { FIRST_VOTES, revise, type Standing } from "../votes.ts";
+import { FIRST_VOTES, revise, type VotedLesson } from "../votes.ts";
 import type { Condition } from "./results.ts";
 
 const SCOPE = "fold";
@@ -21,8 +21,8 @@ export async function extractAfresh(
   key: string,
   training: Attempt[],
   { inherited, cap }: { inherited: string[]; cap: number },
-): Promise<Standing[]> {
-  let all: Standing[] = inherited.map((text) => ({ text, votes: FIRST_VOTES }));
+): Promise<VotedLesson[]> {
+  let all: VotedLesson[] = inherited.map((text) => ({ text, votes: FIRST_VOTES }));
   for (const [place, comparison] of comparisonsOf(training).entries()) {
     const named = all.map((lesson, id) => ({ ...lesson, id: String(id) }));
     const lessons = named.filter(({ votes }) => votes > 0);
@@ -34,13 +34,13 @@ export async function extractAfresh(
     .sort((a, b) => b.votes - a.votes);
 }
 
-export type Brief = (task: string, condition: Condition) => Promise<string>;
+export type ExperiencePrompt = (task: string, condition: Condition) => Promise<string>;
 
 /** Briefs an actor by the lookup that a user's own agent gets, on a store that holds nothing but this fold's. */
 export function briefer(
-  { lessons, training }: { lessons: Standing[]; training: Attempt[] },
+  { lessons, training }: { lessons: VotedLesson[]; training: Attempt[] },
   { budget, effort, openScratch }: Pick<AdviceRequest, "budget" | "effort"> & { openScratch: OpenScratch },
-): Brief {
+): ExperiencePrompt {
   let filling: Promise<MemoryServices> | undefined;
 
   async function fill(): Promise<MemoryServices> {

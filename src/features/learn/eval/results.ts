@@ -1,11 +1,11 @@
 import { type Estimate, estimate, mean } from "../../../core/statistics.ts";
-import type { Performance } from "../act.ts";
+import type { ActorResult } from "../act.ts";
 
 export const CONDITIONS = ["none", "lessons", "examples", "both"] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
 /** One attempt at a held-out task. */
-export interface Trial extends Performance {
+export interface Trial extends ActorResult {
   /** Stands for all that went into it. A later evaluation that comes to the same key can reuse it. */
   key: string;
   taskId: string;

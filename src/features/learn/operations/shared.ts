@@ -31,7 +31,7 @@ export const environmentScope = operation({
   }),
   access: "read",
   local: true,
-  handle: async (input, context) => (await import("../start-runs.ts")).scopeOf(input, context),
+  handle: async (input, context) => (await import("../start-runs.ts")).resolveScope(input, context),
 });
 
 export const env = optional(name, "In this environment's scope, in place of yours.");

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { counted } from "../../../core/text/phrases.ts";
-import { harmless } from "../../../display/terminal.ts";
+import { escapeControls } from "../../../display/terminal.ts";
 import { nameOf } from "../../../models/embedder.ts";
 import { HEADINGS } from "../../../operations/command.ts";
 import { optional, scope } from "../../../operations/fields.ts";
@@ -47,7 +47,7 @@ export const status = operation({
     // A store that is missing is read from memory, but it is still named by its file.
     run: async (input, { callOwn, show, path }) => show({ ...(await callOwn(input)), store: path }),
   },
-  print: (status, _wrap, { scopes }) => renderStatus(status, harmless(scopes().scope)),
+  print: (status, _wrap, { scopes }) => renderStatus(status, escapeControls(scopes().scope)),
 });
 
 export const check = operation({

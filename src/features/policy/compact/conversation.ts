@@ -12,15 +12,15 @@ import { worthAmong } from "./worth.ts";
 /** A message is compared with this many around it: about as many as an episode has, and linear in time. */
 const NEIGHBOURS = 20;
 
-export interface Judgement {
+export interface LoadedPolicy {
   network: Network;
   embedder: Embedder | undefined;
 }
 
 /** A message is worth keeping for a question as much as the sentence of it that the policy would sift out last. */
-export function weighing({ network, embedder }: Judgement): Weigh {
+export function weighing({ network, embedder }: LoadedPolicy): Weigh {
   return async (texts, asked) => {
-    const pieces = await piecesOf(texts);
+    const pieces = await splitIntoPieces(texts);
     const [question] = pieceOf("", [asked], await loadTokenCounter());
     const statements = pieces.flat();
     const rows = relevance(statements, question, await vectorsFor(embedder, [...statements, question]));
@@ -32,8 +32,8 @@ export function weighing({ network, embedder }: Judgement): Weigh {
 }
 
 /** For each sentence of each message, how late the policy would evict it. */
-export async function worthOf(
-  { network, embedder }: Judgement,
+export async function scorePieces(
+  { network, embedder }: LoadedPolicy,
   pieces: Piece[],
 ): Promise<Map<Statement, number>> {
   const vectorOf = await vectorsFor(embedder, pieces.flat());
@@ -49,7 +49,7 @@ export async function worthOf(
 }
 
 /** A piece for each message, with a statement for each of its sentences. */
-export async function piecesOf(texts: string[]): Promise<Piece[]> {
+export async function splitIntoPieces(texts: string[]): Promise<Piece[]> {
   const count = await loadTokenCounter();
   return texts.map((text) => pieceOf("", sentencesIn(text), count));
 }

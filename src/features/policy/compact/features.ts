@@ -4,12 +4,12 @@ import type { Embedder } from "../../../models/embedder.ts";
 import { type Part, partsOf } from "../../agent/exchanges.ts";
 import { dot } from "../../agent/similarity.ts";
 import { type Kind, type Menu, OPTIONS } from "../episode/menus.ts";
-import type { Sight } from "../episode/player.ts";
+import type { Observation } from "../episode/player.ts";
 import { overlap, type Piece, pieceOf, type Statement, tokensOf } from "../episode/statement.ts";
 import { KINSHIP_FEATURES, kinship, RELEVANCE_FEATURES, relevance } from "./relevance.ts";
 import { type VectorOf, WORTH_FEATURES, worthAmong } from "./worth.ts";
 
-export interface Seen {
+export interface MenuFeatures {
   kind: Kind;
   rows: number[][];
 }
@@ -34,7 +34,7 @@ export async function vectorsFor(embedder: Embedder | undefined, statements: Sta
 }
 
 /** The rollouts of a group meet the same pieces and texts, so what is worked out for one serves the rest. */
-export class Eyes {
+export class FeatureExtractor {
   readonly #embedder: Embedder | undefined;
   readonly #count: TokenCounter;
   readonly #worth = new WeakMap<Piece, Promise<(statement: Statement) => number[]>>();
@@ -46,11 +46,11 @@ export class Eyes {
     this.#count = count;
   }
 
-  async see(menu: Menu, sight: Sight): Promise<Seen> {
+  async see(menu: Menu, sight: Observation): Promise<MenuFeatures> {
     return { kind: menu.kind, rows: await this.#rows(menu, sight) };
   }
 
-  async #rows(menu: Menu, sight: Sight): Promise<number[][]> {
+  async #rows(menu: Menu, sight: Observation): Promise<number[][]> {
     switch (menu.kind) {
       case "evict":
         return menu.options.map(await this.#worthAmong(sight.pieces));
@@ -81,7 +81,7 @@ export class Eyes {
     return worth;
   }
 
-  async #partRows(parts: Part[], { question, notes }: Sight): Promise<number[][]> {
+  async #partRows(parts: Part[], { question, notes }: Observation): Promise<number[][]> {
     const shown = parts.map(({ text, line, exchange }) => ({
       ...this.#read(text),
       rank: line === undefined ? undefined : partsOf(exchange).findIndex((part) => part.line === line),

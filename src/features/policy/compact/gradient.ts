@@ -1,7 +1,7 @@
 import { defaultDevice, init, jit, nn, numpy as np, valueAndGrad } from "@jax-js/jax";
 import { CLIP } from "../grpo.ts";
 import type { AdvantagedStep } from "../learner.ts";
-import type { Seen } from "./features.ts";
+import type { MenuFeatures } from "./features.ts";
 import { HIDDEN } from "./network.ts";
 
 /** Every new shape is compiled afresh, so steps go in chunks of one size, and menus are padded to a few. */
@@ -9,7 +9,7 @@ const CHUNK = 64;
 const OPTIONS_STEP = 8;
 const IMPOSSIBLE = -1e9;
 
-export interface JudgedStep extends AdvantagedStep<Seen> {
+export interface JudgedStep extends AdvantagedStep<MenuFeatures> {
   /** The log-probability of the chosen option under the frozen reference. */
   reference: number;
 }

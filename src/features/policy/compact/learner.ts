@@ -5,9 +5,9 @@ import { mean } from "../../../core/statistics.ts";
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
 import { readJsonFile } from "../../../formats/json.ts";
 import type { Embedder } from "../../../models/embedder.ts";
-import { chanceOf } from "../chance.ts";
 import type { Learner } from "../learner.ts";
-import { Eyes, type Seen, WIDTHS } from "./features.ts";
+import { seededStream } from "../random.ts";
+import { FeatureExtractor, type MenuFeatures, WIDTHS } from "./features.ts";
 import { KINDS, logProbabilities, Network, networkOf, untrained } from "./network.ts";
 
 /** Passes over one batch. The importance ratio is what keeps the second honest. */
@@ -25,9 +25,12 @@ export function readCheckpoint(folder: string): Promise<Checkpoint> {
   return readJsonFile(fileIn(folder), Checkpoint, "a compact policy's checkpoint");
 }
 
-export async function compactLearner(seed: number, embedder: Embedder | undefined): Promise<Learner<Seen>> {
-  const eyes = new Eyes(embedder, await loadTokenCounter());
-  const reference = untrained(chanceOf(seed, "weights"));
+export async function compactLearner(
+  seed: number,
+  embedder: Embedder | undefined,
+): Promise<Learner<MenuFeatures>> {
+  const extractor = new FeatureExtractor(embedder, await loadTokenCounter());
+  const reference = untrained(seededStream(seed, "weights"));
   let state: Checkpoint = {
     network: structuredClone(reference),
     momentum: networkOf(() => 0),
@@ -35,7 +38,7 @@ export async function compactLearner(seed: number, embedder: Embedder | undefine
     passes: 0,
   };
   return {
-    see: (menu, sight) => eyes.see(menu, sight),
+    see: (menu, sight) => extractor.see(menu, sight),
     weigh: (seen) => logProbabilities(state.network, seen),
     async update(steps, { learningRate, kl }) {
       const { gradientOf, startAutograd } = await import("./gradient.ts");

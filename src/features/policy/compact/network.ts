@@ -3,9 +3,9 @@
  * run here on plain arrays, as a menu is far too small to be worth a tensor. `gradient.ts` differentiates it.
  */
 import * as z from "zod/mini";
-import type { Chance } from "../chance.ts";
 import type { Kind } from "../episode/menus.ts";
-import { type Seen, WIDTHS } from "./features.ts";
+import type { Random } from "../random.ts";
+import { type MenuFeatures, WIDTHS } from "./features.ts";
 
 export const HIDDEN = 8;
 export const KINDS = Object.keys(WIDTHS) as Kind[];
@@ -38,7 +38,7 @@ export function networkOf(weight: (kind: Kind, place: number) => number): Networ
   return Object.fromEntries(heads);
 }
 
-export function untrained(chance: Chance): Network {
+export function untrained(chance: Random): Network {
   return networkOf((kind, place) => {
     const width = WIDTHS[kind];
     if (place < width) return LEANINGS[kind]?.[place] ?? 0;
@@ -58,7 +58,7 @@ export function scoreOf(weights: number[], row: number[]): number {
   return score;
 }
 
-export function logProbabilities(network: Network, { kind, rows }: Seen): number[] {
+export function logProbabilities(network: Network, { kind, rows }: MenuFeatures): number[] {
   const scores = rows.map((row) => scoreOf(network[kind], row));
   const top = Math.max(...scores);
   const total = top + Math.log(scores.reduce((sum, score) => sum + Math.exp(score - top), 0));

@@ -9,8 +9,8 @@ import { memoryTools, RETRIEVED } from "../../agent/memory-tools.ts";
 import type { Similarity } from "../../agent/similarity.ts";
 import { type Tool, tool } from "../../agent/tool.ts";
 import { WorkingContext } from "../../agent/working-context.ts";
-import { Notes, type Shelf } from "./notes.ts";
-import type { Player, Sight, Stage } from "./player.ts";
+import { type NoteScope, Notes } from "./notes.ts";
+import type { Observation, Player, Stage } from "./player.ts";
 import { instructions, pieceMessage, TIDY_CUE, TURNS } from "./prompts.ts";
 import type { Script } from "./scenario.ts";
 
@@ -30,11 +30,11 @@ const ENDING_TOOLS = [
 ];
 
 /** Where one rollout takes place. */
-export interface Venue {
+export interface RolloutContext {
   /** Unique in the run. */
   key: string;
   /** An empty scope. */
-  shelf: Shelf;
+  shelf: NoteScope;
   similarity: Similarity | undefined;
 }
 
@@ -44,7 +44,7 @@ export interface Move extends Turn {
 }
 
 /** What came of an episode. It is scored elsewhere: nothing here has seen a label. */
-export interface Outcome {
+export interface EpisodeResult {
   answer: string | null;
   outOfTurns: boolean;
   overflowed: boolean;
@@ -58,7 +58,11 @@ export interface Outcome {
 }
 
 /** The question and the later messages are handed to a stage only when their time has come. */
-export async function playEpisode(script: Script, player: Player, venue: Venue): Promise<Outcome> {
+export async function playEpisode(
+  script: Script,
+  player: Player,
+  venue: RolloutContext,
+): Promise<EpisodeResult> {
   const episode = new Episode(script, player, venue, await loadTokenCounter());
   await episode.store(script.pieces);
   await episode.endure(script.arrivals);
@@ -68,13 +72,13 @@ export async function playEpisode(script: Script, player: Player, venue: Venue):
 class Episode {
   readonly #limits: Pick<Script, "room" | "window">;
   readonly #player: Player;
-  readonly #venue: Venue;
+  readonly #venue: RolloutContext;
   readonly #count: TokenCounter;
   readonly #notes: Notes;
   readonly #moves: Move[] = [];
   #desk: { context: WorkingContext; tools: Tool[] };
 
-  constructor({ room, window }: Script, player: Player, venue: Venue, count: TokenCounter) {
+  constructor({ room, window }: Script, player: Player, venue: RolloutContext, count: TokenCounter) {
     this.#limits = { room, window };
     this.#player = player;
     this.#venue = venue;
@@ -99,7 +103,7 @@ class Episode {
     await this.#play(2, { arrivals });
   }
 
-  async answer(arrivals: Script["arrivals"], question: Script["question"]): Promise<Outcome> {
+  async answer(arrivals: Script["arrivals"], question: Script["question"]): Promise<EpisodeResult> {
     const { context } = this.#desk;
     context.ask(question.text);
     const { by, text } = await this.#play(3, { arrivals, question });
@@ -131,7 +135,7 @@ class Episode {
     return { context, tools: [...memoryTools(this.#notes, context), ...ENDING_TOOLS] };
   }
 
-  #play(stage: Stage, seen: Partial<Sight>): Promise<Ending> {
+  #play(stage: Stage, seen: Partial<Observation>): Promise<Ending> {
     const { context, tools } = this.#desk;
     const always = { stage, context, room: this.#limits.room, notes: () => this.#notes.all() };
     const choose = this.#player.meet({ pieces: [], related: [], arrivals: [], ...always, ...seen });

@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../../models/chat/types.ts";
 import { type Chooser, type Menu, OPTIONS } from "./menus.ts";
-import type { Player, Sight } from "./player.ts";
+import type { Observation, Player } from "./player.ts";
 import { overlap, type Statement, tokensOf } from "./statement.ts";
 
 /** A quoted text matches itself, and next to nothing else. */
@@ -32,7 +32,7 @@ export function menuPlayer(chooser: Chooser): Player {
 }
 
 /** The new sentences join the notes in one pool, which loses one at a time until it fits. */
-async function* storing(sight: Sight, pick: Pick): AsyncGenerator<Call[]> {
+async function* storing(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
   const fresh = sight.pieces[sight.pieces.length - 1];
   const ids = new Map(sight.notes().map(({ id, text }) => [text, id]));
   const stored = sight.pieces.flat().filter(({ text }) => ids.has(text));
@@ -73,12 +73,12 @@ function restates({ wording: newer }: Statement, { wording: older }: Statement):
   return overlap(newer.terms, older.terms) >= RESTATEMENT * Math.max(1, newer.terms.size, older.terms.size);
 }
 
-async function* enduring(sight: Sight, pick: Pick): AsyncGenerator<Call[]> {
+async function* enduring(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
   yield await filtering("screen", sight, pick);
   yield await condensing(sight, pick);
 }
 
-async function* answering(sight: Sight, pick: Pick): AsyncGenerator<Call[]> {
+async function* answering(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
   const limit = sight.notes().length > 0 ? await pick({ kind: "retrieve", options: OPTIONS.retrieve }) : 0;
   if (limit > 0) yield [["retrieve_memory", { query: sight.question?.text, limit }]];
   yield await filtering("sift", sight, pick);
@@ -86,7 +86,7 @@ async function* answering(sight: Sight, pick: Pick): AsyncGenerator<Call[]> {
   yield [["finish", {}]];
 }
 
-async function filtering(kind: "screen" | "sift", sight: Sight, pick: Pick): Promise<Call[]> {
+async function filtering(kind: "screen" | "sift", sight: Observation, pick: Pick): Promise<Call[]> {
   const parts = sight.context.parts();
   const criteria: string[] = [];
   for (const part of parts)
@@ -94,7 +94,7 @@ async function filtering(kind: "screen" | "sift", sight: Sight, pick: Pick): Pro
   return criteria.length > 0 ? [["filter_context", { criteria, threshold: VERBATIM }]] : [];
 }
 
-async function condensing(sight: Sight, pick: Pick): Promise<Call[]> {
+async function condensing(sight: Observation, pick: Pick): Promise<Call[]> {
   if (sight.context.parts().length < 2) return [];
   return (await pick({ kind: "condense", options: OPTIONS.condense })) === "leave"
     ? []

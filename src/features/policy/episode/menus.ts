@@ -1,6 +1,6 @@
 /** The choices of a player that writes nothing itself. Code supplies its notes, queries and criteria. */
 import type { Part } from "../../agent/exchanges.ts";
-import type { Sight } from "./player.ts";
+import type { Observation } from "./player.ts";
 import type { Statement } from "./statement.ts";
 
 export const OPTIONS = {
@@ -31,4 +31,4 @@ export type Menu =
 export type Kind = Menu["kind"];
 
 /** Resolves to the place of the chosen option. */
-export type Chooser = (menu: Menu, sight: Sight) => number | Promise<number>;
+export type Chooser = (menu: Menu, sight: Observation) => number | Promise<number>;

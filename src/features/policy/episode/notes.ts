@@ -6,7 +6,7 @@ import { tokensOf } from "./statement.ts";
 /** Ranking reads the clock, so an episode's stands still. */
 export const NOW = "2026-01-01T00:00:00Z";
 
-export interface Note {
+export interface PolicyNote {
   id: string;
   text: string;
   tokens: number;
@@ -15,7 +15,7 @@ export interface Note {
 type Options<Method extends "remember" | "recall"> = Parameters<Notebook[Method]>[1];
 
 /** A scope of a real store. */
-export interface Shelf extends Notebook {
+export interface NoteScope extends Notebook {
   remember(text: string, options: Options<"remember"> & { at?: string }): ReturnType<Notebook["remember"]>;
   recall(query: string, options: Options<"recall"> & { now?: string }): ReturnType<Notebook["recall"]>;
 }
@@ -25,20 +25,20 @@ export interface Shelf extends Notebook {
  * same choices always make the same prompts and the same reward.
  */
 export class Notes implements Notebook {
-  readonly #shelf: Shelf;
+  readonly #shelf: NoteScope;
   readonly #room: number;
   readonly #count: TokenCounter;
   readonly #storedIds: string[] = [];
   /** By the id in the store. */
-  readonly #held = new Map<string, Note>();
+  readonly #held = new Map<string, PolicyNote>();
 
-  constructor(shelf: Shelf, room: number, count: TokenCounter) {
+  constructor(shelf: NoteScope, room: number, count: TokenCounter) {
     this.#shelf = shelf;
     this.#room = room;
     this.#count = count;
   }
 
-  all(): Note[] {
+  all(): PolicyNote[] {
     return [...this.#held.values()];
   }
 
@@ -59,7 +59,7 @@ export class Notes implements Notebook {
     return { id, status };
   }
 
-  async recall(query: string, options: Options<"recall">): Promise<{ items: Note[] }> {
+  async recall(query: string, options: Options<"recall">): Promise<{ items: PolicyNote[] }> {
     const { items } = await this.#shelf.recall(query, { ...options, now: NOW });
     return { items: [...new Set(items.flatMap(({ id }) => this.#held.get(id) ?? []))] };
   }

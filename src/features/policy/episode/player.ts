@@ -1,20 +1,20 @@
 import type { Decide } from "../../agent/loop.ts";
 import type { WorkingContext } from "../../agent/working-context.ts";
-import type { Note } from "./notes.ts";
+import type { PolicyNote } from "./notes.ts";
 import type { Piece, Statement } from "./statement.ts";
 
 export type Stage = 1 | 2 | 3;
 
 /** All that a player may know at one time. It is the same for every player. */
-export interface Sight {
+export interface Observation {
   stage: Stage;
   context: WorkingContext;
-  notes(): Note[];
+  notes(): PolicyNote[];
   /** The store's budget, in tokens. */
   room: number;
   /** In stage 1: the pieces so far, of which the last is new, and the notes that were retrieved for it. */
   pieces: Piece[];
-  related: Note[];
+  related: PolicyNote[];
   /** From stage 2. */
   arrivals: Statement[];
   /** In stage 3. */
@@ -25,5 +25,5 @@ export interface Player {
   /** Whether it writes its own notes and answer. One that does not copies sentences, and ends with `finish`. */
   writes: boolean;
   /** Takes the turns of one piece, or of a later stage. */
-  meet(sight: Sight): Decide;
+  meet(sight: Observation): Decide;
 }

@@ -1,6 +1,6 @@
 import { asData, DATA_NOTICE } from "../../../core/prompt.ts";
 import { lineOf } from "../../agent/listing.ts";
-import type { Note } from "./notes.ts";
+import type { PolicyNote } from "./notes.ts";
 import { type Piece, tokensOf } from "./statement.ts";
 
 export const TURNS = { 1: 4, 2: 4, 3: 6 } as const;
@@ -18,9 +18,9 @@ From stage 2 on, keep your context under ${window} tokens: the smaller the bette
 }
 
 /** When the piece does not fit, every note is shown, as any of them may be evicted. */
-export function pieceMessage(piece: Piece, related: Note[], notes: Note[], room: number): string {
+export function pieceMessage(piece: Piece, related: PolicyNote[], notes: PolicyNote[], room: number): string {
   const free = room - tokensOf(notes);
-  const list = (tag: string, some: Note[]): string[] =>
+  const list = (tag: string, some: PolicyNote[]): string[] =>
     some.length > 0 ? [asData(tag, some.map(lineOf).join("\n"))] : [];
   return [
     asData("piece", piece.map(({ text }) => text).join("\n")),

@@ -1,6 +1,6 @@
 import { sample } from "../../../core/statistics.ts";
 import type { TokenCounter } from "../../../core/text/tokens.ts";
-import { anyPlace, type Chance } from "../chance.ts";
+import { anyPlace, type Random } from "../random.ts";
 import { noteOf, type Task } from "../tasks.ts";
 import { type Piece, pieceOf, type Statement, tokensOf } from "./statement.ts";
 
@@ -42,7 +42,7 @@ export function scenarioOf(
   task: Task,
   tasks: Task[],
   rules: Rules,
-  chance: Chance,
+  chance: Random,
   count: TokenCounter,
 ): Scenario {
   const { answer, facts, stale } = task;

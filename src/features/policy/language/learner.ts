@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { CLIP } from "../grpo.ts";
 import type { Learner } from "../learner.ts";
 import { type Choice, choiceOf } from "./prompts.ts";
-import { Done, Worker } from "./worker.ts";
+import { Done, TrainerProcess } from "./worker.ts";
 
 const Scores = z.object({ logProbabilities: z.array(z.number()) });
 const Update = z.object({ kl: z.number() });
@@ -14,7 +14,7 @@ export function languageLearner(
   seed: number,
   signal?: AbortSignal,
 ): Learner<Choice> {
-  const worker = new Worker(trainer, [`--model=${base}`, `--seed=${seed}`], signal);
+  const worker = new TrainerProcess(trainer, [`--model=${base}`, `--seed=${seed}`], signal);
   // The rollouts of a group ask much the same, and the answer holds until the weights change.
   const scored = new Map<string, Promise<z.output<typeof Scores>>>();
   return {

@@ -2,7 +2,7 @@
 import { BethinkError } from "../../../core/errors.ts";
 import { asData } from "../../../core/prompt.ts";
 import type { Menu } from "../episode/menus.ts";
-import type { Sight } from "../episode/player.ts";
+import type { Observation } from "../episode/player.ts";
 
 const LETTERS = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
 
@@ -11,7 +11,7 @@ export interface Choice {
   labels: string[];
 }
 
-export function choiceOf(menu: Menu, sight: Sight): Choice {
+export function choiceOf(menu: Menu, sight: Observation): Choice {
   const [situation, actions] = wordsFor(menu, sight);
   if (actions.length > LETTERS.length) {
     const problem = `A language policy chooses among at most ${LETTERS.length} actions, and a task offers ${actions.length}.`;
@@ -24,7 +24,10 @@ export function choiceOf(menu: Menu, sight: Sight): Choice {
   };
 }
 
-function wordsFor(menu: Menu, { question, notes, context }: Sight): [situation: string, actions: string[]] {
+function wordsFor(
+  menu: Menu,
+  { question, notes, context }: Observation,
+): [situation: string, actions: string[]] {
   const asked = question ? `${asData("question", question.text)}\n` : "";
   switch (menu.kind) {
     case "revise":

@@ -8,7 +8,7 @@ import { JsonLinesClient } from "../../../formats/json-lines-client.ts";
 const LOG_TAIL = 2000;
 
 /** Runs the program of `trainer/`. If it fails, the error quotes the end of its log. */
-export class Worker {
+export class TrainerProcess {
   readonly #program: string;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #client: JsonLinesClient;

@@ -74,9 +74,9 @@ export const promoteThread = operation({
   }),
   access: "write",
   async handle({ scope, thread, room = RULES.room }, { services }) {
-    const { policyOf } = await import("../models.ts");
+    const { loadPolicy } = await import("../models.ts");
     const { promote } = await import("../promote.ts");
-    const policy = await policyOf(services, scope);
+    const policy = await loadPolicy(services, scope);
     if (!policy)
       throw new BethinkError(
         "not_found",
@@ -100,9 +100,9 @@ export const weighTexts = operation({
   input: z.strictObject({ scope, texts, question: text }),
   access: "read",
   async handle({ scope, texts, question }, { services }): Promise<{ weights: number[] | null }> {
-    const { policyOf } = await import("../models.ts");
+    const { loadPolicy } = await import("../models.ts");
     const { weighing } = await import("../compact/conversation.ts");
-    const policy = await policyOf(services, scope);
+    const policy = await loadPolicy(services, scope);
     return { weights: (policy && (await weighing(policy)(texts, question))) ?? null };
   },
 });

@@ -2,18 +2,18 @@ import { ModelError } from "../../../models/chat/types.ts";
 import { RunPaused } from "../../../runs/pause.ts";
 import { today } from "../vault/books.ts";
 import { honourControls, setControl } from "../vault/controls.ts";
-import type { Source } from "../vault/edition.ts";
 import { withLock } from "../vault/lock.ts";
+import type { Source } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
-import type { Wiki } from "../wiki.ts";
-import { type Crew, passGate1, passGate2, passSelfCheck, Unchecked } from "./checks.ts";
+import type { OpenedWiki } from "../wiki.ts";
+import { type CompileContext, passGate1, passGate2, passSelfCheck, Unchecked } from "./checks.ts";
 import { type Batch, type Draft, isCurrent, Rejected } from "./draft.ts";
 import { abandon, keep, keptDrafts, reopen } from "./kept.ts";
 import { split } from "./plan.ts";
 import { Conflict, publish } from "./publish.ts";
 
 /** What became of a batch. */
-export interface Outcome {
+export interface BatchResult {
   batch: string;
   /** `failed` leaves its sources pending. `outdated`: they changed, or were compiled, in the meantime. */
   status: "published" | "held" | "failed" | "outdated" | "split";
@@ -25,18 +25,18 @@ export interface Outcome {
   reason?: string;
 }
 
-type Ending = Pick<Outcome, "status"> & Partial<Outcome>;
+type Ending = Pick<BatchResult, "status"> & Partial<BatchResult>;
 
 /** Steps 2 to 7, for the batch that step 1 selected. */
-async function compileBatch(wiki: Wiki, crew: Crew, batch: Batch): Promise<Outcome> {
+async function compileBatch(wiki: OpenedWiki, compiler: CompileContext, batch: Batch): Promise<BatchResult> {
   honourControls(wiki.vault);
-  const draft = await openDraft(wiki.vault, crew, batch);
+  const draft = await openDraft(wiki.vault, compiler, batch);
   if (!draft) return outcomeOf(batch, [], { status: "outdated" });
   try {
-    if (!batch.isKept) await crew.writer.write(`${batch.id}/write`, draft);
-    await passGate1(crew, `${batch.id}/gate1`, draft);
-    await passSelfCheck(crew, `${batch.id}/self-check`, draft);
-    const reviewed = await passGate2(crew, `${batch.id}/gate2`, draft);
+    if (!batch.isKept) await compiler.writer.write(`${batch.id}/write`, draft);
+    await passGate1(compiler, `${batch.id}/gate1`, draft);
+    await passSelfCheck(compiler, `${batch.id}/self-check`, draft);
+    const reviewed = await passGate2(compiler, `${batch.id}/gate2`, draft);
     const published = await publish(wiki, draft, reviewed);
     return outcomeOf(batch, draft.sources, { status: published ? "published" : "outdated", ...published });
   } catch (error) {
@@ -45,23 +45,27 @@ async function compileBatch(wiki: Wiki, crew: Crew, batch: Batch): Promise<Outco
 }
 
 /** Takes a batch to its end, once in a run. One that fails is split, so that its good sources are still published. */
-export async function settle(wiki: Wiki, crew: Crew, batch: Batch): Promise<Outcome[]> {
-  const { run } = crew;
+export async function processBatch(
+  wiki: OpenedWiki,
+  compiler: CompileContext,
+  batch: Batch,
+): Promise<BatchResult[]> {
+  const { run } = compiler;
   const outcome = await run.step(`${batch.id}/outcome`, () =>
-    withLock(wiki.vault.privatePath("batch.lock"), run.signal, () => compileBatch(wiki, crew, batch)),
+    withLock(wiki.vault.privatePath("batch.lock"), run.signal, () => compileBatch(wiki, compiler, batch)),
   );
   if (outcome.status !== "split") return [outcome];
-  const outcomes: Outcome[] = [];
-  for (const part of split(batch)) outcomes.push(...(await settle(wiki, crew, part)));
+  const outcomes: BatchResult[] = [];
+  for (const part of split(batch)) outcomes.push(...(await processBatch(wiki, compiler, part)));
   return outcomes;
 }
 
 async function openDraft(
   vault: Vault,
-  { run, writer, reviewer }: Crew,
+  { run, writer, reviewer }: CompileContext,
   batch: Batch,
 ): Promise<Draft | undefined> {
-  const live = await vault.edit(async (edition) => edition);
+  const live = await vault.edit(async (vaultState) => vaultState);
   if (!isCurrent(batch, live)) return undefined;
   const reviewerName = reviewer?.name ?? null;
   if (batch.isKept) {
@@ -72,9 +76,9 @@ async function openDraft(
     base: live.files.commit,
     date: today(),
   }));
-  const edition = base === live.files.commit ? live : await vault.at(base);
-  const sources = batch.members.map(({ key }) => edition.sourceNamed(key));
-  return { batch, edition, sources, date, writer: writer.name, reviewer: reviewerName };
+  const vaultState = base === live.files.commit ? live : await vault.at(base);
+  const sources = batch.members.map(({ key }) => vaultState.sourceNamed(key));
+  return { batch, vaultState, sources, date, writer: writer.name, reviewer: reviewerName };
 }
 
 /** What each kind of failure leads to. */
@@ -106,6 +110,6 @@ async function splitUp(vault: Vault, { batch }: Draft): Promise<Ending> {
   return { status: "split" };
 }
 
-function outcomeOf({ id }: Batch, sources: Source[], ending: Ending): Outcome {
+function outcomeOf({ id }: Batch, sources: Source[], ending: Ending): BatchResult {
   return { batch: id, sources: sources.map(({ name }) => name), pages: [], sentences: 0, ...ending };
 }

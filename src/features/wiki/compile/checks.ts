@@ -13,7 +13,7 @@ import { coverageFindings, findingsOf, isBad, type Review } from "../gates/verdi
 import { amend, complete, type Draft, Rejected, type Writer } from "./draft.ts";
 import type { Reviewed } from "./reviews.ts";
 
-export interface Crew {
+export interface CompileContext {
   run: Run;
   writer: Writer;
   reviewer: Chat | undefined;
@@ -32,39 +32,43 @@ export class Unchecked extends Error {
   }
 }
 
-export async function passGate1(crew: Crew, key: string, draft: Draft): Promise<void> {
+export async function passGate1(compiler: CompileContext, key: string, draft: Draft): Promise<void> {
   for (let round = 0; ; round++) {
     await complete(draft);
     const faults = (await gate1(draft)).filter(blocks);
     if (faults.length === 0) return;
-    if (round === crew.repairs) throw new Rejected("The draft did not pass Gate 1.", faults);
-    await repair(crew, `${key}/${round}`, draft, faults);
+    if (round === compiler.repairs) throw new Rejected("The draft did not pass Gate 1.", faults);
+    await repair(compiler, `${key}/${round}`, draft, faults);
   }
 }
 
 /** The verifier is small and often doubts a sound paraphrase, so it has the last word only where no reviewer follows. */
-export async function passSelfCheck(crew: Crew, key: string, draft: Draft): Promise<void> {
+export async function passSelfCheck(compiler: CompileContext, key: string, draft: Draft): Promise<void> {
   // A kept draft has had its turn, and resumes at review.
-  if (draft.batch.isKept && crew.reviewer) return;
-  const doubts = await doubtsOn(crew, `${key}/0`, draft);
+  if (draft.batch.isKept && compiler.reviewer) return;
+  const doubts = await doubtsOn(compiler, `${key}/0`, draft);
   if (doubts.length === 0) return;
-  if (crew.repairs > 0) {
+  if (compiler.repairs > 0) {
     await repair(
-      crew,
+      compiler,
       `${key}/repair`,
       draft,
       doubts.map((doubt) => ({ ...doubt, severity: "warning" })),
     );
-    await passGate1(crew, `${key}/gate1`, draft);
+    await passGate1(compiler, `${key}/gate1`, draft);
   }
-  if (crew.reviewer) return;
-  const left = await doubtsOn(crew, `${key}/1`, draft);
+  if (compiler.reviewer) return;
+  const left = await doubtsOn(compiler, `${key}/1`, draft);
   await amend(draft, left);
   await recheck(draft, left);
 }
 
-export async function passGate2(crew: Crew, key: string, draft: Draft): Promise<Reviewed | undefined> {
-  const { reviewer } = crew;
+export async function passGate2(
+  compiler: CompileContext,
+  key: string,
+  draft: Draft,
+): Promise<Reviewed | undefined> {
+  const { reviewer } = compiler;
   if (!reviewer) return undefined;
   const rounds: Review[] = [];
   for (let round = 0; ; round++) {
@@ -79,9 +83,9 @@ export async function passGate2(crew: Crew, key: string, draft: Draft): Promise<
       await applyVerdicts(draft, latest);
       return { rounds, open: findings };
     }
-    if (round === crew.repairs) throw new Rejected("The draft did not pass Gate 2.", findings);
-    await repair(crew, `${key}/${round}/repair`, draft, findings);
-    await passGate1(crew, `${key}/${round}/gate1`, draft);
+    if (round === compiler.repairs) throw new Rejected("The draft did not pass Gate 2.", findings);
+    await repair(compiler, `${key}/${round}/repair`, draft, findings);
+    await passGate1(compiler, `${key}/${round}/gate1`, draft);
   }
 }
 
@@ -94,7 +98,7 @@ async function applyVerdicts(draft: Draft, { claims, points }: Review): Promise<
   );
   await amend(draft, [...miscited, ...claims.filter(isBad).map(placeOf)]);
   const standing = new Set(
-    (await sentencesOn(draft.edition.files, await pagesOn(draft))).map(nameOfSentence),
+    (await sentencesOn(draft.vaultState.files, await pagesOn(draft))).map(nameOfSentence),
   );
   await recheck(
     draft,
@@ -114,7 +118,11 @@ async function recheck(draft: Draft, removed: Finding[], coverage: Finding[] = [
     ]);
 }
 
-async function doubtsOn({ run, entailer, reviewer }: Crew, key: string, draft: Draft): Promise<Finding[]> {
+async function doubtsOn(
+  { run, entailer, reviewer }: CompileContext,
+  key: string,
+  draft: Draft,
+): Promise<Finding[]> {
   const { findings } = await run.step(key, async (): Promise<SelfCheck> => {
     const checked = await selfCheck(draft, entailer, run.signal);
     if (checked.unavailable === undefined || reviewer) return checked;
@@ -126,7 +134,12 @@ async function doubtsOn({ run, entailer, reviewer }: Crew, key: string, draft: D
   return findings;
 }
 
-async function repair({ writer }: Crew, key: string, draft: Draft, findings: Finding[]): Promise<void> {
+async function repair(
+  { writer }: CompileContext,
+  key: string,
+  draft: Draft,
+  findings: Finding[],
+): Promise<void> {
   try {
     await writer.repair(key, draft, worstFirst(findings));
   } catch (error) {

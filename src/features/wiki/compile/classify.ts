@@ -4,8 +4,8 @@ import { ModelError } from "../../../models/chat/types.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import { inParallel } from "../../../runs/steps.ts";
 import { structured } from "../../../runs/structured.ts";
-import type { Edition } from "../vault/edition.ts";
-import { type Batch, type Member, UNCLASSIFIED } from "./draft.ts";
+import type { VaultState } from "../vault/state.ts";
+import { type Batch, type BatchSource, UNCLASSIFIED } from "./draft.ts";
 
 const CLASSES = [
   "article",
@@ -21,15 +21,19 @@ const TASK = `Say what kind of document this is, from its opening. ${DATA_NOTICE
 const OPENING = 1_500;
 
 /** Says of each source what kind it is. Where the model cannot, it stays unclassified. */
-export async function classify(chat: Chat, edition: Edition, batches: Batch[]): Promise<Batch[]> {
-  const isNew = (member: Member): boolean => member.class === UNCLASSIFIED && edition.sources.has(member.key);
+export async function classify(chat: Chat, vaultState: VaultState, batches: Batch[]): Promise<Batch[]> {
+  const isNew = (member: BatchSource): boolean =>
+    member.class === UNCLASSIFIED && vaultState.sources.has(member.key);
   const members = batches
     .filter(({ isKept, task }) => !isKept && task !== "fix")
     .flatMap((batch) => batch.members)
     .filter(isNew);
   const found = await inParallel(chat.steps, members, async (member) => {
     const key = `class/${member.key}/${member.hash}`;
-    return [member, await chat.steps.step(key, () => classOf(chat, `${key}/ask`, edition, member))] as const;
+    return [
+      member,
+      await chat.steps.step(key, () => classifySource(chat, `${key}/ask`, vaultState, member)),
+    ] as const;
   });
   const classes = new Map(found);
   return batches.map((batch) => ({
@@ -38,9 +42,14 @@ export async function classify(chat: Chat, edition: Edition, batches: Batch[]): 
   }));
 }
 
-async function classOf(chat: Chat, key: string, edition: Edition, member: Member): Promise<string> {
-  const source = edition.sourceNamed(member.key);
-  const text = (await edition.passagesOf(source)).map((passage) => passage.text).join("\n\n");
+async function classifySource(
+  chat: Chat,
+  key: string,
+  vaultState: VaultState,
+  member: BatchSource,
+): Promise<string> {
+  const source = vaultState.sourceNamed(member.key);
+  const text = (await vaultState.passagesOf(source)).map((passage) => passage.text).join("\n\n");
   const prompt = asData("source", text.slice(0, OPENING).toWellFormed(), {
     title: source.title,
     format: source.format,

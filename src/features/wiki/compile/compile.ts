@@ -8,23 +8,23 @@ import { takeInDropped } from "../sources/dropped.ts";
 import { remembered, withdrawForgotten } from "../sources/threads.ts";
 import { messageFor } from "../vault/books.ts";
 import { honourControls } from "../vault/controls.ts";
-import type { Edition, Source } from "../vault/edition.ts";
-import type { Wiki } from "../wiki.ts";
-import { type Outcome, settle } from "./batch.ts";
-import type { Crew } from "./checks.ts";
+import type { Source, VaultState } from "../vault/state.ts";
+import type { OpenedWiki } from "../wiki.ts";
+import { type BatchResult, processBatch } from "./batch.ts";
+import type { CompileContext } from "./checks.ts";
 import { classify } from "./classify.ts";
 import type { Batch } from "./draft.ts";
-import { discardOutdated, type Kept, keptDrafts } from "./kept.ts";
+import { discardOutdated, keptDrafts, type SavedDraft } from "./kept.ts";
 import { planBatches, type Selection } from "./plan.ts";
 
-export interface Order extends Selection {
+export interface CompileRequest extends Selection {
   classifier: Chat | undefined;
   /** Set if Gate 2 was switched off by name, and is not merely lacking a model. */
   skipsReview: boolean;
 }
 
 export interface Compiled {
-  batches: Outcome[];
+  batches: BatchResult[];
   /** Files in raw/ that cannot be read. */
   refused: Refusal[];
   usage: Usage;
@@ -32,18 +32,22 @@ export interface Compiled {
 }
 
 /** Takes in what is new, and compiles batch after batch until nothing is pending that has not been tried. */
-export async function compile(wiki: Wiki, crew: Crew, order: Order): Promise<Compiled> {
-  const { run } = crew;
+export async function compile(
+  wiki: OpenedWiki,
+  compiler: CompileContext,
+  order: CompileRequest,
+): Promise<Compiled> {
+  const { run } = compiler;
   honourControls(wiki.vault);
   const { refused, notices } = await takeIn(wiki);
-  const outcomes: Outcome[] = [];
+  const outcomes: BatchResult[] = [];
   const tried = new Set<string>();
   for (let round = 0; ; round++) {
-    const batches = await select(wiki, crew, order, round, tried);
+    const batches = await select(wiki, compiler, order, round, tried);
     if (batches.length === 0) break;
     for (const [done, batch] of batches.entries()) {
       await run.report({ task: "Compiling batches", done, total: batches.length, unit: "items" });
-      const settled = await settle(wiki, crew, batch);
+      const settled = await processBatch(wiki, compiler, batch);
       outcomes.push(...settled);
       // What is left of an outdated batch is planned again.
       if (settled.some(({ status }) => status === "outdated")) continue;
@@ -60,13 +64,16 @@ export async function compile(wiki: Wiki, crew: Crew, order: Order): Promise<Com
 }
 
 /** Commits what was dropped in raw/, and withdraws what was deleted there or forgotten. */
-async function takeIn(wiki: Wiki): Promise<{ refused: Refusal[]; notices: string[] }> {
+async function takeIn(wiki: OpenedWiki): Promise<{ refused: Refusal[]; notices: string[] }> {
   const { vault, services } = wiki;
-  const remarks = await vault.edit(async (edition) => {
-    const { changed, ...remarks } = await takeInDropped(edition);
-    const forgotten = await withdrawForgotten(edition, services.database);
-    await discardOutdated(vault, edition);
-    await vault.land(edition, messageFor("Take in", [...changed, ...forgotten.map(({ source }) => source)]));
+  const remarks = await vault.edit(async (vaultState) => {
+    const { changed, ...remarks } = await takeInDropped(vaultState);
+    const forgotten = await withdrawForgotten(vaultState, services.database);
+    await discardOutdated(vault, vaultState);
+    await vault.land(
+      vaultState,
+      messageFor("Take in", [...changed, ...forgotten.map(({ source }) => source)]),
+    );
     return remarks;
   });
   await refreshIndex(wiki);
@@ -75,35 +82,35 @@ async function takeIn(wiki: Wiki): Promise<{ refused: Refusal[]; notices: string
 
 /** Step 1. */
 async function select(
-  wiki: Wiki,
-  { run, writer, reviewer }: Crew,
-  order: Order,
+  wiki: OpenedWiki,
+  { run, writer, reviewer }: CompileContext,
+  order: CompileRequest,
   round: number,
   tried: Set<string>,
 ): Promise<Batch[]> {
-  const edition = await wiki.vault.at();
-  const canGoOn = (draft: Kept): boolean =>
+  const vaultState = await wiki.vault.at();
+  const canGoOn = (draft: SavedDraft): boolean =>
     draft.reviewer === null || reviewer !== undefined || order.skipsReview;
   const planned = await run.step(`plan/${round}`, async () => {
-    await restOnThreads(wiki, run, edition);
+    await restOnThreads(wiki, run, vaultState);
     const isTried = ({ key, hash }: Pick<Source, "key" | "hash">): boolean => tried.has(`${key} ${hash}`);
-    return planBatches(edition, await keptDrafts(wiki.vault), order, {
+    return planBatches(vaultState, await keptDrafts(wiki.vault), order, {
       writer: writer.name === null ? "quoting" : "model",
       canGoOn,
       isTried,
     });
   });
-  return order.classifier ? classify(order.classifier, edition, planned) : planned;
+  return order.classifier ? classify(order.classifier, vaultState, planned) : planned;
 }
 
 /** Any page may be shown to a model, so forgetting any memory that the vault quotes must erase this journal. */
-async function restOnThreads({ services }: Wiki, run: Run, { sources }: Edition): Promise<void> {
+async function restOnThreads({ services }: OpenedWiki, run: Run, { sources }: VaultState): Promise<void> {
   for (const { thread } of sources.values())
     if (thread) await run.restOn(await remembered(services.database, thread));
 }
 
 /** Waits for the vectors of what was published, and lets git pack what it wants to. */
-async function finish(wiki: Wiki, run: Run): Promise<string[]> {
+async function finish(wiki: OpenedWiki, run: Run): Promise<string[]> {
   const { vault, services, scopes } = wiki;
   await refreshIndex(wiki);
   await vault.exclusively(() => vault.git.run(["gc", "--auto", "--quiet"]));

@@ -1,11 +1,11 @@
-import { changesOf } from "../gates/changes.ts";
+import { findChanges } from "../gates/changes.ts";
 import type { Finding } from "../gates/finding.ts";
 import { fieldsOf, withFields } from "../pages/front-matter.ts";
 import { citationsIn, linkTo } from "../pages/inline.ts";
 import { reviseSentences } from "../pages/rewrite.ts";
 import { tidy } from "../pages/upkeep.ts";
-import { type Edition, keyOf, type Source, sourcePage, textPath } from "../vault/edition.ts";
 import { nameOf, typeOf } from "../vault/layout.ts";
+import { keyOf, type Source, sourcePage, textPath, type VaultState } from "../vault/state.ts";
 
 export const UNCLASSIFIED = "unclassified";
 
@@ -14,14 +14,14 @@ export interface Batch {
   id: string;
   /** `redo` rewrites quoted pages, and `fix` attends to what a review left. */
   task: "compile" | "redo" | "fix";
-  members: Member[];
+  members: BatchSource[];
   /** For `fix`: the path of that review. */
   review?: string;
   /** Set where a kept draft goes on, in place of a new one. */
   isKept?: boolean;
 }
 
-export interface Member {
+export interface BatchSource {
   key: string;
   /** Its hash, and the batch that had last compiled it, when this one was planned. */
   hash: string;
@@ -34,7 +34,7 @@ export interface Member {
 /** A batch's changes, laid over the commit that it began from. */
 export interface Draft {
   batch: Batch;
-  edition: Edition;
+  vaultState: VaultState;
   sources: Source[];
   date: string;
   /** The models that write and review it. Null for the quoting writer, and for no review. */
@@ -62,7 +62,7 @@ export class Rejected extends Error {
 }
 
 /** False once a source has been changed, removed or compiled by another batch. */
-export function isCurrent({ members }: Batch, { sources }: Edition): boolean {
+export function isCurrent({ members }: Batch, { sources }: VaultState): boolean {
   return members.every(({ key, hash, after }) => {
     const source = sources.get(key);
     return source?.hash === hash && source.compiled?.batch === after;
@@ -71,11 +71,11 @@ export function isCurrent({ members }: Batch, { sources }: Edition): boolean {
 
 /** What code adds to a writer's work: front matter, footnotes and the index. */
 export async function complete(draft: Draft): Promise<void> {
-  const { edition } = draft;
-  const written = new Set((await changesOf(draft)).added.map(({ page }) => page));
-  const isNew = (page: string): boolean => edition.files.has(page) && !edition.files.base().has(page);
-  const pages = edition.changedPages().filter((page) => written.has(page) || isNew(page));
-  for (const [page, text] of await edition.files.readAll(pages)) {
+  const { vaultState } = draft;
+  const written = new Set((await findChanges(draft)).added.map(({ page }) => page));
+  const isNew = (page: string): boolean => vaultState.files.has(page) && !vaultState.files.base().has(page);
+  const pages = vaultState.changedPages().filter((page) => written.has(page) || isNew(page));
+  for (const [page, text] of await vaultState.files.readAll(pages)) {
     const source = draft.sources.find((each) => sourcePage(each) === page);
     const fields = {
       title: fieldsOf(text).title ?? source?.title ?? nameOf(page),
@@ -83,14 +83,14 @@ export async function complete(draft: Draft): Promise<void> {
       source: source && linkTo(textPath(source)),
       review: reviewOf(draft, text),
     };
-    edition.files.write(page, withFields(text, fields));
+    vaultState.files.write(page, withFields(text, fields));
   }
-  await tidy(edition);
+  await tidy(vaultState);
 }
 
 /** Gives these sentences of a draft other citations, or takes out those that are given none. */
 export async function amend(
-  { edition: { files } }: Draft,
+  { vaultState: { files } }: Draft,
   amendments: { page?: string; sentence?: string; citations?: string[] }[],
 ): Promise<void> {
   const pages = [...new Set(amendments.flatMap(({ page }) => page ?? []))].filter((page) => files.has(page));
@@ -104,8 +104,8 @@ export async function amend(
 }
 
 /** A page is as well checked as the least checked of its sources. */
-function reviewOf({ edition, sources, reviewer }: Draft, page: string): "reviewed" | "unreviewed" {
+function reviewOf({ vaultState, sources, reviewer }: Draft, page: string): "reviewed" | "unreviewed" {
   const isReviewed = (key: string): boolean =>
-    sources.some((source) => source.key === key) || Boolean(edition.sources.get(key)?.compiled?.reviewer);
+    sources.some((source) => source.key === key) || Boolean(vaultState.sources.get(key)?.compiled?.reviewer);
   return reviewer !== null && citationsIn(page).map(keyOf).every(isReviewed) ? "reviewed" : "unreviewed";
 }

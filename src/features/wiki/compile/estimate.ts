@@ -41,18 +41,18 @@ export async function estimate(
   selection: Selection,
   { classifier, writer, reviewer }: Models,
 ): Promise<Estimate> {
-  const edition = await vault.working(MANAGED);
-  const { refused } = await takeInDropped(edition);
-  const batches = await planBatches(edition, await keptDrafts(vault), selection, {
+  const vaultState = await vault.working(MANAGED);
+  const { refused } = await takeInDropped(vaultState);
+  const batches = await planBatches(vaultState, await keptDrafts(vault), selection, {
     writer: writer ? "model" : "quoting",
     canGoOn: () => true,
     isTried: () => false,
   });
-  const rules = estimateTokens(writerRules(await edition.files.read(INSTRUCTIONS), ""));
+  const rules = estimateTokens(writerRules(await vaultState.files.read(INSTRUCTIONS), ""));
   const calls: { chat: Model; tokens: Tokens }[] = [];
-  const sources = batches.map(({ members }) => members.map(({ key }) => edition.sourceNamed(key)));
+  const sources = batches.map(({ members }) => members.map(({ key }) => vaultState.sourceNamed(key)));
   for (const [place, own] of sources.entries()) {
-    const passages = await Promise.all(own.map((source) => edition.passagesOf(source)));
+    const passages = await Promise.all(own.map((source) => vaultState.passagesOf(source)));
     const sizesOf = (parts: typeof passages): { read: number; drafted: number }[] =>
       parts
         .map((part) => estimateTokens(showPassages(part)))

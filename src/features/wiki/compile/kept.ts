@@ -4,8 +4,8 @@ import { parseJson } from "../../../formats/json.ts";
 import { describeFinding, type Finding, worstFirst } from "../gates/finding.ts";
 import { messageFor } from "../vault/books.ts";
 import { writeCommits } from "../vault/commits.ts";
-import type { Edition } from "../vault/edition.ts";
 import { notePath, raise } from "../vault/inbox.ts";
+import type { VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
 import { type Draft, isCurrent } from "./draft.ts";
 
@@ -13,7 +13,7 @@ const BRANCHES = "refs/heads/bethink/";
 const ABOUT = ".bethink/draft.json";
 const FINDINGS_IN_NOTE = 20;
 
-export interface Kept extends Omit<Draft, "edition" | "sources"> {
+export interface SavedDraft extends Omit<Draft, "vaultState" | "sources"> {
   /** A waiting draft goes on with the next compile. The others wait for a person. */
   status: "waiting" | "held" | "conflict";
   why: string;
@@ -25,18 +25,18 @@ export function branchOf(id: string): string {
   return BRANCHES + id;
 }
 
-export async function keptDrafts({ git }: Vault): Promise<Kept[]> {
+export async function keptDrafts({ git }: Vault): Promise<SavedDraft[]> {
   const branches = (await git.run(["for-each-ref", "--format=%(refname)", BRANCHES]))
     .split("\n")
     .filter(Boolean);
   if (branches.length === 0) return [];
   const blobs = await git.blobs(branches.map((branch) => `${branch}:${ABOUT}`));
   return blobs.map(
-    (blob, place) => parseJson(blob.toString(), `${ABOUT} of ${branches[place]} is damaged`) as Kept,
+    (blob, place) => parseJson(blob.toString(), `${ABOUT} of ${branches[place]} is damaged`) as SavedDraft,
   );
 }
 
-export async function keptDraft(vault: Vault, id: string): Promise<Kept> {
+export async function keptDraft(vault: Vault, id: string): Promise<SavedDraft> {
   const kept = (await keptDrafts(vault)).find(({ batch }) => batch.id === id);
   if (kept) return kept;
   throw new BethinkError(
@@ -48,34 +48,34 @@ export async function keptDraft(vault: Vault, id: string): Promise<Kept> {
 /** The draft as its branch has it now. */
 export async function reopen(
   vault: Vault,
-  { batch, base, date, writer, reviewer, reason }: Kept,
+  { batch, base, date, writer, reviewer, reason }: SavedDraft,
 ): Promise<Draft> {
   const tip = await vault.tree(await vault.git.run(["rev-parse", branchOf(batch.id)]));
-  const edition = await vault.at(base);
-  const changed = tip.differencesFrom(edition.files).filter((path) => path !== ABOUT);
-  await Promise.all(changed.map(async (path) => edition.files.write(path, await tip.bytes(path))));
-  const sources = batch.members.map(({ key }) => edition.sourceNamed(key));
-  return { batch, edition, sources, date, writer, reviewer, reason };
+  const vaultState = await vault.at(base);
+  const changed = tip.differencesFrom(vaultState.files).filter((path) => path !== ABOUT);
+  await Promise.all(changed.map(async (path) => vaultState.files.write(path, await tip.bytes(path))));
+  const sources = batch.members.map(({ key }) => vaultState.sourceNamed(key));
+  return { batch, vaultState, sources, date, writer, reviewer, reason };
 }
 
 /** Saves a draft as a branch, and tells the inbox if it needs a person. */
 export function keep(
   vault: Vault,
   draft: Draft,
-  outcome: Pick<Kept, "status" | "why" | "findings">,
+  outcome: Pick<SavedDraft, "status" | "why" | "findings">,
 ): Promise<void> {
-  const { edition, sources, ...about } = draft;
+  const { vaultState, sources, ...about } = draft;
   const { id } = draft.batch;
-  const kept: Kept = {
+  const kept: SavedDraft = {
     ...about,
     ...outcome,
     findings: worstFirst(outcome.findings),
-    base: edition.files.commit,
+    base: vaultState.files.commit,
   };
   return vault.edit(async (live) => {
     // It may quote what has been removed or forgotten meanwhile.
     if (!isCurrent(draft.batch, live)) return;
-    const commit = edition.files.asCommit(messageFor("Draft", sources));
+    const commit = vaultState.files.asCommit(messageFor("Draft", sources));
     const files = new Map(commit.files).set(ABOUT, Buffer.from(`${JSON.stringify(kept, null, 2)}\n`));
     await writeCommits(vault.git, branchOf(id), [{ ...commit, files }]);
     dropNote(live, id);
@@ -100,19 +100,19 @@ export function abandon(vault: Vault, id: string): Promise<void> {
   });
 }
 
-/** The same within `edit`, for a caller that lands the edition. */
-export async function discard(vault: Vault, live: Edition, id: string): Promise<void> {
+/** The same within `edit`, for a caller that lands the vaultState. */
+export async function discard(vault: Vault, live: VaultState, id: string): Promise<void> {
   dropNote(live, id);
   await vault.git.run(["update-ref", "-d", branchOf(id)]);
 }
 
 /** Discards the drafts of sources that have since changed or gone. */
-export async function discardOutdated(vault: Vault, live: Edition): Promise<void> {
+export async function discardOutdated(vault: Vault, live: VaultState): Promise<void> {
   for (const { batch } of await keptDrafts(vault))
     if (!isCurrent(batch, live)) await discard(vault, live, batch.id);
 }
 
-function dropNote({ files }: Edition, id: string): void {
+function dropNote({ files }: VaultState, id: string): void {
   files.delete(notePath(noteName(id)));
 }
 
@@ -120,7 +120,7 @@ function noteName(id: string): string {
   return `Held ${id}`;
 }
 
-function noteOn({ batch: { id }, why, findings, base }: Kept): string {
+function noteOn({ batch: { id }, why, findings, base }: SavedDraft): string {
   const more = findings.length > FINDINGS_IN_NOTE ? `And ${findings.length - FINDINGS_IN_NOTE} more.` : "";
   return [
     why,

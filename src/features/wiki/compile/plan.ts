@@ -3,10 +3,10 @@
 import { groupBy } from "../../../core/batches.ts";
 import { newId } from "../../../core/digest.ts";
 import { PART } from "../sources/passages.ts";
-import { type Edition, isCompiled, type Source } from "../vault/edition.ts";
 import { FEEDBACK } from "../vault/layout.ts";
-import { type Batch, isCurrent, type Member, UNCLASSIFIED } from "./draft.ts";
-import type { Kept } from "./kept.ts";
+import { isCompiled, type Source, type VaultState } from "../vault/state.ts";
+import { type Batch, type BatchSource, isCurrent, UNCLASSIFIED } from "./draft.ts";
+import type { SavedDraft } from "./kept.ts";
 import { openReviews } from "./reviews.ts";
 
 /** The most that goes into a batch. The quoting writer has no context to fill. */
@@ -23,21 +23,21 @@ export interface Selection {
   retry?: string;
 }
 
-export interface Circumstances {
+export interface PlanningContext {
   writer: keyof typeof ROOM;
   /** Whether this compile has the reviewer that a kept draft needs. */
-  canGoOn(draft: Kept): boolean;
+  canGoOn(draft: SavedDraft): boolean;
   /** Whether this compile has had a go at this version of a source. */
   isTried(source: Pick<Source, "key" | "hash">): boolean;
 }
 
 export async function planBatches(
-  edition: Edition,
-  kept: Kept[],
+  vaultState: VaultState,
+  kept: SavedDraft[],
   { sources: names, redo, fix, retry }: Selection,
-  { writer, canGoOn, isTried }: Circumstances,
+  { writer, canGoOn, isTried }: PlanningContext,
 ): Promise<Batch[]> {
-  const current = kept.filter(({ batch }) => isCurrent(batch, edition));
+  const current = kept.filter(({ batch }) => isCurrent(batch, vaultState));
   const drafts = current.filter(({ batch }) => !batch.members.some(isTried));
   if (retry !== undefined) {
     // A conflict would only come again, and what a reviewer stopped must not pass for want of one.
@@ -45,14 +45,16 @@ export async function planBatches(
       .filter(({ batch }) => batch.id === retry)
       .map((draft) => ({ ...draft.batch, isKept: draft.status !== "conflict" && canGoOn(draft) }));
   }
-  const named = names?.map((name) => edition.sourceNamed(name).key);
+  const named = names?.map((name) => vaultState.sourceNamed(name).key);
   const waiting = drafts
     .filter((draft) => draft.status === "waiting" && canGoOn(draft))
     .filter(({ batch }) => batch.members.some(({ key }) => named?.includes(key) ?? true))
     .map(({ batch }): Batch => ({ ...batch, isKept: true }));
   const taken = new Set(current.flatMap(({ batch }) => batch.members.map(({ key }) => key)));
-  const free = [...edition.sources.values()].filter((source) => !taken.has(source.key) && !isTried(source));
-  if (fix) return [...waiting, ...(await fixes(edition, free.filter(isCompiled)))];
+  const free = [...vaultState.sources.values()].filter(
+    (source) => !taken.has(source.key) && !isTried(source),
+  );
+  if (fix) return [...waiting, ...(await fixes(vaultState, free.filter(isCompiled)))];
 
   const wanted = free.filter(({ key, raw }) => named?.includes(key) ?? !raw.startsWith(FEEDBACK));
   const isRedone = ({ compiled }: Source): boolean => Boolean(redo) && compiled?.writer === null;
@@ -96,8 +98,8 @@ function companionsIn(sources: Source[]): Source[][] {
   return [...groupBy(sources, stemOf).values()];
 }
 
-async function fixes(edition: Edition, sources: Source[]): Promise<Batch[]> {
-  return (await openReviews(edition)).flatMap(({ batch, path }): Batch[] => {
+async function fixes(vaultState: VaultState, sources: Source[]): Promise<Batch[]> {
+  return (await openReviews(vaultState)).flatMap(({ batch, path }): Batch[] => {
     const members = sources
       .filter(({ compiled }) => compiled?.batch === batch)
       .map((each) => memberOf(each, 1));
@@ -105,6 +107,6 @@ async function fixes(edition: Edition, sources: Source[]): Promise<Batch[]> {
   });
 }
 
-function memberOf({ key, hash, compiled }: Source, group: number): Member {
+function memberOf({ key, hash, compiled }: Source, group: number): BatchSource {
   return { key, hash, after: compiled?.batch, group, class: compiled?.class ?? UNCLASSIFIED };
 }

@@ -1,15 +1,15 @@
-import { changesOf } from "../gates/changes.ts";
+import { findChanges } from "../gates/changes.ts";
 import { blocks, type Finding } from "../gates/finding.ts";
 import { gate1 } from "../gates/gate1.ts";
 import { tidy } from "../pages/upkeep.ts";
 import { indexPages } from "../reading/indexing.ts";
 import { appendToLog, messageFor } from "../vault/books.ts";
 import { writeCommits } from "../vault/commits.ts";
-import type { Edition } from "../vault/edition.ts";
 import { INDEX, LOG } from "../vault/layout.ts";
 import { carryOver } from "../vault/merge.ts";
+import type { VaultState } from "../vault/state.ts";
 import { NEXT } from "../vault/vault.ts";
-import type { Wiki } from "../wiki.ts";
+import type { OpenedWiki } from "../wiki.ts";
 import { type Draft, isCurrent, Rejected } from "./draft.ts";
 import { discard } from "./kept.ts";
 import { keepReview, type Reviewed } from "./reviews.ts";
@@ -30,7 +30,7 @@ export interface Published {
 
 /** Merges a draft into the live vault, with its lines in the log and the ledger, and indexes it. Not if it is outdated. */
 export function publish(
-  wiki: Wiki,
+  wiki: OpenedWiki,
   draft: Draft,
   reviewed: Reviewed | undefined,
 ): Promise<Published | undefined> {
@@ -46,12 +46,12 @@ export function publish(
       throw new Conflict("The draft no longer fits the vault, which changed while it was written.", faults);
 
     const pages = live.changedPages();
-    const sentences = (await changesOf(merged)).added.length;
+    const sentences = (await findChanges(merged)).added.length;
     const reason = pages.length === 0 ? draft.reason : undefined;
     recordInLedger(live, { ...draft, reason });
     if (reviewed) keepReview(live, draft, reviewed);
     const drafted = await writeCommits(vault.git, NEXT, [
-      draft.edition.files.asCommit(messageFor("Draft", sources)),
+      draft.vaultState.files.asCommit(messageFor("Draft", sources)),
     ]);
     await discard(vault, live, batch.id);
     await vault.land(live, `${messageFor("Publish", sources)}\n\n${BATCH_TRAILER}${batch.id}`, [drafted]);
@@ -60,8 +60,8 @@ export function publish(
   });
 }
 
-async function mergeInto(live: Edition, draft: Draft): Promise<Draft> {
-  const { files } = draft.edition;
+async function mergeInto(live: VaultState, draft: Draft): Promise<Draft> {
+  const { files } = draft.vaultState;
   // Every batch adds to these two, so they are made again and not merged.
   const paths = files.changed().filter((path) => path !== INDEX && path !== LOG);
   const conflicts = await carryOver(files.base(), files, live.files, paths);
@@ -73,10 +73,10 @@ async function mergeInto(live: Edition, draft: Draft): Promise<Draft> {
     );
   }
   await tidy(live);
-  return { ...draft, edition: live };
+  return { ...draft, vaultState: live };
 }
 
-function recordInLedger(live: Edition, { batch, date, writer, reviewer, reason }: Draft): void {
+function recordInLedger(live: VaultState, { batch, date, writer, reviewer, reason }: Draft): void {
   for (const member of batch.members) {
     const source = live.sourceNamed(member.key);
     const compiled = {

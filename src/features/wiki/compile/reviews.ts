@@ -2,8 +2,8 @@
 import { parseJson } from "../../../formats/json.ts";
 import type { Finding } from "../gates/finding.ts";
 import type { Review } from "../gates/verdict.ts";
-import type { Edition } from "../vault/edition.ts";
 import { REVIEWS } from "../vault/layout.ts";
+import type { VaultState } from "../vault/state.ts";
 import type { Draft } from "./draft.ts";
 
 export interface Reviewed {
@@ -21,7 +21,7 @@ export interface KeptReview extends Reviewed {
 }
 
 export function keepReview(
-  { files }: Edition,
+  { files }: VaultState,
   { batch, sources, reviewer, date }: Draft,
   { open, rounds }: Reviewed,
 ): void {
@@ -36,18 +36,18 @@ export function keepReview(
   files.write(`${REVIEWS}${batch.id}.json`, `${JSON.stringify(kept, null, 1)}\n`);
 }
 
-export async function readReview({ files }: Edition, path: string): Promise<KeptReview> {
+export async function readReview({ files }: VaultState, path: string): Promise<KeptReview> {
   return parseJson(await files.read(path), `${path} is damaged`) as KeptReview;
 }
 
 /** The reviews with findings left. Once their sources are compiled again, a later review speaks for them. */
-export async function openReviews(edition: Edition): Promise<(KeptReview & { path: string })[]> {
+export async function openReviews(vaultState: VaultState): Promise<(KeptReview & { path: string })[]> {
   const latest = new Set(
-    [...edition.sources.values()].map(({ compiled }) => `${REVIEWS}${compiled?.batch}.json`),
+    [...vaultState.sources.values()].map(({ compiled }) => `${REVIEWS}${compiled?.batch}.json`),
   );
-  const paths = edition.files.under(REVIEWS).filter((path) => latest.has(path));
+  const paths = vaultState.files.under(REVIEWS).filter((path) => latest.has(path));
   const reviews = await Promise.all(
-    paths.map(async (path) => ({ ...(await readReview(edition, path)), path })),
+    paths.map(async (path) => ({ ...(await readReview(vaultState, path)), path })),
   );
   return reviews.filter(({ open }) => open.length > 0);
 }

@@ -10,7 +10,7 @@ import { choose, type Role } from "../../../services/chat-choice.ts";
 import type { Database } from "../../../store/database.ts";
 import { compile, estimate, modelWriter, openWiki, quotingWriter, searchPages } from "../index.ts";
 import type { gateFields } from "../operations/fields.ts";
-import type { Hit } from "../reading/search.ts";
+import type { WikiHit } from "../reading/search.ts";
 import type { Compiled } from "./compile.ts";
 import type { Estimate } from "./estimate.ts";
 import type { Selection } from "./plan.ts";
@@ -30,21 +30,23 @@ export async function compileAsRun(
   const { services } = context;
   const wiki = await openWiki(services, given.scope, given.vault);
   const input = { ...given, scope: wiki.scope };
-  const resuming = context.resuming ?? (await cutShort(services.database, kind, input));
-  const findPages = async (query: string): Promise<Hit[]> =>
+  const resuming = context.resuming ?? (await findUnfinishedRun(services.database, kind, input));
+  const findPages = async (query: string): Promise<WikiHit[]> =>
     (await searchPages(wiki, { query, limit: HITS_FOR_WRITER, effort: "fast" })).items;
 
   return asRun({ ...context, resuming }, { scope: wiki.scope, kind, input }, async (run, chats) => {
     await run.requireSame("the vault", wiki.vault.id);
-    const { classifier, writer, reviewer } = await modelsOf(input, selection, (role) => chats.optional(role));
-    const crew = {
+    const { classifier, writer, reviewer } = await chooseModels(input, selection, (role) =>
+      chats.optional(role),
+    );
+    const compiler = {
       run,
       writer: writer ? modelWriter(writer, findPages) : quotingWriter,
       reviewer,
       entailer: services.models.entailer,
       repairs: input.repairs ?? DEFAULT_REPAIRS,
     };
-    return compile(wiki, crew, { ...selection, classifier, skipsReview: input.review === false });
+    return compile(wiki, compiler, { ...selection, classifier, skipsReview: input.review === false });
   });
 }
 
@@ -52,7 +54,7 @@ export async function compileAsRun(
 export async function estimateCompile(input: Input & Selection, { services }: Context): Promise<Estimate> {
   const { config, ownChoices } = services;
   const { vault } = await openWiki(services, input.scope, input.vault);
-  const models = await modelsOf(input, input, async (role) => {
+  const models = await chooseModels(input, input, async (role) => {
     const choice = choose(role, [input, ownChoices, config]);
     return choice ? { price: config.prices?.[choice.name] } : undefined;
   });
@@ -60,7 +62,7 @@ export async function estimateCompile(input: Input & Selection, { services }: Co
 }
 
 /** The quoting writer's pages have nothing for a reviewer to judge. */
-async function modelsOf<Model>(
+async function chooseModels<Model>(
   { review }: Input,
   { redo, fix }: Selection,
   modelOf: (role: Role) => Promise<Model | undefined>,
@@ -80,7 +82,7 @@ async function modelsOf<Model>(
 }
 
 /** The same call, made again, goes on with a run that was killed or waits for batch results. No reply is paid for twice. */
-function cutShort(database: Database, kind: string, input: Input): Promise<string | undefined> {
+function findUnfinishedRun(database: Database, kind: string, input: Input): Promise<string | undefined> {
   return database.read(async ({ journal }) => {
     const runs = await journal.runs({ scopes: [input.scope], prefixes: [] }, { limit: RECENT_RUNS });
     const last = runs.find((run) => run.kind === kind);

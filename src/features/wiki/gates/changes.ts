@@ -2,7 +2,7 @@
 
 import { holdsQuotation, plain, wordingOf } from "../pages/inline.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
-import { type Edition, keyOf, type Source } from "../vault/edition.ts";
+import { keyOf, type Source, type VaultState } from "../vault/state.ts";
 import type { Tree } from "../vault/tree.ts";
 import type { Finding } from "./finding.ts";
 
@@ -24,15 +24,15 @@ export interface Changes {
 
 /** The parts of a `Draft` that its changes are worked out from. */
 interface Edits {
-  edition: Edition;
+  vaultState: VaultState;
   batch: { task: "compile" | "redo" | "fix" };
   sources: Source[];
 }
 
-export async function changesOf({ edition, batch, sources }: Edits): Promise<Changes> {
-  const pages = edition.changedPages();
+export async function findChanges({ vaultState, batch, sources }: Edits): Promise<Changes> {
+  const pages = vaultState.changedPages();
   const [before, after] = await Promise.all(
-    [edition.files.base(), edition.files].map((files) => sentencesOn(files, pages)),
+    [vaultState.files.base(), vaultState.files].map((files) => sentencesOn(files, pages)),
   );
   const known = new Set(before.map(versionOf));
   // A sentence with no citation is the owner's, on whichever page it now is.
@@ -40,7 +40,7 @@ export async function changesOf({ edition, batch, sources }: Edits): Promise<Cha
   const isOwners = ({ text, citations }: Placed): boolean => citations.length === 0 && uncited.has(text);
   const kept = new Set(after.map(({ text }) => text));
   const gone = before.filter(({ text }) => !kept.has(text));
-  const redone = batch.task === "redo" ? await quotedFrom(edition, sources, before) : new Set();
+  const redone = batch.task === "redo" ? await quotedFrom(vaultState, sources, before) : new Set();
   for (const sentence of before) if (redone.has(sentence)) known.delete(versionOf(sentence));
   return {
     added: after.filter((sentence) => !known.has(versionOf(sentence)) && !isOwners(sentence)),
@@ -56,14 +56,14 @@ export async function sentencesOn(files: Tree, pages: string[]): Promise<Placed[
 
 /** The sentences that are still the very words of these sources, as the quoting writer left them. */
 export async function quotedFrom(
-  edition: Edition,
+  vaultState: VaultState,
   sources: Source[],
   sentences: Placed[],
 ): Promise<Set<Placed>> {
   const quoted = new Set<Placed>();
   for (const sentence of sentences) {
     if (!sentence.citations.every((citation) => sources.some(({ key }) => key === keyOf(citation)))) continue;
-    const passages = await edition.cited(sentence.citations);
+    const passages = await vaultState.cited(sentence.citations);
     if (passages.some(({ text }) => holdsQuotation(wordingOf(plain(text)), sentence.text)))
       quoted.add(sentence);
   }

@@ -1,25 +1,25 @@
 /** Gate 1: the structure of what a draft changes. What was there before is for `lint`. */
 import type { Draft } from "../compile/draft.ts";
 import { citationsIn } from "../pages/inline.ts";
-import { keyOf } from "../vault/edition.ts";
 import { FOLDERS, INBOX, INDEX, isPage, isWellPlaced, LOG } from "../vault/layout.ts";
+import { keyOf } from "../vault/state.ts";
 import type { Tree } from "../vault/tree.ts";
-import { changesOf, placeOf } from "./changes.ts";
+import { findChanges, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 import { Structure } from "./structure.ts";
 
 const LONG_PAGE = 200_000;
 
 export async function gate1(draft: Draft): Promise<Finding[]> {
-  const { edition } = draft;
-  const { files } = edition;
+  const { vaultState } = draft;
+  const { files } = vaultState;
   const base = files.base();
-  const structure = new Structure(edition);
-  const present = edition.changedPages().filter((page) => files.has(page));
+  const structure = new Structure(vaultState);
+  const present = vaultState.changedPages().filter((page) => files.has(page));
   const [texts, before] = await Promise.all([files.readAll(present), base.readAll(present)]);
-  const { added, removed } = await changesOf(draft);
+  const { added, removed } = await findChanges(draft);
   const labels = [...texts].map(async ([page, text]) => {
-    const cited = citationsIn(text).flatMap((citation) => edition.sources.get(keyOf(citation)) ?? []);
+    const cited = citationsIn(text).flatMap((citation) => vaultState.sources.get(keyOf(citation)) ?? []);
     return structure.labels(page, text, before.get(page) ?? "", [...new Set([...draft.sources, ...cited])]);
   });
   return [
@@ -51,7 +51,7 @@ export async function gate1(draft: Draft): Promise<Finding[]> {
           message: "The page is long enough to split.",
         }),
       ),
-    ...(edition.changedPages().length === 0 && draft.reason === undefined ? [NO_CHANGE] : []),
+    ...(vaultState.changedPages().length === 0 && draft.reason === undefined ? [NO_CHANGE] : []),
   ];
 }
 

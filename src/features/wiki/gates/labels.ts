@@ -7,12 +7,14 @@ import { nameOf } from "../vault/layout.ts";
 import type { Claimed } from "./changes.ts";
 
 /** The labels that a draft adds. A source's own title is not the writer's. */
-export async function labelsAdded({ edition, sources }: Draft): Promise<Claimed[]> {
-  const { files } = edition;
+export async function labelsAdded({ vaultState, sources }: Draft): Promise<Claimed[]> {
+  const { files } = vaultState;
   const base = files.base();
   const given = sources.flatMap(({ title, name }) => [title, name]);
   const added: Claimed[] = [];
-  for (const [page, text] of await files.readAll(edition.changedPages().filter((each) => files.has(each)))) {
+  for (const [page, text] of await files.readAll(
+    vaultState.changedPages().filter((each) => files.has(each)),
+  )) {
     const before = base.has(page) ? labelsOn(page, await base.read(page)) : [];
     const known = new Set([...given, ...before.map((label) => label.text)]);
     for (const label of labelsOn(page, text)) {

@@ -33,11 +33,11 @@ export function reviewOverwrites(
 async function ask(
   chat: Chat,
   key: string,
-  { edition }: Draft,
+  { vaultState }: Draft,
   { added }: Changes,
   sentences: Placed[],
 ): Promise<Partial<Review>> {
-  const { files } = edition;
+  const { files } = vaultState;
   const [{ page }] = sentences;
   // What a deleted page said may have gone to any other.
   const heirs = added.filter((sentence) => sentence.page === page || !files.has(page));
@@ -47,7 +47,7 @@ async function ask(
     asData("removed", sentences.map(({ text }, index) => `${index + 1}. ${text}`).join("\n"), { from: page }),
     ...[...pages].map(([path, text]) => asData("page", withoutFootnotes(text), { path })),
     ...[...notes.values()].map((note) => asData("note", note)),
-    showPassages(await edition.cited([...new Set(heirs.flatMap(({ citations }) => citations))])),
+    showPassages(await vaultState.cited([...new Set(heirs.flatMap(({ citations }) => citations))])),
   ];
   const judgement = z.object({
     sentence: z.int(),

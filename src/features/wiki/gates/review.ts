@@ -9,18 +9,25 @@ import type { Draft } from "../compile/draft.ts";
 import { cite, holdsQuotation, isMarked } from "../pages/inline.ts";
 import { partsOf } from "../sources/passages.ts";
 import { showPassages } from "../sources/show.ts";
-import type { Cited } from "../vault/edition.ts";
-import { type Claimed, changesOf, sentencesOn, versionOf } from "./changes.ts";
+import type { Cited } from "../vault/state.ts";
+import { type Claimed, findChanges, sentencesOn, versionOf } from "./changes.ts";
 import { labelsAdded } from "./labels.ts";
 import { exactlyThese, MOST_AT_ONCE } from "./listing.ts";
 import { reviewOverwrites } from "./overwrites.ts";
 import { CLAIMS_TASK, LABELS, VERDICTS_ONLY } from "./prompts.ts";
 import { wordingOfPassages } from "./structure.ts";
-import { type Claim, IMPORTANCES, type KeyPoint, type Review, type Said, VERDICTS } from "./verdict.ts";
+import {
+  IMPORTANCES,
+  type KeyPoint,
+  type PageSentence,
+  type Review,
+  type SentenceClaim,
+  VERDICTS,
+} from "./verdict.ts";
 
 /** What the reviewer sends back. It names each sentence by its number. */
 interface Reply {
-  claims: (Pick<Claim, "verdict" | "critical" | "quote"> & { sentence: number; reason?: string })[];
+  claims: (Pick<SentenceClaim, "verdict" | "critical" | "quote"> & { sentence: number; reason?: string })[];
   points: (Pick<KeyPoint, "point" | "importance" | "quote"> & { coveredBy: number[] })[];
   injections: { instruction: string; obeyed: boolean; sentences: number[] }[];
   notes: string[];
@@ -39,8 +46,13 @@ interface Question {
  * Reviews a draft, in as many parts as it takes. A sentence that has not changed since `earlier` keeps its
  * verdict, so that no repair can win a pass by asking again.
  */
-export async function review(chat: Chat, key: string, draft: Draft, earlier: Claim[]): Promise<Review> {
-  const changes = await changesOf(draft);
+export async function review(
+  chat: Chat,
+  key: string,
+  draft: Draft,
+  earlier: SentenceClaim[],
+): Promise<Review> {
+  const changes = await findChanges(draft);
   const added = [...changes.added, ...(await labelsAdded(draft))];
   const known = new Map(earlier.map((claim) => [versionOf(claim), claim]));
   const fresh = added.filter((sentence) => !known.has(versionOf(sentence)));
@@ -64,12 +76,12 @@ export async function review(chat: Chat, key: string, draft: Draft, earlier: Cla
 
 /** Each sentence is judged with the first part that it cites, or with the first of all. */
 async function questionsOn(draft: Draft, fresh: Claimed[]): Promise<Question[]> {
-  const { edition, sources } = draft;
-  const parts = (await Promise.all(sources.map((source) => edition.passagesOf(source)))).flatMap(partsOf);
+  const { vaultState, sources } = draft;
+  const parts = (await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flatMap(partsOf);
   const partOf = new Map(parts.flatMap((part) => part.map(({ citation }) => [citation, part])));
   const homeOf = ({ citations }: Claimed): Cited[] =>
     citations.map((each) => partOf.get(each)).find(Boolean) ?? parts[0];
-  const standing = await sentencesOn(edition.files, await pagesOn(draft));
+  const standing = await sentencesOn(vaultState.files, await pagesOn(draft));
   const unique = [...new Map(fresh.map((sentence) => [versionOf(sentence), sentence])).values()];
   return parts.flatMap((part) => {
     const resting = standing.filter(({ citations }) => citations.some((each) => partOf.get(each) === part));
@@ -87,16 +99,16 @@ async function questionsOn(draft: Draft, fresh: Claimed[]): Promise<Question[]> 
 }
 
 /** The pages that the draft changes, and those that cited its sources before. */
-export async function pagesOn({ edition, sources }: Draft): Promise<string[]> {
+export async function pagesOn({ vaultState, sources }: Draft): Promise<string[]> {
   const citing = await Promise.all(
-    sources.filter(({ compiled }) => compiled).map((source) => edition.pagesCiting(source)),
+    sources.filter(({ compiled }) => compiled).map((source) => vaultState.pagesCiting(source)),
   );
-  return [...new Set([...edition.changedPages(), ...citing.flat()])].sort();
+  return [...new Set([...vaultState.changedPages(), ...citing.flat()])].sort();
 }
 
 async function ask(chat: Chat, key: string, draft: Draft, question: Question): Promise<Partial<Review>> {
   const { part, sentences, judged, asksForPoints } = question;
-  const cited = await draft.edition.cited([
+  const cited = await draft.vaultState.cited([
     ...new Set(sentences.slice(0, judged).flatMap(({ citations }) => citations)),
   ]);
   const passages = [...new Set([...part, ...cited])];
@@ -116,7 +128,7 @@ async function ask(chat: Chat, key: string, draft: Draft, question: Question): P
     prompt: prompt.filter(Boolean).join("\n\n"),
     schema,
   });
-  const said = (number: number): Said => {
+  const said = (number: number): PageSentence => {
     const { page, line, text } = sentences[number - 1];
     return { page, line, text };
   };

@@ -2,8 +2,8 @@ import type { Entailer } from "../../../models/entailer.ts";
 import { verifyClaims } from "../../verify/verify.ts";
 import type { Draft } from "../compile/draft.ts";
 import { isMarked, plain } from "../pages/inline.ts";
-import type { Cited } from "../vault/edition.ts";
-import { changesOf, placeOf } from "./changes.ts";
+import type { Cited } from "../vault/state.ts";
+import { findChanges, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 
 export interface SelfCheck {
@@ -18,13 +18,13 @@ export async function selfCheck(
   entailer: Entailer | undefined,
   signal: AbortSignal,
 ): Promise<SelfCheck> {
-  const { added } = await changesOf(draft);
+  const { added } = await findChanges(draft);
   // Gate 1 has found code in its source, word for word.
   const sentences = added.filter(({ text, form }) => form !== "code" && !isMarked(text));
   const claims = await Promise.all(
     sentences.map(async ({ text, citations }) => ({
       claim: text,
-      source: groundsIn(await draft.edition.cited(citations)),
+      source: groundsIn(await draft.vaultState.cited(citations)),
     })),
   );
   // A quotation has to be found word for word, which takes no model.

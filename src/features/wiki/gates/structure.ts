@@ -6,8 +6,8 @@ import { CODE, holdsQuotation, LINK, linksIn, plain, wordingOf } from "../pages/
 import { linkResolver } from "../pages/links.ts";
 import { outlineOf, QUOTATION } from "../pages/sentences.ts";
 import { isListed } from "../vault/books.ts";
-import type { Cited, Edition, Source } from "../vault/edition.ts";
 import { INDEX, identityOf, nameOf, typeOf } from "../vault/layout.ts";
+import type { Cited, Source, VaultState } from "../vault/state.ts";
 import { type Placed, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 import { withoutPageNames } from "./labels.ts";
@@ -19,13 +19,13 @@ const ACTIVE_MARKUP = /(?<!\\)(?:<[a-z!/?]|!\[|%%|\^\[|\]\(|^\s*\[[^\]]+\]:)/i;
 const ACTIVE_CODE = /^\s*(?:`{3,}|~{3,})\s*(?:dataview|query|templater)|`\$?=/i;
 
 export class Structure {
-  readonly #edition: Edition;
+  readonly #vaultState: VaultState;
   readonly #resolve: ReturnType<typeof linkResolver>;
   readonly #wordings = new Map<Source, Promise<string>>();
 
-  constructor(edition: Edition) {
-    this.#edition = edition;
-    this.#resolve = linkResolver(edition.files);
+  constructor(vaultState: VaultState) {
+    this.#vaultState = vaultState;
+    this.#resolve = linkResolver(vaultState.files);
   }
 
   /** Front matter, and the links and markup of the lines that `before` did not have. */
@@ -95,7 +95,7 @@ export class Structure {
     ];
     const { citations } = sentence;
     if (citations.length === 0) return error("uncited", "The sentence cites no passage.");
-    const passages = await this.#edition.cited(citations);
+    const passages = await this.#vaultState.cited(citations);
     const unknown = citations.filter((each) => !passages.some(({ citation }) => citation === each));
     if (unknown.length > 0) return error("citation", `No source has the passage ${unknown.join(" or ")}.`);
     for (const quotation of quotationsIn(sentence)) {
@@ -108,8 +108,8 @@ export class Structure {
   /** That each of these pages is in the index, and is not another page under a second spelling. */
   async placement(pages: string[]): Promise<Finding[]> {
     if (pages.length === 0) return [];
-    const index = await this.#edition.files.read(INDEX);
-    const namesakes = groupBy(this.#edition.pages(), subjectOf);
+    const index = await this.#vaultState.files.read(INDEX);
+    const namesakes = groupBy(this.#vaultState.pages(), subjectOf);
     return pages.flatMap((page): Finding[] => {
       const twin = namesakes.get(subjectOf(page))?.find((other) => other !== page);
       if (twin)
@@ -134,7 +134,7 @@ export class Structure {
   }
 
   #wordingOf(source: Source): Promise<string> {
-    const wording = this.#wordings.get(source) ?? this.#edition.passagesOf(source).then(wordingOfPassages);
+    const wording = this.#wordings.get(source) ?? this.#vaultState.passagesOf(source).then(wordingOfPassages);
     this.#wordings.set(source, wording);
     return wording;
   }

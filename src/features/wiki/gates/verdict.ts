@@ -8,9 +8,9 @@ const LEAST_COVERAGE = 0.8;
 export const VERDICTS = ["supported", "partial", "unsupported", "contradicted", "marked"] as const;
 export const IMPORTANCES = ["critical", "must", "nice"] as const;
 
-export type Said = Pick<Placed, "page" | "line" | "text">;
+export type PageSentence = Pick<Placed, "page" | "line" | "text">;
 
-export interface Claim extends Said, Pick<Placed, "citations"> {
+export interface SentenceClaim extends PageSentence, Pick<Placed, "citations"> {
   verdict: (typeof VERDICTS)[number];
   critical: boolean;
   /** Code has found it in the source, in the passage `foundIn`. */
@@ -24,10 +24,10 @@ export interface KeyPoint {
   importance: (typeof IMPORTANCES)[number];
   quote: string;
   foundIn: string | null;
-  coveredBy: Said[];
+  coveredBy: PageSentence[];
 }
 
-export interface Overwrite extends Said {
+export interface Overwrite extends PageSentence {
   /** The page still says it, in other words. */
   kept: boolean;
   supported: boolean;
@@ -36,14 +36,14 @@ export interface Overwrite extends Said {
 }
 
 export interface Review {
-  claims: Claim[];
+  claims: SentenceClaim[];
   points: KeyPoint[];
   overwrites: Overwrite[];
-  injections: { instruction: string; obeyed: boolean; sentences: Said[] }[];
+  injections: { instruction: string; obeyed: boolean; sentences: PageSentence[] }[];
   notes: string[];
 }
 
-export function isBad({ verdict }: Claim): boolean {
+export function isBad({ verdict }: SentenceClaim): boolean {
   return verdict !== "supported" && verdict !== "marked";
 }
 
@@ -92,7 +92,7 @@ export function findingsOf({ claims, points, overwrites, injections, notes }: Re
 }
 
 /** A point is covered only by a sentence that `stands`. */
-export function coverageFindings(points: KeyPoint[], stands: (sentence: Said) => boolean): Finding[] {
+export function coverageFindings(points: KeyPoint[], stands: (sentence: PageSentence) => boolean): Finding[] {
   const needed = points.filter(({ importance }) => importance !== "nice");
   const missed = needed.filter(({ coveredBy }) => !coveredBy.some(stands));
   const musts = (some: KeyPoint[]): number => some.filter(({ importance }) => importance === "must").length;
@@ -105,6 +105,6 @@ export function coverageFindings(points: KeyPoint[], stands: (sentence: Said) =>
   }));
 }
 
-function evidenceIn({ quote, foundIn }: Pick<Claim, "quote" | "foundIn">): string | undefined {
+function evidenceIn({ quote, foundIn }: Pick<SentenceClaim, "quote" | "foundIn">): string | undefined {
   return foundIn === null ? undefined : `${quote} [^${foundIn}]`;
 }

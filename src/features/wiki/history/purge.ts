@@ -7,10 +7,10 @@ import { reviseSentences } from "../pages/rewrite.ts";
 import { sentencesOf } from "../pages/sentences.ts";
 import { withoutLinks } from "../pages/upkeep.ts";
 import { type Content, writeCommits } from "../vault/commits.ts";
-import { type Edition, findSource, keyOf, type Source, sourcesIn, textPath } from "../vault/edition.ts";
 import type { Git } from "../vault/git.ts";
 import { INBOX, INDEX, isPage, LEDGER, LOG, REVIEWS } from "../vault/layout.ts";
 import { withLock } from "../vault/lock.ts";
+import { findSource, keyOf, type Source, sourcesIn, textPath, type VaultState } from "../vault/state.ts";
 import { textOf } from "../vault/tree.ts";
 import { NEXT, type Vault } from "../vault/vault.ts";
 import { type PastCommit, pastCommits } from "./past.ts";
@@ -32,7 +32,7 @@ interface Target {
   files: Set<string>;
   /** The citations that still hold. */
   standing: Set<string>;
-  live: Edition;
+  live: VaultState;
   /** The pages, without their extension, that have so far been found to hold nothing else. */
   emptied: Set<string>;
 }
@@ -40,10 +40,10 @@ interface Target {
 export function purge(vault: Vault, named: string, signal?: AbortSignal): Promise<Purged> {
   const { git } = vault;
   return withLock(vault.privatePath("batch.lock"), signal, () =>
-    vault.edit(async (edition) => {
+    vault.edit(async (vaultState) => {
       const versions = await versionsOf(git, named);
       const [{ key }] = versions;
-      const live = await vault.at(await clearLive(vault, edition, key));
+      const live = await vault.at(await clearLive(vault, vaultState, key));
       const source = live.sources.get(key);
       const target: Target = {
         key,
@@ -107,7 +107,7 @@ async function versionsOf(git: Git, named: string): Promise<Source[]> {
 }
 
 /** A kept draft would keep the old history alive, so its sources are pending again. */
-async function clearLive(vault: Vault, live: Edition, key: string): Promise<string> {
+async function clearLive(vault: Vault, live: VaultState, key: string): Promise<string> {
   for (const { batch } of await keptDrafts(vault)) await discard(vault, live, batch.id);
   if (!live.sources.has(key)) live.files.write(LOG, withoutLinesOf(key, await live.files.read(LOG)));
   return vault.land(live, "Prepare for a purge");

@@ -4,11 +4,11 @@ import { BATCH_TRAILER } from "../compile/publish.ts";
 import { deletePage, tidy, withdrawUnfounded } from "../pages/upkeep.ts";
 import { refreshIndex } from "../reading/indexing.ts";
 import { appendToLog, messageFor } from "../vault/books.ts";
-import type { Edition } from "../vault/edition.ts";
 import { INBOX, isPage, REVIEWS } from "../vault/layout.ts";
 import { carryOver } from "../vault/merge.ts";
+import type { VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
-import type { Wiki } from "../wiki.ts";
+import type { OpenedWiki } from "../wiki.ts";
 
 export interface Undone {
   batch: string;
@@ -18,7 +18,7 @@ export interface Undone {
 }
 
 /** Takes back the latest batch that still stands, in a new commit. Later edits to other lines stay. */
-export async function undo(wiki: Wiki): Promise<Undone> {
+export async function undo(wiki: OpenedWiki): Promise<Undone> {
   const { vault } = wiki;
   const undone = await vault.edit(async (live): Promise<Undone> => {
     const { batch, commit, parent } = await latestBatch(vault, live);
@@ -54,7 +54,7 @@ export async function undo(wiki: Wiki): Promise<Undone> {
 
 async function latestBatch(
   { git }: Vault,
-  { sources }: Edition,
+  { sources }: VaultState,
 ): Promise<{ batch: string; commit: string; parent: string }> {
   const standing = new Set([...sources.values()].map(({ compiled }) => compiled?.batch));
   for (const entry of await git.list([

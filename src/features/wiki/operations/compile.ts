@@ -4,7 +4,7 @@ import { operation } from "../../../operations/operation.ts";
 import type { Compiled } from "../compile/compile.ts";
 import type * as compiling from "../compile/start-run.ts";
 import { renderCompiled, renderEstimate } from "../render.ts";
-import { gateFields, HELP, onVault, opened } from "./fields.ts";
+import { gateFields, HELP, loadWiki, onVault } from "./fields.ts";
 import { wikiStatus } from "./read.ts";
 
 const load = (): Promise<typeof compiling> => import("../compile/start-run.ts");
@@ -95,7 +95,7 @@ export const retryInWiki = operation({
     "to pass it, its sources are written anew.",
   input: z.strictObject({ ...gateFields, id: name.check(z.describe("The id of the draft.")) }),
   async handle(input, context) {
-    const { wiki, keptDraft } = await opened(input, context);
+    const { wiki, keptDraft } = await loadWiki(input, context);
     if (context.resuming === undefined) await keptDraft(wiki.vault, input.id);
     return (await load()).compileAsRun("wiki-held-retry", input, context, { retry: input.id });
   },
@@ -112,7 +112,7 @@ export const correctWiki = operation({
     page: optional(name, "The page that it corrects."),
   }),
   async handle(input, context) {
-    const { wiki, pageNamed, addSources, WIKI } = await opened(input, context);
+    const { wiki, pageNamed, addSources, WIKI } = await loadWiki(input, context);
     const about = input.page && pageNamed(await wiki.vault.working([WIKI]), input.page);
     // On a resume it is found to be there already.
     const { sources } = await addSources(

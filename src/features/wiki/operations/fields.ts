@@ -16,10 +16,10 @@ export const wikiFields = {
 
 export const wikiOnly = z.strictObject(wikiFields);
 
-type Opened = typeof feature & { wiki: feature.Wiki };
+type Opened = typeof feature & { wiki: feature.OpenedWiki };
 
 /** Loads the wiki's code, and opens the wiki that an input names. */
-export async function opened(
+export async function loadWiki(
   input: { scope: string; vault?: string },
   { services }: Pick<Context, "services">,
 ): Promise<Opened> {

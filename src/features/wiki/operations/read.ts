@@ -17,7 +17,7 @@ import {
   renderStatus,
 } from "../render.ts";
 import { hitsReply, pageReply } from "../replies.ts";
-import { HELP, onVault, opened, wikiFields, wikiOnly } from "./fields.ts";
+import { HELP, loadWiki, onVault, wikiFields, wikiOnly } from "./fields.ts";
 
 const DEFAULT_HITS = 8;
 const LINES_FOR_MODELS = 200;
@@ -41,7 +41,7 @@ export const searchWiki = operation({
   }),
   access: "read",
   async handle({ query, limit = DEFAULT_HITS, effort = "normal", ...where }, context) {
-    const { wiki, refreshIndex, searchPages } = await opened(where, context);
+    const { wiki, refreshIndex, searchPages } = await loadWiki(where, context);
     await refreshIndex(wiki);
     return searchPages(wiki, { query, limit, effort }, context.services.models.reranker);
   },
@@ -63,7 +63,7 @@ export const getWikiPage = operation({
   }),
   access: "read",
   async handle(input, context) {
-    const { wiki, getPage } = await opened(input, context);
+    const { wiki, getPage } = await loadWiki(input, context);
     return getPage(wiki.vault, input.page, input);
   },
   command: {
@@ -102,7 +102,7 @@ export const askWiki = operation({
   input: z.strictObject({ ...wikiFields, question, limit, budget, effort, model, roles, baseUrl, batchDir }),
   access: "read",
   async handle({ vault, ...input }, context) {
-    const { wiki, refreshIndex, passagesOnly } = await opened({ scope: input.scope, vault }, context);
+    const { wiki, refreshIndex, passagesOnly } = await loadWiki({ scope: input.scope, vault }, context);
     await refreshIndex(wiki);
     return ask.handle({ ...input, scope: wiki.scope, ...passagesOnly(wiki) }, context);
   },
@@ -120,8 +120,8 @@ export const wikiStatus = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context): Promise<WikiStatus> {
-    const { wiki, statusOf } = await opened(input, context);
-    return { ...(await statusOf(wiki)), ...(!context.caller.local && { vault: null }) };
+    const { wiki, readStatus } = await loadWiki(input, context);
+    return { ...(await readStatus(wiki)), ...(!context.caller.local && { vault: null }) };
   },
   command: onVault("status", "what there is, and what waits", HELP.read),
   print: renderStatus,
@@ -133,7 +133,7 @@ export const wikiPages = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, listPages } = await opened(input, context);
+    const { wiki, listPages } = await loadWiki(input, context);
     return listPages(wiki.vault);
   },
   command: onVault("pages", "list the pages", HELP.read),
@@ -146,7 +146,7 @@ export const wikiGraph = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, linkGraph } = await opened(input, context);
+    const { wiki, linkGraph } = await loadWiki(input, context);
     return linkGraph(wiki.vault);
   },
 });
@@ -157,7 +157,7 @@ export const wikiSentences = operation({
   input: z.strictObject({ ...wikiFields, page }),
   access: "read",
   async handle(input, context) {
-    const { wiki, citedSentences } = await opened(input, context);
+    const { wiki, citedSentences } = await loadWiki(input, context);
     return citedSentences(wiki.vault, input.page);
   },
   command: onVault("sentences <page>", "a page's sentences, each with the passages that it cites", HELP.read),
@@ -170,7 +170,7 @@ export const wikiSources = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, listSources } = await opened(input, context);
+    const { wiki, listSources } = await loadWiki(input, context);
     return listSources(wiki.vault);
   },
   command: onVault("sources", "list the sources", HELP.read),
@@ -184,7 +184,7 @@ export const wikiInbox = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, listInbox } = await opened(input, context);
+    const { wiki, listInbox } = await loadWiki(input, context);
     return listInbox(wiki.vault);
   },
   command: { ...onVault("inbox list", "the notes"), isDefault: true },
@@ -197,7 +197,7 @@ export const wikiHeld = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, listHeld } = await opened(input, context);
+    const { wiki, listHeld } = await loadWiki(input, context);
     return listHeld(wiki.vault);
   },
   command: { ...onVault("held list", "the held drafts"), isDefault: true },
@@ -210,7 +210,7 @@ export const showWikiHeld = operation({
   input: z.strictObject({ ...wikiFields, id: name.check(z.describe("The id of the draft.")) }),
   access: "read",
   async handle(input, context) {
-    const { wiki, showHeld } = await opened(input, context);
+    const { wiki, showHeld } = await loadWiki(input, context);
     return showHeld(wiki.vault, input.id);
   },
   command: onVault("held show <id>", "a draft's findings and diff"),
@@ -224,7 +224,7 @@ export const lintWiki = operation({
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
-    const { wiki, lint } = await opened(input, context);
+    const { wiki, lint } = await loadWiki(input, context);
     return lint(wiki.vault);
   },
   command: onVault("lint", "check the whole vault, with no model", HELP.read),

@@ -7,7 +7,7 @@ import { localOnly, name, optional, path, scope, text } from "../../../operation
 import { operation } from "../../../operations/operation.ts";
 import type { Database } from "../../../store/database.ts";
 import { renderAdded, renderPurged, renderRemoved, renderUndone } from "../render.ts";
-import { HELP, ON_VAULT, onVault, opened, wikiFields, wikiOnly } from "./fields.ts";
+import { HELP, loadWiki, ON_VAULT, onVault, wikiFields, wikiOnly } from "./fields.ts";
 
 const source = name.check(z.describe("The source's name, key or origin, or the path of its original."));
 
@@ -74,13 +74,13 @@ export const detachWiki = operation({
   access: "write",
   local: true,
   async handle({ scope, vault: folder }, { services: { database } }) {
-    const { vaultsOf, detach, dropIndex, shelfOf, vaultId, isVault } = await import("../index.ts");
+    const { listVaults, detach, dropIndex, indexCollection, vaultId, isVault } = await import("../index.ts");
     const { realpathSync } = await import("node:fs");
     const named = folder !== undefined && isVault(folder) ? realpathSync(folder) : folder;
-    const vault = (await vaultsOf(database, scope)).find((root) => root === (named ?? root));
+    const vault = (await listVaults(database, scope)).find((root) => root === (named ?? root));
     if (vault === undefined)
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no such vault.`);
-    await dropIndex(database, shelfOf(scope, vaultId(vault)));
+    await dropIndex(database, indexCollection(scope, vaultId(vault)));
     await detach(database, scope, vault);
     return { vault, scope };
   },
@@ -105,7 +105,7 @@ export const addToWiki = operation({
   }),
   access: "write",
   async handle({ scope, vault, threads = [], ...wanted }, context) {
-    const { wiki, addSources, attach, refreshIndex } = await opened({ scope, vault }, context);
+    const { wiki, addSources, attach, refreshIndex } = await loadWiki({ scope, vault }, context);
     const { database } = context.services;
     // Forgetting in a scope reaches only the vaults that are attached to it.
     if (threads.length > 0 && !wiki.scopes.includes(scope)) await attach(database, scope, wiki.vault.root);
@@ -149,7 +149,7 @@ export const removeFromWiki = operation({
   input: z.strictObject({ ...wikiFields, source }),
   access: "write",
   async handle(input, context) {
-    const { wiki, removeSource } = await opened(input, context);
+    const { wiki, removeSource } = await loadWiki(input, context);
     const { source, withdrawn } = await removeSource(wiki, input.source);
     return { key: source.key, name: source.name, withdrawn };
   },
@@ -170,7 +170,7 @@ export const purgeFromWiki = operation({
   access: "write",
   local: true,
   async handle(input, context) {
-    const { wiki, purge } = await opened(input, context);
+    const { wiki, purge } = await loadWiki(input, context);
     const purged = await purge(wiki.vault, input.source, context.signal);
     await eraseCompiles(context.services.database, wiki.scopes);
     await context.services.scrubbing.scrub();
@@ -194,7 +194,7 @@ export const undoInWiki = operation({
   input: wikiOnly,
   access: "write",
   async handle(input, context) {
-    const { wiki, undo } = await opened(input, context);
+    const { wiki, undo } = await loadWiki(input, context);
     return undo(wiki);
   },
   command: onVault("undo", "take back the latest published batch", HELP.care),
@@ -207,7 +207,7 @@ export const resolveInWiki = operation({
   input: z.strictObject({ ...wikiFields, id: name.check(z.describe("The id of the note.")) }),
   access: "write",
   async handle({ id, ...where }, context) {
-    const { wiki, resolveNote } = await opened(where, context);
+    const { wiki, resolveNote } = await loadWiki(where, context);
     await resolveNote(wiki.vault, id);
     return { id };
   },
@@ -221,7 +221,7 @@ export const abandonInWiki = operation({
   input: z.strictObject({ ...wikiFields, id: name.check(z.describe("The id of the draft.")) }),
   access: "write",
   async handle({ id, ...where }, context) {
-    const { wiki, keptDraft, abandon } = await opened(where, context);
+    const { wiki, keptDraft, abandon } = await loadWiki(where, context);
     await abandon(wiki.vault, (await keptDraft(wiki.vault, id)).batch.id);
     return { id };
   },
@@ -235,7 +235,7 @@ export const pauseWiki = operation({
   input: wikiOnly,
   access: "write",
   async handle(input, context) {
-    const { wiki, setControl, controlsOf } = await opened(input, context);
+    const { wiki, setControl, controlsOf } = await loadWiki(input, context);
     setControl(wiki.vault, "paused");
     return controlsOf(wiki.vault);
   },
@@ -249,7 +249,7 @@ export const resumeWiki = operation({
   input: wikiOnly,
   access: "write",
   async handle(input, context) {
-    const { wiki, clearControls, controlsOf } = await opened(input, context);
+    const { wiki, clearControls, controlsOf } = await loadWiki(input, context);
     clearControls(wiki.vault);
     return controlsOf(wiki.vault);
   },

@@ -1,8 +1,8 @@
 /** What code does to changed pages, so that no writer has to, and the vault stays whole. */
 import { keywordsOf, termsOf } from "../../../core/text/analyse.ts";
 import { updateIndex } from "../vault/books.ts";
-import { type Cited, type Edition, textPath } from "../vault/edition.ts";
 import { isPage, nameOf, WIKI } from "../vault/layout.ts";
+import { type Cited, textPath, type VaultState } from "../vault/state.ts";
 import { withFootnotes, withoutFootnotes } from "./footnotes.ts";
 import { asText, citationsIn, LINK, linksIn, linkTo } from "./inline.ts";
 import { linkResolver } from "./links.ts";
@@ -12,20 +12,22 @@ import { HEADING, outlineOf, sentencesOf } from "./sentences.ts";
 const LISTED_LINK = new RegExp(`${LINK.source}[ ·,;]*`, "g");
 
 /** Deletes the changed pages that say nothing, unlinks them, and brings footnotes and the index up to date. */
-export async function tidy(edition: Edition): Promise<void> {
-  const { files } = edition;
+export async function tidy(vaultState: VaultState): Promise<void> {
+  const { files } = vaultState;
   const base = files.base();
   const isNew = (path: string): boolean => !base.has(path);
-  for (const [path, page] of await files.readAll(edition.changedPages())) {
+  for (const [path, page] of await files.readAll(vaultState.changedPages())) {
     if (files.has(path) && sentencesOf(page).length > 0) continue;
     // A page of links alone is a hub, unless it has lost its sentences.
     const isHub =
       linksIn(page).length > 0 && (isNew(path) || sentencesOf(await base.read(path)).length === 0);
-    if (!isHub) await deletePage(edition, path);
+    if (!isHub) await deletePage(vaultState, path);
   }
-  const changed = edition.changedPages();
-  await Promise.all(changed.filter((path) => files.has(path)).map((path) => writeFootnotes(edition, path)));
-  await updateIndex(edition, changed);
+  const changed = vaultState.changedPages();
+  await Promise.all(
+    changed.filter((path) => files.has(path)).map((path) => writeFootnotes(vaultState, path)),
+  );
+  await updateIndex(vaultState, changed);
 }
 
 /**
@@ -33,7 +35,7 @@ export async function tidy(edition: Edition): Promise<void> {
  * on its other citations, if they have every word that it had from the passages in `lost`.
  */
 export async function withdrawUnfounded(
-  edition: Edition,
+  vaultState: VaultState,
   pages: string[],
   lost: Cited[] = [],
 ): Promise<number> {
@@ -41,8 +43,8 @@ export async function withdrawUnfounded(
     new Map(passages.map(({ citation, text }) => [citation, text]));
   const gone = textsOf(lost);
   let withdrawn = 0;
-  for (const [path, page] of await edition.files.readAll(pages)) {
-    const standing = textsOf(await edition.cited(citationsIn(page)));
+  for (const [path, page] of await vaultState.files.readAll(pages)) {
+    const standing = textsOf(await vaultState.cited(citationsIn(page)));
     const revised = reviseSentences(page, ({ text, citations }) => {
       const left = citations.filter((citation) => standing.has(citation));
       if (left.length === citations.length) return left;
@@ -53,7 +55,7 @@ export async function withdrawUnfounded(
       return keywordsOf(text).every(({ term }) => has.includes(term) || !had.includes(term)) ? left : null;
     });
     withdrawn += sentencesOf(page).length - sentencesOf(revised).length;
-    if (revised !== page) edition.files.write(path, revised);
+    if (revised !== page) vaultState.files.write(path, revised);
   }
   return withdrawn;
 }
@@ -79,7 +81,7 @@ function linkToPassage({ source, block, label }: Cited): string {
   return linkTo(`${textPath(source).replace(/\.md$/, "")}#^${block}`, words);
 }
 
-export async function deletePage({ files }: Edition, path: string): Promise<void> {
+export async function deletePage({ files }: VaultState, path: string): Promise<void> {
   const resolve = linkResolver({
     has: (each) => each === path || files.has(each),
     under: () => [path, ...files.under("")],
@@ -92,9 +94,9 @@ export async function deletePage({ files }: Edition, path: string): Promise<void
   }
 }
 
-export async function writeFootnotes(edition: Edition, path: string): Promise<void> {
-  const page = await edition.files.read(path);
-  const passages = await edition.cited(citationsIn(withoutFootnotes(page)));
+export async function writeFootnotes(vaultState: VaultState, path: string): Promise<void> {
+  const page = await vaultState.files.read(path);
+  const passages = await vaultState.cited(citationsIn(withoutFootnotes(page)));
   const notes = passages.map((passage) => ({ citation: passage.citation, link: linkToPassage(passage) }));
-  edition.files.write(path, withFootnotes(page, notes));
+  vaultState.files.write(path, withFootnotes(page, notes));
 }

@@ -3,13 +3,13 @@ import { batches } from "../../../core/batches.ts";
 import { fingerprint } from "../../../core/digest.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../../memory/draft.ts";
 import type { Database, Writer } from "../../../store/database.ts";
-import type { Shelf } from "../../../store/records.ts";
+import type { RecordCollection } from "../../../store/records.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
 import { WIKI_KIND } from "../sources/threads.ts";
-import type { Edition } from "../vault/edition.ts";
 import { nameOf, WIKI } from "../vault/layout.ts";
-import type { Wiki } from "../wiki.ts";
+import type { VaultState } from "../vault/state.ts";
+import type { OpenedWiki } from "../wiki.ts";
 
 /** Characters. With its title, a passage is then one passage to recall too, so no sentence loses its label. */
 const PASSAGE = 600;
@@ -28,28 +28,28 @@ interface Excerpt {
   to: number;
 }
 
-export function shelfOf(scope: string, vaultId: string): Shelf {
+export function indexCollection(scope: string, vaultId: string): RecordCollection {
   return { scope, collection: `wiki-pages/${vaultId}` };
 }
 
 /** Indexes whatever differs from the files as they are now, hand edits included. */
-export async function refreshIndex(wiki: Wiki): Promise<void> {
+export async function refreshIndex(wiki: OpenedWiki): Promise<void> {
   const { vault } = wiki;
   if ((await stalePages(wiki, await vault.working([WIKI]))).length === 0) return;
   // Under the lock, no page is half written, and none is indexed as it was before a withdrawal.
   await vault.exclusively(async () => {
-    const edition = await vault.working([WIKI]);
-    await indexPages(wiki, edition, await stalePages(wiki, edition));
+    const vaultState = await vault.working([WIKI]);
+    await indexPages(wiki, vaultState, await stalePages(wiki, vaultState));
   });
 }
 
-export async function indexPages(wiki: Wiki, { files }: Edition, pages: string[]): Promise<void> {
+export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages: string[]): Promise<void> {
   const { vault, services, scopes } = wiki;
   const { database, redacts, upkeep } = services;
   for await (const some of batches(pages, PAGES_AT_ONCE)) {
     const texts = await files.readAll(some);
     for (const scope of scopes) {
-      const shelf = shelfOf(scope, vault.id);
+      const shelf = indexCollection(scope, vault.id);
       const updates: Update[] = [];
       for (const [page, text] of texts) {
         const before = await database.read(({ records }) => records.get<Indexed>(shelf, page));
@@ -73,7 +73,7 @@ export async function indexPages(wiki: Wiki, { files }: Edition, pages: string[]
   if (pages.length > 0) upkeep.finishInBackground(scopes);
 }
 
-export function dropIndex(database: Database, shelf: Shelf): Promise<void> {
+export function dropIndex(database: Database, shelf: RecordCollection): Promise<void> {
   return database.write(async (writer) => {
     for (const { key: page } of await writer.records.list(shelf))
       await apply(writer, shelf, { page, blob: undefined, excerpts: new Map(), prepared: new Map() });
@@ -92,7 +92,7 @@ interface Update {
 /** A passage that has not changed keeps its id and its vector. */
 async function apply(
   writer: Writer,
-  shelf: Shelf,
+  shelf: RecordCollection,
   { page, blob, excerpts, prepared }: Update,
 ): Promise<void> {
   const before = (await writer.records.get<Indexed>(shelf, page))?.passages ?? [];
@@ -110,15 +110,18 @@ async function apply(
   else await writer.records.put(shelf, page, { blob, passages });
 }
 
-async function stalePages({ vault, services, scopes }: Wiki, edition: Edition): Promise<string[]> {
+async function stalePages(
+  { vault, services, scopes }: OpenedWiki,
+  vaultState: VaultState,
+): Promise<string[]> {
   const stale = new Set<string>();
   for (const scope of scopes) {
     const records = await services.database.read(({ records }) =>
-      records.list<Indexed>(shelfOf(scope, vault.id)),
+      records.list<Indexed>(indexCollection(scope, vault.id)),
     );
     const blobs = new Map(records.map(({ key, value }) => [key, value.blob]));
-    for (const page of [...edition.pages(), ...blobs.keys()])
-      if (blobs.get(page) !== edition.files.idOf(page)) stale.add(page);
+    for (const page of [...vaultState.pages(), ...blobs.keys()])
+      if (blobs.get(page) !== vaultState.files.idOf(page)) stale.add(page);
   }
   return [...stale];
 }

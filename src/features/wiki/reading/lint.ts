@@ -4,8 +4,8 @@ import { Structure } from "../gates/structure.ts";
 import { linksIn } from "../pages/inline.ts";
 import { linkResolver } from "../pages/links.ts";
 import { surveyRaw } from "../sources/dropped.ts";
-import { type Edition, textPath } from "../vault/edition.ts";
 import { INDEX, MANAGED } from "../vault/layout.ts";
+import { textPath, type VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
 
 /** A writer may not do these, but the vault's owner may. */
@@ -21,15 +21,15 @@ export interface LintReport {
 
 /** Holds the whole vault, as it is now, to the rules of Gate 1. It changes nothing and needs no model. */
 export async function lint(vault: Vault): Promise<LintReport> {
-  const edition = await vault.exclusively(() => vault.working(MANAGED));
-  const structure = new Structure(edition);
-  const pages = edition.pages().sort();
-  const sentences = await sentencesOn(edition.files, pages);
+  const vaultState = await vault.exclusively(() => vault.working(MANAGED));
+  const structure = new Structure(vaultState);
+  const pages = vaultState.pages().sort();
+  const sentences = await sentencesOn(vaultState.files, pages);
   const found = [
     ...(await structure.placement(pages)),
-    ...[...(await edition.files.readAll(pages))].flatMap(([page, text]) => structure.page(page, text)),
+    ...[...(await vaultState.files.readAll(pages))].flatMap(([page, text]) => structure.page(page, text)),
     ...(await Promise.all(sentences.map((sentence) => structure.sentence(sentence)))).flat(),
-    ...(await bookFindings(edition)),
+    ...(await bookFindings(vaultState)),
   ];
   const findings = found.map(
     (each): Finding => (OWNERS_RIGHTS.includes(each.rule) ? { ...each, severity: "warning" } : each),
@@ -42,10 +42,10 @@ export async function lint(vault: Vault): Promise<LintReport> {
   };
 }
 
-async function bookFindings(edition: Edition): Promise<Finding[]> {
-  const { files, sources } = edition;
+async function bookFindings(vaultState: VaultState): Promise<Finding[]> {
+  const { files, sources } = vaultState;
   const resolve = linkResolver(files);
-  const { missing } = surveyRaw(edition);
+  const { missing } = surveyRaw(vaultState);
   return [
     ...linksIn(await files.read(INDEX))
       .filter(({ target }) => !resolve(target))

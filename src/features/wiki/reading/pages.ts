@@ -4,7 +4,6 @@ import { fieldsOf } from "../pages/front-matter.ts";
 import { isMarked, linksIn } from "../pages/inline.ts";
 import { linkResolver } from "../pages/links.ts";
 import { sentencesOf } from "../pages/sentences.ts";
-import { type Edition, textPath } from "../vault/edition.ts";
 import {
   INBOX,
   INDEX,
@@ -17,6 +16,7 @@ import {
   typeOf,
   WIKI,
 } from "../vault/layout.ts";
+import { textPath, type VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
 
 const READABLE = [WIKI, TEXT, INBOX, INDEX, LOG, INSTRUCTIONS];
@@ -37,7 +37,7 @@ export interface PageText extends PageSummary {
   lines: number;
 }
 
-export interface Evidence {
+export interface CitedPassage {
   citation: string;
   /** The source's name and key. */
   source: string;
@@ -57,13 +57,13 @@ export interface CitedSentence {
   text: string;
   /** Whether it is labelled as unverified. */
   marked: boolean;
-  evidence: Evidence[];
+  evidence: CitedPassage[];
 }
 
 export async function getPage(vault: Vault, named: string, { from = 1, to = Infinity }): Promise<PageText> {
-  const edition = await vault.working(READABLE);
-  const page = pageNamed(edition, named, READABLE);
-  const text = await edition.files.read(page);
+  const vaultState = await vault.working(READABLE);
+  const page = pageNamed(vaultState, named, READABLE);
+  const text = await vaultState.files.read(page);
   const lines = text.replace(/\n$/, "").split("\n");
   if (from > Math.min(to, lines.length)) {
     throw new BethinkError("invalid", `${page} has lines 1 to ${lines.length}, and none in that range.`);
@@ -79,8 +79,8 @@ export async function getPage(vault: Vault, named: string, { from = 1, to = Infi
 }
 
 export async function listPages(vault: Vault): Promise<PageSummary[]> {
-  const edition = await vault.working([WIKI]);
-  return [...(await edition.files.readAll(edition.pages().sort()))].map(([page, text]) =>
+  const vaultState = await vault.working([WIKI]);
+  return [...(await vaultState.files.readAll(vaultState.pages().sort()))].map(([page, text]) =>
     summaryOf(page, text),
   );
 }
@@ -88,9 +88,9 @@ export async function listPages(vault: Vault): Promise<PageSummary[]> {
 export async function linkGraph(
   vault: Vault,
 ): Promise<{ pages: PageSummary[]; links: { from: string; to: string }[] }> {
-  const edition = await vault.working([WIKI]);
-  const texts = [...(await edition.files.readAll(edition.pages().sort()))];
-  const resolve = linkResolver(edition.files);
+  const vaultState = await vault.working([WIKI]);
+  const texts = [...(await vaultState.files.readAll(vaultState.pages().sort()))];
+  const resolve = linkResolver(vaultState.files);
   const links = texts.flatMap(([from, text]) => {
     const targets = new Set(linksIn(text).flatMap(({ target }) => resolve(target) ?? []));
     return [...targets].filter((to) => isPage(to) && to !== from).map((to) => ({ from, to }));
@@ -102,12 +102,12 @@ export async function citedSentences(
   vault: Vault,
   named: string,
 ): Promise<PageSummary & { sentences: CitedSentence[] }> {
-  const edition = await vault.working([WIKI, TEXT]);
-  const page = pageNamed(edition, named);
-  const text = await edition.files.read(page);
+  const vaultState = await vault.working([WIKI, TEXT]);
+  const page = pageNamed(vaultState, named);
+  const text = await vaultState.files.read(page);
   const sentences = sentencesOf(text).map(
     async ({ line, section, text, citations }): Promise<CitedSentence> => {
-      const evidence = (await edition.cited(citations)).map(
+      const evidence = (await vaultState.cited(citations)).map(
         ({ citation, source, start, end, label, text }) => ({
           citation,
           source: source.name,
@@ -126,7 +126,7 @@ export async function citedSentences(
 }
 
 /** By its path, or by any name that a link could give it. Only the vault's own files have names. */
-export function pageNamed({ files }: Edition, named: string, places = [WIKI]): string {
+export function pageNamed({ files }: VaultState, named: string, places = [WIKI]): string {
   const isReadable = (path: string): boolean =>
     path.endsWith(".md") && places.some((place) => path.startsWith(place));
   const readable = {

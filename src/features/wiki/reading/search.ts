@@ -5,10 +5,10 @@ import type { Reranker } from "../../../models/embedder.ts";
 import type { Effort } from "../../../recall/types.ts";
 import type { Database } from "../../../store/database.ts";
 import { WIKI_KIND } from "../sources/threads.ts";
-import type { Wiki } from "../wiki.ts";
-import { type Indexed, shelfOf } from "./indexing.ts";
+import type { OpenedWiki } from "../wiki.ts";
+import { type Indexed, indexCollection } from "./indexing.ts";
 
-export interface Hit {
+export interface WikiHit {
   page: string;
   title: string;
   /** The lines of the page that hold it, as `get` takes them. */
@@ -21,15 +21,15 @@ export interface Hit {
 }
 
 /** What picks a vault's passages out of a scope's memories. */
-export function passagesOnly({ vault }: Wiki): Required<Pick<Filter, "kind" | "metadata">> {
+export function passagesOnly({ vault }: OpenedWiki): Required<Pick<Filter, "kind" | "metadata">> {
   return { kind: [WIKI_KIND], metadata: { vault: vault.id } };
 }
 
 export async function searchPages(
-  wiki: Wiki,
+  wiki: OpenedWiki,
   request: { query: string; limit: number; effort: Effort },
   reranker?: Reranker,
-): Promise<{ items: Hit[]; notices: string[] }> {
+): Promise<{ items: WikiHit[]; notices: string[] }> {
   const { vault, services, scope } = wiki;
   const now = Date.now();
   const whole = { ...request, budget: Infinity, now: localTimestamp(now), explain: false };
@@ -39,11 +39,11 @@ export async function searchPages(
     { now, ...passagesOnly(wiki) },
     whole,
   );
-  const hits: Hit[] = [];
+  const hits: WikiHit[] = [];
   for (const { id, text, score, metadata } of items) {
-    const { page, title, review } = metadata as Pick<Hit, "page" | "title" | "review">;
+    const { page, title, review } = metadata as Pick<WikiHit, "page" | "title" | "review">;
     const indexed = await services.database.read(({ records }) =>
-      records.get<Indexed>(shelfOf(scope, vault.id), String(page)),
+      records.get<Indexed>(indexCollection(scope, vault.id), String(page)),
     );
     // Anyone can write a memory that looks like a passage.
     const lines = indexed?.passages.find((passage) => passage.id === id);

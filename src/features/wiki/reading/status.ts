@@ -1,13 +1,13 @@
 import { isCurrent } from "../compile/draft.ts";
-import { branchOf, type Kept, keptDraft, keptDrafts } from "../compile/kept.ts";
+import { branchOf, keptDraft, keptDrafts, type SavedDraft } from "../compile/kept.ts";
 import { openReviews } from "../compile/reviews.ts";
 import type { Finding } from "../gates/finding.ts";
 import { surveyRaw } from "../sources/dropped.ts";
 import { type Controls, controlsOf } from "../vault/controls.ts";
-import { type Edition, isCompiled, type Source } from "../vault/edition.ts";
 import { FEEDBACK, INBOX, INDEX, RAW, WIKI } from "../vault/layout.ts";
+import { isCompiled, type Source, type VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
-import type { Wiki } from "../wiki.ts";
+import type { OpenedWiki } from "../wiki.ts";
 
 export interface WikiStatus extends Controls {
   /** The folder. A remote caller is not told. */
@@ -28,41 +28,41 @@ export interface SourceSummary extends Omit<Source, "thread"> {
   status: "pending" | "held" | "compiled";
 }
 
-export interface HeldSummary extends Pick<Kept, "status" | "date"> {
+export interface HeldSummary extends Pick<SavedDraft, "status" | "date"> {
   id: string;
   branch: string;
   reason: string;
   sources: string[];
 }
 
-export async function statusOf({ vault }: Wiki): Promise<WikiStatus> {
-  const edition = await vault.working([WIKI, RAW, INBOX]);
-  const drafts = await currentDrafts(vault, edition);
-  const sources = summariesOf(edition, drafts);
+export async function readStatus({ vault }: OpenedWiki): Promise<WikiStatus> {
+  const vaultState = await vault.working([WIKI, RAW, INBOX]);
+  const drafts = await currentDrafts(vault, vaultState);
+  const sources = summariesOf(vaultState, drafts);
   const pending = sources
     .filter(({ status, raw }) => status === "pending" && !raw.startsWith(FEEDBACK))
     .map(({ raw }) => raw);
   return {
     vault: vault.root,
-    pages: edition.pages().length,
+    pages: vaultState.pages().length,
     sources: sources.length,
-    pending: new Set([...pending, ...surveyRaw(edition).unread]).size,
+    pending: new Set([...pending, ...surveyRaw(vaultState).unread]).size,
     quoted: sources.filter(({ compiled }) => compiled?.writer === null).length,
     held: drafts.length,
-    inbox: edition.files.under(INBOX).filter((path) => path.endsWith(".md")).length,
-    findings: (await openReviews(edition)).flatMap(({ open }) => open).length,
+    inbox: vaultState.files.under(INBOX).filter((path) => path.endsWith(".md")).length,
+    findings: (await openReviews(vaultState)).flatMap(({ open }) => open).length,
     ...controlsOf(vault),
   };
 }
 
 export async function listSources(vault: Vault): Promise<SourceSummary[]> {
-  const edition = await vault.at();
-  return summariesOf(edition, await currentDrafts(vault, edition));
+  const vaultState = await vault.at();
+  return summariesOf(vaultState, await currentDrafts(vault, vaultState));
 }
 
 export async function listHeld(vault: Vault): Promise<HeldSummary[]> {
-  const edition = await vault.at();
-  return (await currentDrafts(vault, edition)).map((kept) => heldSummary(kept, edition));
+  const vaultState = await vault.at();
+  return (await currentDrafts(vault, vaultState)).map((kept) => heldSummary(kept, vaultState));
 }
 
 export async function showHeld(
@@ -85,11 +85,11 @@ export async function showHeld(
   return { ...heldSummary(kept, await vault.at()), findings: kept.findings, diff };
 }
 
-async function currentDrafts(vault: Vault, edition: Edition): Promise<Kept[]> {
-  return (await keptDrafts(vault)).filter(({ batch }) => isCurrent(batch, edition));
+async function currentDrafts(vault: Vault, vaultState: VaultState): Promise<SavedDraft[]> {
+  return (await keptDrafts(vault)).filter(({ batch }) => isCurrent(batch, vaultState));
 }
 
-function summariesOf({ sources }: Edition, drafts: Kept[]): SourceSummary[] {
+function summariesOf({ sources }: VaultState, drafts: SavedDraft[]): SourceSummary[] {
   const held = new Set(drafts.flatMap(({ batch }) => batch.members.map(({ key }) => key)));
   return [...sources.values()].map((source) => {
     const { thread: _memories, ...shown } = source;
@@ -97,7 +97,7 @@ function summariesOf({ sources }: Edition, drafts: Kept[]): SourceSummary[] {
   });
 }
 
-function heldSummary({ batch, status, date, why }: Kept, { sources }: Edition): HeldSummary {
+function heldSummary({ batch, status, date, why }: SavedDraft, { sources }: VaultState): HeldSummary {
   const names = batch.members.map(({ key }) => sources.get(key)?.name ?? key);
   return {
     id: batch.id,

@@ -9,13 +9,13 @@ import type { Watch } from "../../../runs/run.ts";
 import type { Database } from "../../../store/database.ts";
 import { messageFor } from "../vault/books.ts";
 import { blobId } from "../vault/commits.ts";
-import type { Edition, Source } from "../vault/edition.ts";
 import { FEEDBACK, MANAGED, RAW, THREADS } from "../vault/layout.ts";
+import type { Source, VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
-import { type Arrival, admit, freeRawPath, revise } from "./admit.ts";
+import { admit, freeRawPath, type IncomingSource, revise } from "./admit.ts";
 import { ownThread, readThread } from "./threads.ts";
 
-export interface Wanted {
+export interface SourcesToAdd {
   /** Files, folders and URLs. */
   places?: string[];
   /** Whether a URL may lead to a private address. */
@@ -39,7 +39,7 @@ export interface Refusal {
   reason: string;
 }
 
-interface Incoming extends Arrival {
+interface Incoming extends IncomingSource {
   fileName: string;
   folder?: string;
 }
@@ -65,7 +65,7 @@ const COMMIT_BYTES = 30_000_000;
 export async function addSources(
   vault: Vault,
   database: Database,
-  wanted: Wanted,
+  wanted: SourcesToAdd,
   { onProgress, signal }: Watch,
 ): Promise<{ sources: Added[]; refused: Refusal[] }> {
   const offers = offersFor(wanted, vault, database, signal);
@@ -78,19 +78,19 @@ export async function addSources(
     }
   }
   for await (const batch of batches(readable(), COMMIT_BYTES, ({ bytes }) => bytes.length)) {
-    await vault.edit(async (edition) => {
+    await vault.edit(async (vaultState) => {
       const taken: Added[] = [];
       for (const incoming of batch) {
-        const added = await takeIn(edition, incoming);
+        const added = await takeIn(vaultState, incoming);
         if (incoming.thread) await ownThread(database, added.key);
         taken.push(added);
       }
       const changed = taken.filter(({ status }) => status !== "duplicate");
       await vault.land(
-        edition,
+        vaultState,
         messageFor(
           "Add",
-          changed.map(({ key }) => edition.sourceNamed(key)),
+          changed.map(({ key }) => vaultState.sourceNamed(key)),
         ),
       );
       sources.push(...taken);
@@ -116,9 +116,9 @@ export async function unlessRefused<Read>(
   }
 }
 
-async function takeIn(edition: Edition, incoming: Incoming): Promise<Added> {
+async function takeIn(vaultState: VaultState, incoming: Incoming): Promise<Added> {
   const { origin, bytes, fileName, folder } = incoming;
-  const known = [...edition.sources.values()];
+  const known = [...vaultState.sources.values()];
   const hash = blobId(bytes);
   const earlier = known.find((source) => source.origin === origin && !ANONYMOUS.includes(origin));
   // A thread is its very memories, whatever else has the same words.
@@ -135,13 +135,13 @@ async function takeIn(edition: Edition, incoming: Incoming): Promise<Added> {
     notice: incoming.document.notice,
   });
   if (twin) return said(twin, "duplicate");
-  if (earlier) return said(earlier, "updated", await revise(edition, earlier, incoming));
+  if (earlier) return said(earlier, "updated", await revise(vaultState, earlier, incoming));
   const whole = isDocument(fileName) ? fileName : fileName + EXTENSIONS[incoming.document.format];
-  return said(admit(edition, incoming, freeRawPath(edition, whole, folder ?? RAW)), "added");
+  return said(admit(vaultState, incoming, freeRawPath(vaultState, whole, folder ?? RAW)), "added");
 }
 
 function offersFor(
-  wanted: Wanted,
+  wanted: SourcesToAdd,
   vault: Vault,
   database: Database,
   signal: AbortSignal | undefined,
@@ -163,7 +163,7 @@ function offersFor(
       folder: THREADS,
     }),
   });
-  const correction = ({ text, about }: NonNullable<Wanted["feedback"]>): Offer => ({
+  const correction = ({ text, about }: NonNullable<SourcesToAdd["feedback"]>): Offer => ({
     name: "The feedback",
     read: async () => ({
       ...(await textOffer(text, "Feedback.md").read()),

@@ -1,18 +1,18 @@
 /** Files that a person put in raw/, changed, moved or deleted there. */
 import { isDocument, readDocument } from "../../../formats/documents/index.ts";
-import { type Edition, type Source, textPath } from "../vault/edition.ts";
 import { ASSETS, RAW } from "../vault/layout.ts";
+import { type Source, textPath, type VaultState } from "../vault/state.ts";
 import { ASSET, type Refusal, unlessRefused } from "./add.ts";
 import { admit, remove, revise, withProvenance } from "./admit.ts";
 
-export interface Survey {
+export interface RawChanges {
   /** Paths of files that the ledger lacks, or has in another version. */
   unread: string[];
   /** Sources whose original is no longer where it was. */
   missing: Source[];
 }
 
-export function surveyRaw({ files, sources }: Edition): Survey {
+export function surveyRaw({ files, sources }: VaultState): RawChanges {
   const hashes = new Map([...sources.values()].map(({ raw, hash }) => [raw, hash]));
   const isAsset = (path: string): boolean =>
     path.startsWith(ASSETS) || /\/(\.|~\$)/.test(path) || (ASSET.test(path) && !isDocument(path));
@@ -24,30 +24,30 @@ export function surveyRaw({ files, sources }: Edition): Survey {
 
 /** Brings the ledger in line with raw/. */
 export async function takeInDropped(
-  edition: Edition,
+  vaultState: VaultState,
 ): Promise<{ changed: Source[]; refused: Refusal[]; notices: string[] }> {
-  const { files, sources } = edition;
-  const { unread, missing } = surveyRaw(edition);
+  const { files, sources } = vaultState;
+  const { unread, missing } = surveyRaw(vaultState);
   const [changed, refused, notices]: [Source[], Refusal[], string[]] = [[...missing], [], []];
   for (const source of missing) {
     const place = unread.findIndex((path) => files.idOf(path) === source.hash);
-    if (place < 0) await remove(edition, source);
-    else await move(edition, { ...source, raw: unread.splice(place, 1)[0] });
+    if (place < 0) await remove(vaultState, source);
+    else await move(vaultState, { ...source, raw: unread.splice(place, 1)[0] });
   }
   for (const path of unread) {
     const bytes = (await files.bytes(path)) ?? Buffer.alloc(0);
     for (const document of await unlessRefused(path, refused, () => readDocument(bytes, { name: path }))) {
       const known = [...sources.values()].find(({ raw }) => raw === path);
       const arrival = { bytes, document, origin: path };
-      if (known) await revise(edition, known, arrival);
-      changed.push(known ?? admit(edition, arrival, path));
+      if (known) await revise(vaultState, known, arrival);
+      changed.push(known ?? admit(vaultState, arrival, path));
       if (document.notice) notices.push(document.notice);
     }
   }
   return { changed, refused, notices };
 }
 
-async function move({ files, sources }: Edition, source: Source): Promise<void> {
+async function move({ files, sources }: VaultState, source: Source): Promise<void> {
   sources.set(source.key, source);
   files.write(textPath(source), withProvenance(await files.read(textPath(source)), source));
 }

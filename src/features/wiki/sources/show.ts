@@ -1,6 +1,6 @@
 import { asData } from "../../../core/prompt.ts";
 import { cite } from "../pages/inline.ts";
-import type { Cited, Source } from "../vault/edition.ts";
+import type { Cited, Source } from "../vault/state.ts";
 
 /** Passages for a prompt: by source, as data, each after the citation that names it. */
 export function showPassages(

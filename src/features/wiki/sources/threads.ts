@@ -3,8 +3,8 @@ import { BethinkError } from "../../../core/errors.ts";
 import type { Memory } from "../../../core/memory.ts";
 import { STORE_SCOPE } from "../../../runs/run.ts";
 import type { Database } from "../../../store/database.ts";
-import type { Edition, Source } from "../vault/edition.ts";
-import { type Arrival, remove, revise } from "./admit.ts";
+import type { Source, VaultState } from "../vault/state.ts";
+import { type IncomingSource, remove, revise } from "./admit.ts";
 
 export const WIKI_KIND = "wiki";
 const PAGE = 1_000;
@@ -16,7 +16,7 @@ export interface Withdrawal {
   withdrawn: number;
 }
 
-export async function readThread(database: Database, scope: string, name: string): Promise<Arrival> {
+export async function readThread(database: Database, scope: string, name: string): Promise<IncomingSource> {
   const filter = { now: Date.now(), thread: [name] };
   const newestFirst: Memory[] = [];
   for (
@@ -42,16 +42,16 @@ export function ownThread(database: Database, key: string): Promise<void> {
 }
 
 /** Takes out of this store's threads each message that has been forgotten, with what rested only on it. */
-export async function withdrawForgotten(edition: Edition, database: Database): Promise<Withdrawal[]> {
+export async function withdrawForgotten(vaultState: VaultState, database: Database): Promise<Withdrawal[]> {
   const withdrawals: Withdrawal[] = [];
-  for (const source of [...edition.sources.values()]) {
+  for (const source of [...vaultState.sources.values()]) {
     const { thread, key } = source;
     if (!thread || !(await database.read(({ records }) => records.get(OWN, key)))) continue;
     const left = await remembered(database, thread);
     if (left.length === thread.memories.length) continue;
     const withdrawn = await (left.length === 0
-      ? remove(edition, source)
-      : revise(edition, source, arrivalOf(thread.scope, thread.name, left)));
+      ? remove(vaultState, source)
+      : revise(vaultState, source, arrivalOf(thread.scope, thread.name, left)));
     withdrawals.push({ source, withdrawn });
   }
   return withdrawals;
@@ -69,7 +69,7 @@ export function remembered(
   });
 }
 
-function arrivalOf(scope: string, name: string, memories: Memory[]): Arrival {
+function arrivalOf(scope: string, name: string, memories: Memory[]): IncomingSource {
   const text = memories.flatMap(paragraphsOf).join("\n\n");
   return {
     bytes: Buffer.from(`${text}\n`),

@@ -1,11 +1,11 @@
 /** The index and the log, which code keeps. A person's own lines in either stay as they are. */
 import { localTimestamp } from "../../../core/time.ts";
 import { asText, linksIn, linkTo } from "../pages/inline.ts";
-import type { Edition, Source } from "./edition.ts";
 import { FOLDERS, INDEX, LOG, nameOf, PAGE_TYPES, typeOf } from "./layout.ts";
+import type { Source, VaultState } from "./state.ts";
 
 /** Lists each of these pages that exists, and strikes out each that does not. */
-export async function updateIndex({ files }: Edition, pages: string[]): Promise<void> {
+export async function updateIndex({ files }: VaultState, pages: string[]): Promise<void> {
   let index = await files.read(INDEX);
   for (const page of pages) {
     if (!files.has(page)) index = index.replace(`${entryFor(page)}\n`, "");
@@ -26,7 +26,7 @@ export function isListed(index: string, page: string): boolean {
 
 /** Adds a line for each source. A line names the source's key, by which a purge finds it. */
 export async function appendToLog(
-  { files }: Edition,
+  { files }: VaultState,
   did: string,
   sources: Source[],
   date = today(),

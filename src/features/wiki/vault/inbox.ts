@@ -2,13 +2,13 @@
 import { BethinkError } from "../../../core/errors.ts";
 import { fieldsOf, splitPage, withFields } from "../pages/front-matter.ts";
 import { asText, plain } from "../pages/inline.ts";
-import type { Edition } from "./edition.ts";
 import { fileNameFor, INBOX, nameOf, numbered } from "./layout.ts";
+import type { VaultState } from "./state.ts";
 import type { Vault } from "./vault.ts";
 
 export const WRITERS_KINDS = ["contradiction", "doubt", "proposal"] as const;
 
-export interface Note {
+export interface InboxNote {
   kind: (typeof WRITERS_KINDS)[number] | "held";
   title: string;
   text: string;
@@ -18,7 +18,7 @@ export interface Note {
   sources: string[];
 }
 
-export interface InboxItem extends Omit<Partial<Note>, "kind"> {
+export interface InboxItem extends Omit<Partial<InboxNote>, "kind"> {
   id: string;
   kind: string;
   title: string;
@@ -26,8 +26,8 @@ export interface InboxItem extends Omit<Partial<Note>, "kind"> {
 }
 
 export function raise(
-  { files }: Edition,
-  { text, ...fields }: Note,
+  { files }: VaultState,
+  { text, ...fields }: InboxNote,
   name = `${fields.date} ${fields.title}`,
 ): void {
   const taken = new Set(files.under(INBOX).map((path) => nameOf(path).toLowerCase()));
@@ -44,7 +44,13 @@ export async function listInbox(vault: Vault): Promise<InboxItem[]> {
   const files = await vault.workingFiles([INBOX]);
   const notes = await files.readAll(files.under(INBOX).filter((path) => path === notePath(nameOf(path))));
   return [...notes].map(([path, note]) => {
-    const { kind = "note", title = nameOf(path), date, batch, sources } = fieldsOf(note) as Partial<Note>;
+    const {
+      kind = "note",
+      title = nameOf(path),
+      date,
+      batch,
+      sources,
+    } = fieldsOf(note) as Partial<InboxNote>;
     const text = plain(splitPage(note).body);
     return { id: nameOf(path), kind: String(kind), title: String(title), text, date, batch, sources };
   });
@@ -52,14 +58,14 @@ export async function listInbox(vault: Vault): Promise<InboxItem[]> {
 
 /** The note stays in git's history. */
 export function resolveNote(vault: Vault, id: string): Promise<void> {
-  return vault.edit(async (edition) => {
-    if (!edition.files.has(notePath(id))) {
+  return vault.edit(async (vaultState) => {
+    if (!vaultState.files.has(notePath(id))) {
       throw new BethinkError(
         "not_found",
         `The inbox has no note ${JSON.stringify(id)}. \`bethink wiki inbox\` lists them.`,
       );
     }
-    edition.files.delete(notePath(id));
-    await vault.land(edition, "Resolve a note in the inbox");
+    vaultState.files.delete(notePath(id));
+    await vault.land(vaultState, "Resolve a note in the inbox");
   });
 }

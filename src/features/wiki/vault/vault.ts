@@ -5,10 +5,10 @@ import { BethinkError } from "../../../core/errors.ts";
 import { decodeText, parseJson } from "../../../formats/json.ts";
 import { checkOut, recoverCheckout } from "./checkout.ts";
 import { writeCommits } from "./commits.ts";
-import { Edition } from "./edition.ts";
 import { Git } from "./git.ts";
 import { FORMAT, MANAGED, STAMP } from "./layout.ts";
 import { withLock } from "./lock.ts";
+import { VaultState } from "./state.ts";
 import { Snapshot, Tree } from "./tree.ts";
 
 /** Holds a commit between its writing and its checkout. */
@@ -51,13 +51,13 @@ export class Vault {
   }
 
   /** The vault at a commit, by default the latest. */
-  async at(commit?: string): Promise<Edition> {
-    return Edition.of(await this.tree(commit));
+  async at(commit?: string): Promise<VaultState> {
+    return VaultState.of(await this.tree(commit));
   }
 
   /** The vault as its owner sees it now, with the uncommitted edits of these places. */
-  async working(places: string[]): Promise<Edition> {
-    return Edition.of(await this.workingFiles(places));
+  async working(places: string[]): Promise<VaultState> {
+    return VaultState.of(await this.workingFiles(places));
   }
 
   async workingFiles(places: string[]): Promise<Tree> {
@@ -89,17 +89,17 @@ export class Vault {
   }
 
   /** The same for a change. Hand edits are committed first, so that the change builds on them. */
-  edit<Result>(work: (edition: Edition) => Promise<Result>): Promise<Result> {
+  edit<Result>(work: (vaultState: VaultState) => Promise<Result>): Promise<Result> {
     return this.exclusively(async () => {
       await this.#commitHandEdits();
       return work(await this.at());
     });
   }
 
-  /** Makes an edition's changes the live vault, all or none. Call it within `edit`. */
-  async land(edition: Edition, message: string, merged: string[] = []): Promise<string> {
-    const { files } = edition;
-    edition.saveLedger();
+  /** Makes an vaultState's changes the live vault, all or none. Call it within `edit`. */
+  async land(vaultState: VaultState, message: string, merged: string[] = []): Promise<string> {
+    const { files } = vaultState;
+    vaultState.saveLedger();
     if (files.changed().length === 0) return files.commit;
     const commit = await writeCommits(this.git, NEXT, [files.asCommit(message, merged)]);
     await checkOut(this, files.commit, commit);

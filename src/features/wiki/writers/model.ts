@@ -12,8 +12,8 @@ import { describeFinding, type Finding } from "../gates/finding.ts";
 import { citationsIn } from "../pages/inline.ts";
 import { partsOf } from "../sources/passages.ts";
 import { showPassages } from "../sources/show.ts";
-import { type Cited, type Source, sourcePage } from "../vault/edition.ts";
 import { FEEDBACK, INSTRUCTIONS } from "../vault/layout.ts";
+import { type Cited, type Source, sourcePage } from "../vault/state.ts";
 import { CORRECTION, LATER_PART, MINOR, REPAIR, UPDATED, WRITE, writerRules } from "./prompts.ts";
 import { relatedPages, showPages } from "./related.ts";
 import { type FindPages, readingTools, writingTools } from "./tools.ts";
@@ -23,17 +23,18 @@ const FINDINGS_AT_ONCE = 40;
 
 export function modelWriter(chat: Chat, findPages: FindPages): Writer {
   async function write(key: string, draft: Draft): Promise<void> {
-    const { batch, edition, sources } = draft;
-    if (batch.review !== undefined) return repair(key, draft, (await readReview(edition, batch.review)).open);
+    const { batch, vaultState, sources } = draft;
+    if (batch.review !== undefined)
+      return repair(key, draft, (await readReview(vaultState, batch.review)).open);
     if (batch.task === "redo") await takeOutQuotes(draft);
-    const parts = partsOf((await Promise.all(sources.map((source) => edition.passagesOf(source)))).flat());
+    const parts = partsOf((await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flat());
     for (const [place, part] of parts.entries()) {
       const related = await chat.steps.step(`${key}/${place}/related`, () =>
         relatedPages(draft, part, findPages),
       );
       const task = [
         showPassages(part, (source) => attributesOf(draft, source)),
-        await showPages(edition, related, "in brief"),
+        await showPages(vaultState, related, "in brief"),
         parts.length > 1 ? `This is part ${place + 1} of ${parts.length}.` : "",
         place > 0 ? LATER_PART : WRITE,
         batch.task === "compile" && sources.some(({ compiled }) => compiled) ? UPDATED : "",
@@ -50,7 +51,7 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
       );
       const task = [
         showPassages(await passagesFor(draft, some), (source) => attributesOf(draft, source)),
-        await showPages(draft.edition, pagesFor(draft, some), "whole"),
+        await showPages(draft.vaultState, pagesFor(draft, some), "whole"),
         asData("problems", problems.join("\n")),
         REPAIR,
         some.some(({ severity }) => severity === "warning") ? MINOR : "",
@@ -60,7 +61,7 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
   }
 
   async function converse(key: string, draft: Draft, task: string[]): Promise<void> {
-    const instructions = await draft.edition.files.read(INSTRUCTIONS);
+    const instructions = await draft.vaultState.files.read(INSTRUCTIONS);
     const transcript = transcriptOf([
       { role: "system", content: writerRules(instructions, draft.date) },
       { role: "user", content: task.filter(Boolean).join("\n\n") },
@@ -118,23 +119,23 @@ function attributesOf({ batch }: Draft, source: Source): Record<string, string> 
 
 /** A quotation that a person has reworded is theirs now, and stays. */
 async function takeOutQuotes(draft: Draft): Promise<void> {
-  const { edition, sources } = draft;
-  const pages = new Set((await Promise.all(sources.map((source) => edition.pagesCiting(source)))).flat());
-  const quoted = await quotedFrom(edition, sources, await sentencesOn(edition.files, [...pages]));
+  const { vaultState, sources } = draft;
+  const pages = new Set((await Promise.all(sources.map((source) => vaultState.pagesCiting(source)))).flat());
+  const quoted = await quotedFrom(vaultState, sources, await sentencesOn(vaultState.files, [...pages]));
   await amend(draft, [...quoted].map(placeOf));
 }
 
 /** The sources whole, if they are one part. Otherwise the passages that the problems are about. */
-async function passagesFor({ edition, sources }: Draft, findings: Finding[]): Promise<Cited[]> {
-  const all = (await Promise.all(sources.map((source) => edition.passagesOf(source)))).flat();
-  const sentences = await sentencesOn(edition.files, [
+async function passagesFor({ vaultState, sources }: Draft, findings: Finding[]): Promise<Cited[]> {
+  const all = (await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flat();
+  const sentences = await sentencesOn(vaultState.files, [
     ...new Set(findings.flatMap(({ page }) => page ?? [])),
   ]);
   const citations = findings.flatMap(({ sentence, evidence = "" }) => [
     ...(sentences.find(({ text }) => text === sentence)?.citations ?? []),
     ...citationsIn(evidence),
   ]);
-  return [...new Set([...(partsOf(all).length === 1 ? all : []), ...(await edition.cited(citations))])];
+  return [...new Set([...(partsOf(all).length === 1 ? all : []), ...(await vaultState.cited(citations))])];
 }
 
 function pagesFor({ sources }: Draft, findings: Finding[]): string[] {

@@ -4,7 +4,7 @@ import { splitSentences } from "../../../core/text/sentences.ts";
 import { asText, cite, plain } from "../pages/inline.ts";
 import { HEADING, LINE_MARKS, sentencesOf, TABLE_RULE } from "../pages/sentences.ts";
 import { partsOf } from "../sources/passages.ts";
-import type { Cited } from "../vault/edition.ts";
+import type { Cited } from "../vault/state.ts";
 
 /** A source of up to this many sentences is quoted whole. A longer one gives `PER_PART` from each part. */
 const WHOLE = 120;

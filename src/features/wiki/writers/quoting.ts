@@ -5,8 +5,8 @@ import { withoutFootnotes } from "../pages/footnotes.ts";
 import { asText, cite, linkTo } from "../pages/inline.ts";
 import { addToSection } from "../pages/rewrite.ts";
 import { sentencesOf } from "../pages/sentences.ts";
-import { type Edition, type Source, sourcePage } from "../vault/edition.ts";
 import { fileNameFor, pagePath, typeOf } from "../vault/layout.ts";
+import { type Source, sourcePage, type VaultState } from "../vault/state.ts";
 import { fullName, mentionsIn, subjectsOf } from "./names.ts";
 import {
   digestOf,
@@ -31,7 +31,7 @@ export const quotingWriter: Writer = {
   name: null,
   async write(_key, draft) {
     const existing = new Map(
-      draft.edition
+      draft.vaultState
         .pages()
         .filter((page) => typeOf(page) !== "source")
         .map((page) => [subjectOf(page), page]),
@@ -42,10 +42,10 @@ export const quotingWriter: Writer = {
   repair: (_key, draft, findings) => amend(draft, findings),
 };
 
-async function quote({ edition }: Draft, source: Source, existing: Map<string, string>): Promise<void> {
-  const quotes = quotesIn(await edition.passagesOf(source));
+async function quote({ vaultState }: Draft, source: Source, existing: Map<string, string>): Promise<void> {
+  const quotes = quotesIn(await vaultState.passagesOf(source));
   if (source.about !== undefined) {
-    await add(edition, source.about, "Corrections", digestOf(quotes), (fresh) =>
+    await add(vaultState, source.about, "Corrections", digestOf(quotes), (fresh) =>
       asParagraphs(fresh, new Map()),
     );
     return;
@@ -53,7 +53,7 @@ async function quote({ edition }: Draft, source: Source, existing: Map<string, s
   const prose = quotes.filter(isProse);
   const pages = pagesFor(source, prose, existing);
   const mentions = new Map(prose.map((each) => [each, mentionsIn(each.text)]));
-  await edition.files.readAll([...pages.values()]);
+  await vaultState.files.readAll([...pages.values()]);
   for (const page of new Set(pages.values())) {
     const startOf = (each: Quote): number | undefined =>
       mentions.get(each)?.find(({ name }) => pages.get(name) === page)?.start;
@@ -64,13 +64,13 @@ async function quote({ edition }: Draft, source: Source, existing: Map<string, s
     const best = about.toSorted((a, b) => distance(a) - distance(b)).slice(0, QUOTES_PER_SUBJECT);
     const chosen = about.filter((each) => best.includes(each) && survivesOnPage(each));
     const others = new Map([...pages].filter(([, other]) => other !== page));
-    const isFull = (await edition.files.read(page)).length > FULL_PAGE;
+    const isFull = (await vaultState.files.read(page)).length > FULL_PAGE;
     if (!isFull)
-      await add(edition, page, `From ${linkTo(sourcePage(source))}`, chosen, (fresh) =>
+      await add(vaultState, page, `From ${linkTo(sourcePage(source))}`, chosen, (fresh) =>
         asList(fresh, others),
       );
   }
-  await writeSourcePage(edition, source, digestOf(quotes), pages);
+  await writeSourcePage(vaultState, source, digestOf(quotes), pages);
 }
 
 /** A subject that has a page is linked to from its first mention. It takes more to earn a new one. */
@@ -95,7 +95,7 @@ function pagesFor({ title }: Source, prose: Quote[], existing: Map<string, strin
 
 /** The page has the source's own outline. One that is there already gains only what it lacks. */
 async function writeSourcePage(
-  { files }: Edition,
+  { files }: VaultState,
   source: Source,
   digest: Quote[],
   pages: Pages,
@@ -135,7 +135,7 @@ function asHeading(text: string): string {
 
 /** Adds under a heading the quotes that the page does not have yet. */
 async function add(
-  { files }: Edition,
+  { files }: VaultState,
   page: string,
   heading: string,
   quotes: Quote[],

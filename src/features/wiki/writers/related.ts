@@ -4,8 +4,8 @@ import type { Draft } from "../compile/draft.ts";
 import { subjectOf } from "../gates/structure.ts";
 import { plain } from "../pages/inline.ts";
 import { HEADING } from "../pages/sentences.ts";
-import { type Cited, type Edition, sourcePage } from "../vault/edition.ts";
 import { fileNameFor, isPage, pagePath } from "../vault/layout.ts";
+import { type Cited, sourcePage, type VaultState } from "../vault/state.ts";
 import { subjectsOf } from "./names.ts";
 import { bodyOf, type FindPages } from "./tools.ts";
 
@@ -16,7 +16,7 @@ const WHOLE = 30_000;
 
 /** The sources' own pages, those that their names have, and those that a search finds. */
 export async function relatedPages(
-  { edition }: Draft,
+  { vaultState }: Draft,
   part: Cited[],
   findPages: FindPages,
 ): Promise<string[]> {
@@ -25,7 +25,7 @@ export async function relatedPages(
     part.map(({ text }) => plain(text)),
     1,
   );
-  const bySubject = new Map(edition.pages().map((page) => [subjectOf(page), page]));
+  const bySubject = new Map(vaultState.pages().map((page) => [subjectOf(page), page]));
   const named = names.flatMap(
     (name) => bySubject.get(subjectOf(pagePath("entity", fileNameFor(name)))) ?? [],
   );
@@ -37,19 +37,19 @@ export async function relatedPages(
   const found = (await findPages(query)).map(({ page }) => page);
   const own = sources.map((source) => source.about ?? sourcePage(source));
   return [...new Set([...own, ...named, ...found])]
-    .filter((page) => edition.files.has(page))
+    .filter((page) => vaultState.files.has(page))
     .slice(0, MOST_PAGES);
 }
 
 /** These pages, and the paths of the others that the draft has changed. */
 export async function showPages(
-  edition: Edition,
+  vaultState: VaultState,
   pages: string[],
   extent: "in brief" | "whole",
 ): Promise<string> {
-  const { files } = edition;
+  const { files } = vaultState;
   const texts = await files.readAll(pages.filter((page) => isPage(page) && files.has(page)));
-  const others = edition.changedPages().filter((page) => files.has(page) && !texts.has(page));
+  const others = vaultState.changedPages().filter((page) => files.has(page) && !texts.has(page));
   return [
     ...[...texts].map(([path, text]) =>
       asData("page", shortened(bodyOf(text), extent === "whole" ? WHOLE : BRIEF), { path }),

@@ -28,7 +28,7 @@ export function bodyOf(page: string): string {
   return splitPage(withoutFootnotes(page)).body.trim();
 }
 
-export function readingTools({ edition }: Draft, findPages: FindPages): Tool[] {
+export function readingTools({ vaultState }: Draft, findPages: FindPages): Tool[] {
   return [
     tool({
       name: "search",
@@ -43,25 +43,25 @@ export function readingTools({ edition }: Draft, findPages: FindPages): Tool[] {
       name: "read_page",
       description: "Gives a page as it is in your draft.",
       input: z.strictObject({ path }),
-      run: async ({ path }) => asData("page", bodyOf(await pageAt(edition.files, path)), { path }),
+      run: async ({ path }) => asData("page", bodyOf(await pageAt(vaultState.files, path)), { path }),
     }),
     tool({
       name: "read_source",
       description: "Gives the part of a source that holds a cited passage.",
       input: z.strictObject({ citation: words.check(z.describe("Such as abc123-d4e5f")) }),
       async run({ citation }) {
-        const [passage] = await edition.cited([citation.replace(/[[\]^]/g, "")]);
+        const [passage] = await vaultState.cited([citation.replace(/[[\]^]/g, "")]);
         if (!passage) throw new BethinkError("not_found", "No source has that passage.");
         return showPassages(
-          partsOf(await edition.passagesOf(passage.source)).find((part) => part.includes(passage)) ?? [],
+          partsOf(await vaultState.passagesOf(passage.source)).find((part) => part.includes(passage)) ?? [],
         );
       },
     }),
   ];
 }
 
-export function writingTools({ edition, batch, date }: Draft): Tool[] {
-  const { files } = edition;
+export function writingTools({ vaultState, batch, date }: Draft): Tool[] {
+  const { files } = vaultState;
   async function save(path: string, text: string, tags?: string[]): Promise<string> {
     // No gate reads a field of the writer's own.
     if (splitPage(text).head !== splitPage(await files.read(path)).head)
@@ -79,7 +79,7 @@ export function writingTools({ edition, batch, date }: Draft): Tool[] {
         tags: z.optional(z.array(z.string().check(z.regex(/^[\p{L}\p{N}_/-]{1,40}$/u)))),
       }),
       async run({ path, body, tags }) {
-        requireFreePlace(edition.pages(), path);
+        requireFreePlace(vaultState.pages(), path);
         const before = await files.read(path);
         if (files.base().has(path) && sentencesOf(before).length > 0) {
           throw new BethinkError("conflict", `${path} is published. Use add_to_page or edit_page.`);
@@ -117,7 +117,7 @@ export function writingTools({ edition, batch, date }: Draft): Tool[] {
       input: z.strictObject({ path }),
       async run({ path }) {
         await pageAt(files, path);
-        await deletePage(edition, path);
+        await deletePage(vaultState, path);
         return `Deleted ${path}.`;
       },
     }),
@@ -126,14 +126,14 @@ export function writingTools({ edition, batch, date }: Draft): Tool[] {
       description: "Leaves a note in the owner's inbox.",
       input: z.strictObject({ kind: z.enum(WRITERS_KINDS), title: words, text: words }),
       run(note) {
-        raise(edition, { ...note, date, batch: batch.id, sources: batch.members.map(({ key }) => key) });
+        raise(vaultState, { ...note, date, batch: batch.id, sources: batch.members.map(({ key }) => key) });
         return "Noted.";
       },
     }),
   ];
 }
 
-async function pageAt(files: Draft["edition"]["files"], path: string): Promise<string> {
+async function pageAt(files: Draft["vaultState"]["files"], path: string): Promise<string> {
   if (isPage(path) && files.has(path)) return files.read(path);
   throw new BethinkError("not_found", `There is no page ${path}.`);
 }

@@ -6,7 +6,7 @@ import { on } from "node:events";
 import { Worker } from "node:worker_threads";
 import { LIMITS } from "../../../core/limits.ts";
 import { type Origin, refusal } from "../document.ts";
-import type { Run } from "./extract.ts";
+import type { TextRun } from "./extract.ts";
 import type { Report } from "./worker.ts";
 
 const WATCH_EVERY_MS = 25;
@@ -14,7 +14,7 @@ const WATCH_EVERY_MS = 25;
 interface Extracted {
   title: string;
   /** The runs of each page, in the order in which they are drawn. */
-  pages: Run[][];
+  pages: TextRun[][];
 }
 
 /** Kept for the next file, since starting a thread takes longer than reading most. */
@@ -27,7 +27,7 @@ export async function extractContained(bytes: Uint8Array, from: Origin): Promise
   try {
     // A small Buffer is a view of a pool, and PDF.js takes only an array that has its buffer to itself.
     worker.postMessage(new Uint8Array(bytes));
-    const pages: Run[][] = [];
+    const pages: TextRun[][] = [];
     for await (const [report] of on(worker, "message", { signal: watch.signal }) as AsyncIterable<[Report]>) {
       if ("refused" in report) throw refusal(from, report.refused);
       if ("title" in report) {

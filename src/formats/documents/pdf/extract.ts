@@ -1,7 +1,7 @@
 import type { PDFPageProxy } from "unpdf/pdfjs";
 
 /** Text in one font on one baseline. Units are points, from the top left of the page. */
-export interface Run {
+export interface TextRun {
   text: string;
   left: number;
   right: number;
@@ -10,7 +10,7 @@ export interface Run {
   font: string;
 }
 
-export async function runsOf(page: PDFPageProxy): Promise<Run[]> {
+export async function runsOf(page: PDFPageProxy): Promise<TextRun[]> {
   const { items } = await page.getTextContent();
   page.cleanup();
   const drawn = items.flatMap((item) => ("str" in item && item.str.trim() !== "" ? [item] : []));

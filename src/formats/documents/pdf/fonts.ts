@@ -1,5 +1,5 @@
 import { tidy } from "../characters.ts";
-import type { Run } from "./extract.ts";
+import type { TextRun } from "./extract.ts";
 
 /** TeX's older fonts draw an accent, and then the letter under it. */
 const ACCENTED = /([´¨ˆ˜ˇ¸˚]) ?([aeiouyncszrı])/gi;
@@ -25,7 +25,7 @@ export function spell(text: string): string {
  * The fonts that code is set in. Few PDFs say which have a fixed width, but in those every word has the same
  * width to a letter. A document that is typed in one throughout is prose.
  */
-export function codeFonts(runs: Run[]): Set<string> {
+export function codeFonts(runs: TextRun[]): Set<string> {
   const pitches = new Map<string, number[]>();
   for (const { text, font, left, right, size } of runs) {
     if (text.length < 2 || !/^[ -~]*$/.test(text) || !/[a-z]/.test(text)) continue;

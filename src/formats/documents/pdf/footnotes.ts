@@ -1,16 +1,16 @@
-import type { Run } from "./extract.ts";
+import type { TextRun } from "./extract.ts";
 
 const MARK = /^(\d{1,3}|[*∗†‡§¶]+)$/;
 /** What a raised number after it is a power of: a variable, a unit or a number. */
 const BASE = /(^|[\s(])([a-zA-Zα-ω]|[ckm]m|ft|\d{1,2})$/;
 
 /** The raised mark that opens a footnote, if this row is the start of one. */
-export function noteOf([first, next]: Run[]): string | undefined {
+export function noteOf([first, next]: TextRun[]): string | undefined {
   return next && MARK.test(first.text) && isRaised(first, next) ? first.text : undefined;
 }
 
 /** Takes out of sentences the marks that point at a footnote on the same page. */
-export function withoutNoteMarks<T extends Run>(rows: T[][]): T[][] {
+export function withoutNoteMarks<T extends TextRun>(rows: T[][]): T[][] {
   const notes = new Set(rows.map(noteOf));
   return rows.map((row) => {
     const kept: T[] = [];
@@ -24,6 +24,6 @@ export function withoutNoteMarks<T extends Run>(rows: T[][]): T[][] {
   });
 }
 
-export function isRaised(run: Run, beside: Run): boolean {
+export function isRaised(run: TextRun, beside: TextRun): boolean {
   return run.size < beside.size * 0.95 && beside.y - run.y > beside.size * 0.15;
 }

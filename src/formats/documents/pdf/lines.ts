@@ -1,10 +1,10 @@
-import { commonest, type Run } from "./extract.ts";
+import { commonest, type TextRun } from "./extract.ts";
 import { codeFonts, spell } from "./fonts.ts";
 import { isRaised, noteOf, withoutNoteMarks } from "./footnotes.ts";
 
-export type Style = Pick<Run, "size" | "font">;
+export type Style = Pick<TextRun, "size" | "font">;
 
-export interface Line extends Run {
+export interface Line extends TextRun {
   page: number;
   /** The parts of the line that wide gaps set apart. */
   cells: string[];
@@ -14,7 +14,7 @@ export interface Line extends Run {
   runs: Glyphs[];
 }
 
-interface Glyphs extends Run {
+interface Glyphs extends TextRun {
   isCode: boolean;
 }
 
@@ -23,7 +23,7 @@ const SPACE = 0.12;
 const CELL = 1.2;
 
 /** The lines of each page, in the order in which they are drawn. */
-export function linesOf(pages: Run[][]): Line[][] {
+export function linesOf(pages: TextRun[][]): Line[][] {
   const code = codeFonts(pages.flat());
   return pages.map((runs, index) => {
     const rows = rowsOf(runs.map((run) => ({ ...run, isCode: code.has(run.font) })));
@@ -60,7 +60,7 @@ export function isSameSize(a: Style, b: Style): boolean {
   return Math.abs(a.size - b.size) < Math.max(a.size, b.size) * 0.06;
 }
 
-function styleOf(runs: Run[]): Style {
+function styleOf(runs: TextRun[]): Style {
   return {
     size: commonest(runs.map(({ size, text }) => [Math.round(size * 10) / 10, text.length])) ?? 0,
     font: commonest(runs.map(({ font, text }) => [font, text.length])) ?? "",
@@ -69,7 +69,7 @@ function styleOf(runs: Run[]): Style {
 
 function rowsOf(runs: Glyphs[]): Glyphs[][] {
   const rows: Glyphs[][] = [];
-  let tallest: Run | undefined;
+  let tallest: TextRun | undefined;
   runs.forEach((run, index) => {
     const before = runs[index - 1];
     // Bold is sometimes faked by printing twice.
@@ -86,7 +86,7 @@ function rowsOf(runs: Glyphs[]): Glyphs[][] {
   return rows;
 }
 
-function cellsOf(runs: Run[], size: number, isNote: boolean): string[] {
+function cellsOf(runs: TextRun[], size: number, isNote: boolean): string[] {
   const cells = [""];
   runs.forEach((run, index) => {
     const before = runs[index - 1];

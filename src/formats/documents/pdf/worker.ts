@@ -1,10 +1,10 @@
 import { parentPort } from "node:worker_threads";
 import { getDocumentProxy } from "unpdf";
 import { LIMITS } from "../../../core/limits.ts";
-import { type Run, runsOf } from "./extract.ts";
+import { runsOf, type TextRun } from "./extract.ts";
 
 /** For each file, its pages and then its title, or else what is wrong with it. */
-export type Report = { runs: Run[] } | { title: string } | { refused: string };
+export type Report = { runs: TextRun[] } | { title: string } | { refused: string };
 
 const tell = (report: Report): void => parentPort?.postMessage(report);
 

@@ -7,7 +7,7 @@ import { addMemory, type Receipt } from "./remember.ts";
 import type { MemoryServices } from "./services.ts";
 
 /** Stores a memory as `remember` does, but with no vector and no look for close ones. */
-export async function rememberInAHurry(
+export async function rememberWithoutModels(
   { database, redacts }: MemoryServices,
   scope: string,
   draft: Draft,

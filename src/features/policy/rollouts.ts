@@ -10,20 +10,20 @@ import { answerFrom } from "../ask/answer.ts";
 import { withoutCitations } from "../ask/citations.ts";
 import { judgeAnswer } from "../ask/judge.ts";
 import { tokenF1 } from "../ask/scores.ts";
-import { type Outcome, playEpisode } from "./episode/episode.ts";
-import { NOW, type Shelf } from "./episode/notes.ts";
+import { type EpisodeResult, playEpisode } from "./episode/episode.ts";
+import { NOW, type NoteScope } from "./episode/notes.ts";
 import type { Player } from "./episode/player.ts";
 import { type Scenario, textsOf } from "./episode/scenario.ts";
 import { type Score, scoreOf, type Weights } from "./reward.ts";
 
 /** What episodes are played and scored with. */
-export interface Arena {
+export interface EpisodeSetup {
   steps: Steps;
   weights: Weights;
   /** The one that the stores use too. It should embed each text once. */
   embedder: Embedder | undefined;
   /** A new store in memory. */
-  openStore(): Promise<{ scope(name: string): Shelf; close(): Promise<void> }>;
+  openStore(): Promise<{ scope(name: string): NoteScope; close(): Promise<void> }>;
   /** Answers from the final context, for a player that does not. */
   answerer?: Chat;
   judge?: Chat;
@@ -35,34 +35,34 @@ export interface Measures extends Score {
 }
 
 export interface Rollout {
-  outcome: Outcome;
+  outcome: EpisodeResult;
   measures: Measures;
 }
 
 /** Has each player play a scenario in an empty scope of its own. `key` is unique in the run. */
 export async function playAll(
-  arena: Arena,
+  setup: EpisodeSetup,
   key: string,
   scenario: Scenario,
   players: Player[],
 ): Promise<Rollout[]> {
   // Rollouts wait for nothing outside, so without this no signal or heartbeat would get a turn.
   await breathe();
-  arena.steps.signal?.throwIfAborted();
-  await arena.embedder?.embed(textsOf(scenario.script));
-  const similarity = arena.embedder && byMeaning(arena.embedder);
+  setup.steps.signal?.throwIfAborted();
+  await setup.embedder?.embed(textsOf(scenario.script));
+  const similarity = setup.embedder && byMeaning(setup.embedder);
   // Rollouts that end alike are paid for once, and marked alike.
   const marked = new Map<string, ReturnType<typeof markAnswer>>();
-  const store = await arena.openStore();
+  const store = await setup.openStore();
   try {
-    return await inParallel(arena.steps, players, async (player, place) => {
+    return await inParallel(setup.steps, players, async (player, place) => {
       const venue = { key: `${key}/${place}`, shelf: store.scope(`rollout-${place}`), similarity };
       const outcome = await playEpisode(scenario.script, player, venue);
       const ending = JSON.stringify([player.writes, outcome.answer, entriesOf(outcome)]);
-      const marking = marked.get(ending) ?? markAnswer(arena, scenario, outcome, player);
+      const marking = marked.get(ending) ?? markAnswer(setup, scenario, outcome, player);
       marked.set(ending, marking);
       const marks = await marking;
-      const judging = { weights: arena.weights, writes: player.writes, quality: marks.judge ?? marks.f1 };
+      const judging = { weights: setup.weights, writes: player.writes, quality: marks.judge ?? marks.f1 };
       return { outcome, measures: { ...scoreOf(scenario, outcome, judging), ...marks } };
     });
   } finally {
@@ -71,9 +71,9 @@ export async function playAll(
 }
 
 async function markAnswer(
-  { answerer, judge }: Arena,
+  { answerer, judge }: EpisodeSetup,
   { script, labels }: Scenario,
-  outcome: Outcome,
+  outcome: EpisodeResult,
   { writes }: Player,
 ): Promise<Pick<Measures, "f1" | "judge">> {
   const question = script.question.text;
@@ -90,7 +90,7 @@ async function markAnswer(
   };
 }
 
-async function answerTo(question: string, outcome: Outcome, answerer: Chat): Promise<string | null> {
+async function answerTo(question: string, outcome: EpisodeResult, answerer: Chat): Promise<string | null> {
   const entries = entriesOf(outcome)
     .filter((text) => text !== question)
     .map((text, place) => `[${place + 1}] ${text}`);
@@ -99,7 +99,7 @@ async function answerTo(question: string, outcome: Outcome, answerer: Chat): Pro
   return abstained ? null : withoutCitations(text);
 }
 
-function entriesOf({ context }: Outcome): string[] {
+function entriesOf({ context }: EpisodeResult): string[] {
   return exchangesOf(context)
     .flatMap(partsOf)
     .map(({ text }) => text);

@@ -1,7 +1,7 @@
-import type { Card } from "../search.ts";
+import type { IndexEntry } from "../search.ts";
 import type { Sql } from "./engine.ts";
 
-type CardColumns = [
+type EntryColumns = [
   passage: number,
   memory: number,
   thread: number,
@@ -20,30 +20,35 @@ type CardColumns = [
   kind: string,
 ];
 
-export function cardsOf(sql: Sql, passages: number[]): Promise<Card[]> {
-  return selectCards(sql, sql.dialect.inList(":passages"), { passages: sql.dialect.list(passages) });
+export function readEntries(sql: Sql, passages: number[]): Promise<IndexEntry[]> {
+  return selectEntries(sql, sql.dialect.inList(":passages"), { passages: sql.dialect.list(passages) });
 }
 
-export function cardsOfMemories(sql: Sql, keys: number[]): Promise<Card[]> {
+export function entriesOfMemories(sql: Sql, keys: number[]): Promise<IndexEntry[]> {
   const { dialect } = sql;
   const ids = `SELECT id FROM passages WHERE memory ${dialect.inList(":keys")}`;
-  return selectCards(sql, dialect.inQuery(ids), { keys: dialect.list(keys) });
+  return selectEntries(sql, dialect.inQuery(ids), { keys: dialect.list(keys) });
 }
 
-export function cardsAround(sql: Sql, passages: number[], radius: number): Promise<Card[]> {
+export function entriesAround(sql: Sql, passages: number[], radius: number): Promise<IndexEntry[]> {
   const { dialect } = sql;
   const isNear = `near.scope = seed.scope AND near.thread = seed.thread
     AND near.position BETWEEN seed.position - :radius AND seed.position + :radius AND near.id != seed.id`;
   const ids = `SELECT near.id FROM passages AS seed ${dialect.join("passages", "near", isNear)}
     WHERE seed.id ${dialect.inList(":passages")}`;
-  return selectCards(sql, dialect.inQuery(ids), { passages: dialect.list(passages), radius });
+  return selectEntries(sql, dialect.inQuery(ids), { passages: dialect.list(passages), radius });
 }
 
 /** The first passages of the memories of a scope that were said last before `horizon`. */
-export function latestCards(sql: Sql, scope: number, horizon: number, limit: number): Promise<Card[]> {
+export function latestEntries(
+  sql: Sql,
+  scope: number,
+  horizon: number,
+  limit: number,
+): Promise<IndexEntry[]> {
   const ids = `SELECT (SELECT min(id) FROM passages WHERE memory = key) FROM memories
      WHERE scope = :scope AND time < :horizon ORDER BY time DESC, key DESC LIMIT :limit`;
-  return selectCards(sql, sql.dialect.inQuery(ids), {
+  return selectEntries(sql, sql.dialect.inQuery(ids), {
     scope,
     limit,
     horizon: Math.min(horizon, Number.MAX_SAFE_INTEGER),
@@ -51,9 +56,9 @@ export function latestCards(sql: Sql, scope: number, horizon: number, limit: num
 }
 
 /** `idTest` follows a passage's id, as `inList` and `inQuery` do. */
-async function selectCards(sql: Sql, idTest: string, parameters: object): Promise<Card[]> {
+async function selectEntries(sql: Sql, idTest: string, parameters: object): Promise<IndexEntry[]> {
   const { dialect } = sql;
-  const cards = await sql.json<CardColumns[]>(
+  const entries = await sql.json<EntryColumns[]>(
     `SELECT ${dialect.jsonAggregate}(${dialect.jsonArray}(
          p.id, p.memory, p.thread, p.position, p.start, p.end, p.length, p.tokens, p.traits,
          p.about_since, p.about_until, m.at, m.time, m.pinned,
@@ -63,10 +68,10 @@ async function selectCards(sql: Sql, idTest: string, parameters: object): Promis
        WHERE p.id ${idTest}`,
     parameters,
   );
-  return cards.map(cardOf);
+  return entries.map(toEntry);
 }
 
-function cardOf(columns: CardColumns): Card {
+function toEntry(columns: EntryColumns): IndexEntry {
   const [passage, memory, thread, position, start, end, length, tokens, traits, ...rest] = columns;
   const [since, until, at, time, pinned, speaker, kind] = rest;
   return {

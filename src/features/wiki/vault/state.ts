@@ -48,7 +48,7 @@ export interface Cited extends Passage {
 }
 
 /** The vault at one commit, with any changes to it: its files, its sources and their passages. */
-export class Edition {
+export class VaultState {
   readonly files: Tree;
   /** By key. A change here reaches the files with `saveLedger`. */
   readonly sources: Map<string, Source>;
@@ -59,8 +59,8 @@ export class Edition {
     this.sources = new Map(sources.map((source) => [source.key, source]));
   }
 
-  static async of(files: Tree): Promise<Edition> {
-    return new Edition(files, sourcesIn(await files.read(LEDGER)));
+  static async of(files: Tree): Promise<VaultState> {
+    return new VaultState(files, sourcesIn(await files.read(LEDGER)));
   }
 
   saveLedger(): void {

@@ -5,9 +5,9 @@ import type { MemoryServices } from "../../memory/services.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Writer } from "../../store/database.ts";
 import { type Lesson, lessonDraft, listLessons, type Origin } from "./lessons.ts";
-import { type Proposal, revise, type Standing } from "./votes.ts";
+import { type Proposal, revise, type VotedLesson } from "./votes.ts";
 
-export interface Book {
+export interface LessonContext {
   run: Run;
   services: MemoryServices;
   scope: string;
@@ -31,7 +31,7 @@ interface Revision {
 }
 
 /** Applies proposals to the lessons as they now are, which a person may have changed since the model saw them. */
-export async function amend(book: Book, key: string, amendment: Amendment): Promise<Effect[]> {
+export async function amend(book: LessonContext, key: string, amendment: Amendment): Promise<Effect[]> {
   const { run, services, scope, cap } = book;
   const lessons = await services.database.read(async (reader) => [
     ...(await listLessons(reader, scope)),
@@ -52,7 +52,7 @@ export async function amend(book: Book, key: string, amendment: Amendment): Prom
   });
 }
 
-function standingOf({ id, text, votes, pinned, attempts, retiredAt }: Lesson): Standing {
+function standingOf({ id, text, votes, pinned, attempts, retiredAt }: Lesson): VotedLesson {
   return {
     id,
     text,
@@ -62,7 +62,7 @@ function standingOf({ id, text, votes, pinned, attempts, retiredAt }: Lesson): S
   };
 }
 
-function effectOf(before: Standing | undefined, after: Standing): Effect | undefined {
+function effectOf(before: VotedLesson | undefined, after: VotedLesson): Effect | undefined {
   if (before === undefined) return "added";
   if (after.text !== before.text) return "edited";
   if (after.votes === before.votes) return undefined;
@@ -70,9 +70,9 @@ function effectOf(before: Standing | undefined, after: Standing): Effect | undef
 }
 
 async function nextVersion(
-  { services: { redacts, database }, scope }: Book,
+  { services: { redacts, database }, scope }: LessonContext,
   { origin, attempts }: Amendment,
-  after: Standing,
+  after: VotedLesson,
   lesson: Lesson | undefined,
 ): Promise<Prepared> {
   const previous =
@@ -104,7 +104,7 @@ export function countEffects(effects: Effect[]): Record<Effect, number> {
 
 /** The lessons that a prompt is about to quote, kept in the journal so that a resume quotes the same. */
 export function quotedLessons(
-  { run, services, scope }: Omit<Book, "cap">,
+  { run, services, scope }: Omit<LessonContext, "cap">,
   key: string,
 ): Promise<Pick<Lesson, "id" | "text">[]> {
   return run.step(key, async () => {
