@@ -9,7 +9,7 @@ export function withTimeout<Result>(milliseconds: number, work: Promise<Result>)
   });
 }
 
-/** A steady clock. `performance.now` would first load a dozen of Node's modules. */
+/** A monotonic clock. `performance.now` would first load a dozen of Node's modules. */
 export function uptimeMs(): number {
   return process.uptime() * 1000;
 }

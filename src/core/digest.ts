@@ -1,6 +1,6 @@
 import type { Json } from "./memory.ts";
 
-/** Loaded on first use: a recall needs none of it, and it is a tenth of a cold start. */
+/** Loaded on first use, because loading it takes a tenth of a cold start. */
 const crypto = (): typeof import("node:crypto") => process.getBuiltinModule("node:crypto");
 
 /** A fresh 64-bit id, short enough for a person to type and a model to quote. */
@@ -21,7 +21,7 @@ export function canonical(value: unknown): string {
   );
 }
 
-/** 128 bits that stand for a value. */
+/** A 128-bit digest of a value, whatever the order of its keys. */
 export function fingerprint(value: unknown): string {
   return hexDigest(canonical(value), 32);
 }

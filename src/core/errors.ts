@@ -6,7 +6,7 @@ export type ErrorCode =
   | "conflict"
   /** The caller may not reach this scope or operation. */
   | "forbidden"
-  /** A model or service cannot be had now; the same call may succeed later. */
+  /** A model or service is unavailable now; the same call may succeed later. */
   | "unavailable"
   /** A run has stopped for now, and `runs resume` goes on with it. */
   | "paused"

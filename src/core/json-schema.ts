@@ -2,10 +2,10 @@ import * as z from "zod/mini";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-/** A nearer bound is kept: it is what stops a small model that is held to the schema. */
-const FAR = 100;
+/** Upper bounds below this are kept, because they stop a small model whose output follows the schema. */
+const LARGE_BOUND = 100;
 
-/** What a caller may send, without the far bounds that would only cost a reader's attention. */
+/** The JSON Schema of the input, without string lengths and large upper bounds, which only distract. */
 export function inputSchemaOf(schema: z.ZodMiniObject): JsonSchema {
   const { $schema: _dialect, ...described } = z.toJSONSchema(schema, {
     io: "input",
@@ -13,7 +13,7 @@ export function inputSchemaOf(schema: z.ZodMiniObject): JsonSchema {
     override({ jsonSchema }) {
       for (const bound of ["minLength", "maxLength"]) delete jsonSchema[bound];
       for (const bound of ["maxItems", "maximum"])
-        if (Number(jsonSchema[bound]) >= FAR) delete jsonSchema[bound];
+        if (Number(jsonSchema[bound]) >= LARGE_BOUND) delete jsonSchema[bound];
     },
   });
   return described;

@@ -45,7 +45,7 @@ export interface Span {
   end: number;
 }
 
-/** What a derived record rests on: one version of a memory, or a span of it. */
+/** What a record was derived from: one version of a memory, or a span of it. */
 export interface Source extends Partial<Span> {
   id: string;
   /** Set where any one of several sources is enough: the record then lasts until the last of them is erased. */

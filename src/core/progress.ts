@@ -6,7 +6,7 @@ export interface Progress {
   /** Missing while the end is unknown. */
   total?: number;
   unit: "items" | "bytes";
-  /** An estimate, once there is a pace to go by. */
+  /** An estimate, which is set once the rate of progress is known. */
   secondsLeft?: number;
 }
 

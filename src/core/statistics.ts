@@ -39,12 +39,12 @@ export function estimate(values: number[]): Estimate {
 /** For values that are each 0 or 1: Wilson's interval, which still has a width when they are all alike. */
 export function estimateShare(values: number[]): Estimate {
   const share = mean(values);
-  const pull = Z ** 2 / values.length;
-  const reach = Math.sqrt(pull * share * (1 - share) + pull ** 2 / 4);
+  const correction = Z ** 2 / values.length;
+  const halfWidth = Math.sqrt(correction * share * (1 - share) + correction ** 2 / 4);
   return {
     mean: share,
-    low: Math.max(0, Math.min(share, (share + pull / 2 - reach) / (1 + pull))),
-    high: Math.min(1, Math.max(share, (share + pull / 2 + reach) / (1 + pull))),
+    low: Math.max(0, Math.min(share, (share + correction / 2 - halfWidth) / (1 + correction))),
+    high: Math.min(1, Math.max(share, (share + correction / 2 + halfWidth) / (1 + correction))),
     count: values.length,
   };
 }
@@ -58,7 +58,10 @@ export function sample<Item>(items: Item[], size: number, random = seededRandom(
     .map(({ item }) => item);
 }
 
-/** Numbers between 0 and 1 from Park and Miller's generator. Seeds are whole and above 0, and near ones start alike. */
+/**
+ * Numbers between 0 and 1 from Park and Miller's generator. A seed must be a positive integer. Close seeds
+ * give similar first numbers.
+ */
 export function seededRandom(seed = 123_456_789): () => number {
   const modulus = 2 ** 31 - 1;
   let state = seed;

@@ -49,13 +49,13 @@ type Fields = Partial<Record<string, string>>;
  * Throws when the value is impossible or could mean two days.
  */
 export function parseTime(value: string): Timestamp {
-  return timestampOf(fieldsOf(value), value);
+  return buildTimestamp(parseFields(value), value);
 }
 
 /** The stretch that a value names: a whole year, month or day, or the one millisecond of an instant. */
 export function periodOf(value: string): Period {
-  const fields = fieldsOf(value);
-  const since = Date.parse(timestampOf(fields, value));
+  const fields = parseFields(value);
+  const since = Date.parse(buildTimestamp(fields, value));
   if (fields.hour) return { since, until: since + 1 };
   if (fields.day) return { since, until: since + DAY };
   const start = new Date(since);
@@ -81,7 +81,7 @@ export function offsetOf(at: Timestamp): number {
   return sign === "-" ? 0 - size : size;
 }
 
-function fieldsOf(value: string): Fields {
+function parseFields(value: string): Fields {
   const text = value.trim().toLowerCase().replace(/\s+/g, " ");
   for (const spelling of SPELLINGS) {
     const fields = spelling.exec(text)?.groups;
@@ -94,30 +94,30 @@ function fieldsOf(value: string): Fields {
   );
 }
 
-function timestampOf(fields: Fields, value: string): Timestamp {
+function buildTimestamp(fields: Fields, value: string): Timestamp {
   const { year, month = "1", day = "1", minute = "00", second = "00", fraction } = fields;
-  const wallClock = `${year}-${pad(monthOf(month))}-${pad(day)}T${pad(hourOf(fields))}:${minute}:${second}`;
+  const wallClock = `${year}-${pad(parseMonth(month))}-${pad(day)}T${pad(parseHour(fields))}:${minute}:${second}`;
   // The round trip catches what `Date` rolls over. `toJSON` gives null for what it refuses.
   if (!new Date(`${wallClock}Z`).toJSON()?.startsWith(wallClock))
     throw invalid(value, "is not a real date or time");
 
   const milliseconds = fraction ? `.${fraction.padEnd(3, "0").slice(0, 3)}` : "";
-  const timestamp = wallClock + milliseconds + zoneOf(fields);
+  const timestamp = wallClock + milliseconds + formatZone(fields);
   if (Number.isNaN(Date.parse(timestamp))) throw invalid(value, "has an unknown time zone");
   return timestamp;
 }
 
 /** From 1 to 12 for a month's name or the start of one, and 0 for any other word. */
-function monthOf(month: string): number {
+function parseMonth(month: string): number {
   return Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;
 }
 
-function hourOf({ hour = "0", half }: Fields): number {
+function parseHour({ hour = "0", half }: Fields): number {
   if (!half) return Number(hour);
   return Number(hour) > 12 ? Number.NaN : (Number(hour) % 12) + (half === "p" ? 12 : 0);
 }
 
-function zoneOf({ sign, hours = "0", minutes = "00", zone = "z" }: Fields): string {
+function formatZone({ sign, hours = "0", minutes = "00", zone = "z" }: Fields): string {
   if (sign) return `${sign}${pad(hours)}:${minutes}`;
   return zone === "z" ? "Z" : formatOffset(ZONES[zone] * 60);
 }

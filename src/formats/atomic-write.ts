@@ -16,7 +16,7 @@ export function writeAtomically(path: string, write: (draft: string) => Promise<
   });
 }
 
-/** This does not wait for the disk, so a power cut may undo it. */
+/** An atomic write that does not flush to disk, so a power cut may undo it. */
 export function writeAtomicallySync(path: string, text: string, mode: number): void {
   const draft = newDraftPath(path);
   try {

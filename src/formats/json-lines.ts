@@ -14,15 +14,16 @@ export interface JsonLine {
 
 /** The rows of a JSON Lines stream, one in memory at a time. `name` is what errors call the stream. */
 export async function* readJsonLines(input: Chunks, name: string): AsyncGenerator<JsonLine> {
-  for await (const { line, read } of rowsOf(input, name)) yield { line, value: read(`${name} line ${line}`) };
+  for await (const { line, read } of readRows(input, name))
+    yield { line, value: read(`${name} line ${line}`) };
 }
 
-/** The same, but a line that cannot be read says why, and the rest go on. */
+/** Like `readJsonLines`, but yields a fault for a line that cannot be read, and continues. */
 export async function* readJsonLinesOrFaults(
   input: Chunks,
   name: string,
 ): AsyncGenerator<JsonLine | { line: number; fault: string }> {
-  for await (const { line, read } of rowsOf(input, name)) {
+  for await (const { line, read } of readRows(input, name)) {
     try {
       yield { line, value: read("It") };
     } catch (error) {
@@ -31,7 +32,7 @@ export async function* readJsonLinesOrFaults(
   }
 }
 
-async function* rowsOf(
+async function* readRows(
   input: Chunks,
   name: string,
 ): AsyncGenerator<{ line: number; read(where: string): unknown }> {
@@ -72,7 +73,7 @@ async function* splitLines(input: Chunks, name: string): AsyncGenerator<{ line: 
     pieces.push(piece);
   }
 
-  for await (const chunk of chunksOf(input, name)) {
+  for await (const chunk of readChunks(input, name)) {
     let rest = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
     for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
       hold(rest.subarray(0, end));
@@ -84,7 +85,7 @@ async function* splitLines(input: Chunks, name: string): AsyncGenerator<{ line: 
   yield { line, bytes: Buffer.concat(pieces) };
 }
 
-async function* chunksOf(input: Chunks, name: string): AsyncGenerator<string | Buffer> {
+async function* readChunks(input: Chunks, name: string): AsyncGenerator<string | Buffer> {
   try {
     yield* input;
   } catch (cause) {

@@ -1,13 +1,13 @@
 /** The lines of a Claude Code transcript. Hooks load this, so it uses no schema library. */
 import { type Fields, isFields, textIn } from "./imports/entry.ts";
 
-/** Blocks that the agent's harness puts among a user's words. It closes each, so a tag by itself is the user's. */
-const NOT_SAID =
+/** Blocks that the agent's harness inserts in a user's message. An unclosed tag is the user's own text. */
+const HARNESS_BLOCKS =
   /<(system-reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|[a-z-]+-hook|task-notification|ide_[a-z_]+|bethink-[a-z]+)\b[^<>]*>[\s\S]*?<\/\1>/gi;
 /** The `context` of a recall, pasted back. */
 const RECALLED =
   /^\w{3} \d\d? \w{3} \d{4}\n\[(?:\d+|\d+, outdated|current)\] .*(?:\n(?:\[(?:\d+|\d+, outdated|current)\] | {2}).*)*/gm;
-const STOCK = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
+const HARNESS_NOTICE = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
 
 export interface TranscriptMessage {
   speaker: "user" | "assistant";
@@ -31,10 +31,10 @@ export function saidIn(line: Fields, { asides = false } = {}): TranscriptMessage
   return text === "" || message.model === "<synthetic>" ? undefined : { speaker, text };
 }
 
-/** Without what is private, or was put there by a program. */
+/** Removes private blocks, and any text that a program inserted. */
 export function ownWords(text: string): string {
-  const own = withoutPrivate(text.replace(NOT_SAID, "")).replace(RECALLED, "").trim();
-  return STOCK.test(own) ? "" : own;
+  const own = withoutPrivate(text.replace(HARNESS_BLOCKS, "")).replace(RECALLED, "").trim();
+  return HARNESS_NOTICE.test(own) ? "" : own;
 }
 
 /** One `<private>` may hold another, and one that is never closed hides all after it. */

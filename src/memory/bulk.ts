@@ -9,7 +9,7 @@ import type { MemoryServices } from "./services.ts";
 /** A transaction takes about this many characters, and a record counts for at least `LEAST_WEIGHT`. */
 const BATCH_WEIGHT = 100_000;
 const LEAST_WEIGHT = 500;
-const TURN_MS = 2;
+const YIELD_EVERY_MS = 2;
 
 export interface ImportReceipt {
   /** The id of the run in the journal. */
@@ -28,7 +28,7 @@ export interface ImportReceipt {
 export interface LeftOut {
   /** The record's place in the input, from 1. */
   position: number;
-  /** The same in a file's own terms, such as "chat.csv line 7". */
+  /** The record's location in its file, such as "chat.csv line 7". */
   place?: string;
   reason: string;
 }
@@ -58,7 +58,7 @@ export async function storeInBulk<Ready extends Prepared>(
     notices: [],
   };
   const scopes = new Set<string>();
-  for await (const batch of batches<Incoming<Ready>>(paced(records), BATCH_WEIGHT, weigh)) {
+  for await (const batch of batches<Incoming<Ready>>(yieldPeriodically(records), BATCH_WEIGHT, weigh)) {
     const ready = batch.filter((record) => "prepared" in record);
     const admissions = await database.write(async (writer) => {
       const decided: Admission[] = [];
@@ -85,12 +85,12 @@ export async function storeInBulk<Ready extends Prepared>(
   return receipt;
 }
 
-/** Preparing records is work too, and a server's other requests must get their turns during it. */
-async function* paced<Item>(items: Stream<Item>): AsyncGenerator<Item> {
+/** Yields to the event loop regularly, so that preparing records does not block a server's other requests. */
+async function* yieldPeriodically<Item>(items: Stream<Item>): AsyncGenerator<Item> {
   let since = performance.now();
   for await (const item of items) {
     yield item;
-    if (performance.now() - since < TURN_MS) continue;
+    if (performance.now() - since < YIELD_EVERY_MS) continue;
     await breathe();
     since = performance.now();
   }

@@ -36,7 +36,7 @@ export async function prepare(
   draft: Draft,
   options: { inherited: Omit<Content, "text">; redacts: boolean; countTokens?: TokenCounter },
 ): Promise<Prepared> {
-  const given = contentOf(draft, options.inherited);
+  const given = resolveContent(draft, options.inherited);
   const { value: content, redacted } = options.redacts
     ? await redactJson({ ...given })
     : { value: given, redacted: [] };
@@ -56,7 +56,7 @@ export async function prepare(
   return { memory, keys, sources, redacted, passages: await splitIntoPassages(memory, options.countTokens) };
 }
 
-function contentOf(draft: Draft, inherited: Omit<Content, "text">): Content {
+function resolveContent(draft: Draft, inherited: Omit<Content, "text">): Content {
   const { text, kind = inherited.kind, speaker = inherited.speaker, thread = inherited.thread } = draft;
   const { ref = inherited.ref, tags = inherited.tags, metadata = inherited.metadata } = draft;
   const { pinned = inherited.pinned, expires = inherited.expires } = draft;
@@ -65,7 +65,7 @@ function contentOf(draft: Draft, inherited: Omit<Content, "text">): Content {
 
 /** Equal for two memories only when one is a true repeat of the other. */
 export function contentKey(memory: Content, sources: Source[]): string {
-  const content = contentOf(memory, DEFAULTS);
+  const content = resolveContent(memory, DEFAULTS);
   return fingerprint([{ ...content, tags: content.tags.toSorted() }, sources]);
 }
 

@@ -2,7 +2,10 @@ import { BethinkError, messageOf } from "../core/errors.ts";
 import { type Embedder, nameOf, sameEmbedder } from "../models/embedder.ts";
 import type { EmbedderIdentity, ScopeProfile, Vectors } from "../store/database.ts";
 
-/** A scope gets the multilingual embedder above the first share of text that is not English, and loses it below the second. */
+/**
+ * A scope switches to the multilingual embedder when its share of non-English terms exceeds `to`, and
+ * switches back when the share falls below `back`.
+ */
 const SWITCH_SHARES = { to: 0.5, back: 0.2 };
 /** One greeting in Spanish must not start a large download. */
 const LEAST_EVIDENCE = { passages: 3, foreignTerms: 30 };
@@ -17,7 +20,7 @@ export interface EmbedderSources {
     load: EmbedderSource;
     /** Its name and the size of its download, for notices. */
     description: string;
-    /** False while offline. A scope that has it already still uses it. */
+    /** False while offline. A scope that already has the multilingual embedder still uses it. */
     maySwitch: boolean;
   };
 }
@@ -43,7 +46,9 @@ export class EmbedderChoice {
     return embedder;
   }
 
-  /** Makes the configured embedder the store's. The vectors of another go only once this one has worked. */
+  /**
+   * Makes the configured embedder the store's. Old vectors are dropped only after a test embedding succeeds.
+   */
   async adopt(): Promise<Embedder> {
     const embedder = await this.#sources.configured();
     await embedder.embed(["ready"], { purpose: "passage" });
@@ -56,7 +61,7 @@ export class EmbedderChoice {
 
   /**
    * Changes a scope's embedder if its language calls for that, which drops its vectors. A scope of more than
-   * `mostPassages` is left for a caller who has the time. The notice says what was done, or why it was not.
+   * `mostPassages` passages is not changed. The notice says what was done, or why it was not.
    */
   async suit(profile: ScopeProfile, mostPassages: number): Promise<{ switched: boolean; notice?: string }> {
     const { multilingual } = this.#sources;

@@ -8,7 +8,7 @@ import type { Unembedded, Vectors } from "../store/database.ts";
 import { EmbedderChoice, type EmbedderSources } from "./embedder-choice.ts";
 
 const BATCH = 256;
-/** What a recall embeds before it answers: enough for a few writes made offline, and quick. */
+/** The most passages that a recall embeds before it answers: enough for a few writes made offline. */
 const CATCH_UP_BATCH = 64;
 /** A write or a recall moves a scope of up to this many passages to another embedder, which takes seconds. */
 const QUICK_SWITCH_PASSAGES = 2_000;
@@ -21,7 +21,7 @@ export class Embedding {
   readonly #choice: EmbedderChoice | undefined;
   /** Batches go one at a time, so that no two embed the same passages. */
   #queue: Promise<unknown> = Promise.resolve();
-  #filling = 0;
+  #activeFills = 0;
 
   constructor(vectors: Vectors, sources: EmbedderSources | undefined) {
     this.#vectors = vectors;
@@ -35,7 +35,7 @@ export class Embedding {
   /** The embedder that a scope's vectors come from. Rejects if that is not configured, or cannot be loaded. */
   async embedder(scope: string): Promise<Embedder> {
     const [profile] = await this.#vectors.profiles([scope]);
-    return this.#required().embedderFor(profile?.embedder);
+    return this.#requireChoice().embedderFor(profile?.embedder);
   }
 
   /** The scopes in groups whose vectors can be compared. There is one group unless their languages differ. */
@@ -48,7 +48,7 @@ export class Embedding {
   }
 
   adopt(): Promise<Embedder> {
-    return this.#required().adopt();
+    return this.#requireChoice().adopt();
   }
 
   /** Gives each of these scopes, or of all, the embedder for its language. Resolves to notices for the user. */
@@ -87,7 +87,7 @@ export class Embedding {
   /** Embeds every passage that has no vector, in these scopes or in all. Resolves to how many it did. */
   async fill(scopes: string[] | undefined, report?: Report): Promise<number> {
     if (!this.enabled) return 0;
-    this.#filling++;
+    this.#activeFills++;
     try {
       const total = report ? await this.#vectors.countMissing(scopes) : 0;
       for (let done = 0; ; await breathe()) {
@@ -97,14 +97,14 @@ export class Embedding {
         await report?.({ task: "Embedding", done, total: Math.max(done, total), unit: "items" });
       }
     } finally {
-      this.#filling--;
+      this.#activeFills--;
     }
   }
 
   /** Embeds a few missing passages, unless a fill is under way. Resolves to how many are left. */
   async catchUp(scopes: string[], most = CATCH_UP_BATCH): Promise<number> {
     const missing = await this.#vectors.countMissing(scopes);
-    if (missing === 0 || this.#filling > 0) return missing;
+    if (missing === 0 || this.#activeFills > 0) return missing;
     return Math.max(missing - (await this.#fillBatch(scopes, most)), 0);
   }
 
@@ -121,7 +121,7 @@ export class Embedding {
     return batch;
   }
 
-  #required(): EmbedderChoice {
+  #requireChoice(): EmbedderChoice {
     if (!this.#choice) throw new BethinkError("unavailable", 'The embedder is set to "none".');
     return this.#choice;
   }

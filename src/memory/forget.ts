@@ -15,7 +15,10 @@ export interface ForgetReceipt extends Erased {
   status: Erasure;
 }
 
-/** Erases memories with all their versions, and all that rests on them. An unknown id erases nothing. */
+/**
+ * Erases memories with all their versions and all that was derived from them. If any id is unknown, it throws
+ * and erases nothing.
+ */
 export async function forget(services: MemoryServices, scope: string, ids: string[]): Promise<ForgetReceipt> {
   await services.database.read(async (reader) => {
     for (const id of ids) if (!(await reader.get(scope, id))) throw noSuchMemory(scope, id);
@@ -36,8 +39,9 @@ export async function forgetAll(services: MemoryServices, scope: string): Promis
 
 async function eraseRecords(records: Records, scope: string): Promise<number> {
   let erased = 0;
-  for (const shelf of await records.shelves({ scope })) {
-    for (const { key } of await records.list(shelf)) erased += Number(await records.delete(shelf, key));
+  for (const collection of await records.shelves({ scope })) {
+    for (const { key } of await records.list(collection))
+      erased += Number(await records.delete(collection, key));
   }
   return erased;
 }

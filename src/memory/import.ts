@@ -19,9 +19,9 @@ export interface Imported extends Draft {
   scope: string;
   /** Where it came from, for the receipt. */
   place?: string;
-  /** Set if other text under its `ref` is an older version of it, and no conflict. */
+  /** If set, a stored memory with the same `ref` and different text is an older version, not a conflict. */
   revises?: boolean;
-  /** Set if a record before it was left out. Mending that one must not make this one a new message. */
+  /** Set if an earlier record was left out. Fixing that record must not make this message look new. */
   afterGap?: boolean;
 }
 
@@ -36,12 +36,12 @@ export function importMessages(
 
 interface Message extends Prepared {
   revises?: boolean;
-  /** The key that it would have been given after a gap. */
+  /** A key made of its place and text. It is stored after a gap, where the usual key would not be stable. */
   byPlace?: string;
 }
 
 async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncGenerator<Incoming<Message>> {
-  const identify = identifier();
+  const makeKey = createKeyMaker();
   let position = 0;
   for await (const message of messages) {
     const { scope, place, revises, at } = message;
@@ -56,7 +56,7 @@ async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncG
     });
     prepared.revises = revises;
     if (prepared.memory.ref === null) {
-      prepared.keys.push(identify(prepared, at !== undefined));
+      prepared.keys.push(makeKey(prepared, at !== undefined));
       if (place && at === undefined) prepared.byPlace = fingerprint([place, prepared.memory.text]);
       if (prepared.byPlace && message.afterGap) prepared.keys.push(prepared.byPlace);
     }
@@ -65,11 +65,11 @@ async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncG
 }
 
 /**
- * Names messages for want of a `ref`, alike in every import of the same input. A dated one is known by its
- * content, its time and how many just like it came before. An undated one is known only by its place, so its
- * name takes in all the messages before it: the same "ok" in another conversation is another message.
+ * Makes keys for messages that have no `ref`. The keys are the same in every import of the same input. A
+ * dated message's key covers its content, its time and how many identical messages came before. An undated
+ * message's key covers all the messages before it, so that "ok" in another conversation gets another key.
  */
-function identifier(): (prepared: Prepared, dated: boolean) => string {
+function createKeyMaker(): (prepared: Prepared, dated: boolean) => string {
   const occurrences = new Map<number, number>();
   let previous = "";
   return ({ memory, sources }, dated) => {

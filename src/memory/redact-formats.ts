@@ -18,8 +18,11 @@ const UNUSED_REPORTS = new Set(["AWSAccountID", "PackageJSON_xOauthToken"]);
 /** No credential of a known format is shorter, but "xoxo-Ana-Maria" passes for a Slack token. */
 const SHORTEST = 20;
 
-/** Each holds such a run of characters, and is no UUID. Most prose has none, and is spared compiling the rules. */
-const MAY_HOLD_ONE = new RegExp(
+/**
+ * A quick test that skips compiling the rules for most prose: a text can hold a credential only if it has a
+ * long run of non-space characters or a PEM header, and is not just a UUID.
+ */
+const MAY_HOLD_CREDENTIAL = new RegExp(
   String.raw`^(?![\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)[^]*?(?:\S{${SHORTEST}}|-----BEGIN)`,
 );
 
@@ -27,7 +30,7 @@ const KEY_LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----";
 const KEY_TO_ITS_END = `(?:(?!-----)[^]){40,20000}-----END${KEY_LABEL}`;
 const KEY_CUT_OFF = String.raw`(?:\s{1,20}[\w+/=]{40,}){1,400}`;
 
-/** What the preset lacks. */
+/** The credential formats that the preset does not cover. */
 const FORMATS: [rule: string, pattern: RegExp][] = [
   ["private-key", new RegExp(`-----BEGIN${KEY_LABEL}(?:${KEY_TO_ITS_END}|${KEY_CUT_OFF})`, "g")],
   ["jwt", /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}/g],
@@ -48,10 +51,11 @@ const FORMATS: [rule: string, pattern: RegExp][] = [
 
 let preset: Promise<SecretLintRuleCreator[]> | undefined;
 
-/** Credentials that are known by their own shape, wherever they stand. */
+/** Finds credentials that are recognisable by their format, whatever their context. */
 export async function findByFormat(text: string): Promise<SecretMatch[]> {
-  if (!MAY_HOLD_ONE.test(text)) return [];
-  // Rules want no letter just before a key. Chinese puts one there, and so does an escaped line break.
+  if (!MAY_HOLD_CREDENTIAL.test(text)) return [];
+  // The rules miss a key that directly follows a letter, as it may in Chinese text or after an escaped line
+  // break, so those characters are blanked.
   const content = text.replace(/[\u0080-\uffff]+|\\[nrt]/g, (run) => " ".repeat(run.length));
   preset ??= loadPreset();
   return [

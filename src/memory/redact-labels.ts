@@ -2,7 +2,7 @@ import type { SecretMatch } from "./redact-formats.ts";
 
 const PASSWORD = "pass(?:word|wd|phrase)|pwd|_pass";
 const KEY = "(?:api|access|secret|private|account|auth|encryption|signing|master)[_ -]?key|[_-]secret";
-/** Everyday words too, so only a long value counts after them. */
+/** These labels are also everyday words, so only a long value after them counts as a secret. */
 const VAGUE = "secret|token|credentials?";
 
 /** Every pattern that `findByLabel` runs holds one of these. A text with none is spared compiling them. */
@@ -23,11 +23,11 @@ const STATEMENT = new RegExp(
   String.raw`\bpass(?:word|phrase|code)(?: (?:for|to|on|of)(?: [\w.@-]{1,40}){1,4}?)? (?:is|was)(?: now| still)?:? (?:${QUOTED}|${BARE})`,
   "dgi",
 );
-/** What is said of a password that has a digit in it: "12-character", "base64-encoded", "SHA256". */
+/** Words with digits that describe a password, such as "12-character", "base64-encoded" and "SHA256". */
 const TECHNICAL =
   /^\d[\d,.+-]*(?:char|digit|letter|word|bit|byte|min|hour|day|month|year|[x%])|-[a-z]+ed$|^(?:base|sha|md|aes|argon|pbkdf|utf|rot|wpa)-?\d{1,3}(?:id|i|d)?(?:$|\W)|^2fa/i;
 
-const CARRIERS: [rule: string, pattern: RegExp][] = [
+const URL_AND_HEADER_RULES: [rule: string, pattern: RegExp][] = [
   ["url-password", /:\/\/[^\s:/?#[\]"'<>]{0,256}:(?!\d+[,;?#)])(?<secret>[^\s/"<>]{1,256})@(?=[\w[])/dg],
   ["authorization", /\bbearer +(?=[\w.~+/-]{0,64}\d)(?<secret>[\w.~+/-]{15,}[\w+/-]=*)/dgi],
   [
@@ -37,37 +37,37 @@ const CARRIERS: [rule: string, pattern: RegExp][] = [
 ];
 
 /** What stands in for a secret: a variable, a template, a mask, a path, or our own marker. */
-const STAND_IN =
+const PLACEHOLDER =
   /^(?:\$[A-Z_]+$|\$[{(]|[{<[]|%\(?\w+[%)]|%s$|[*x.•]+$|[~.]*\/[\w./-]*$|(?:null|none|true|false|undefined)$)|\[REDACTED|\$\{/i;
 /** Words about a secret, as in "your-api-key" and "hashedPassword". A digit or a symbol makes it a real one. */
 const DESCRIPTION = /^(?=[a-z_ .!-]+$).*(?:password|secret|token|key|your|example|placeholder)/i;
 /** A call, an index or a member: `read(`, `env[`, `config.value`. */
 const EXPRESSION = /^[a-z_$][\w$.]*[([]|^[a-z_$][\w$]{0,30}(?:\??\.[a-z_$][\w$]{0,30})+!?$/i;
 
-/** Credentials of any shape, known by what stands before them: a name, a header, a URL's user. */
+/** Finds credentials of any format by what precedes them: a name, a header, or the user in a URL. */
 export function findByLabel(text: string): SecretMatch[] {
   if (!ANY_LABEL.test(text)) return [];
-  const carried = CARRIERS.flatMap(([rule, pattern]) =>
+  const carried = URL_AND_HEADER_RULES.flatMap(([rule, pattern]) =>
     [...text.matchAll(pattern)]
-      .filter(({ groups }) => !isStandIn(groups?.secret ?? ""))
-      .map((match) => findingOf(rule, match)),
+      .filter(({ groups }) => !isPlaceholder(groups?.secret ?? ""))
+      .map((match) => toSecretMatch(rule, match)),
   );
   const assigned = [...text.matchAll(ASSIGNMENT)]
     .filter(assignsSecret)
-    .map((match) => findingOf("secret", match));
+    .map((match) => toSecretMatch("secret", match));
   const stated = [...text.matchAll(STATEMENT)]
     .filter(statesSecret)
-    .map((match) => findingOf("secret", match));
+    .map((match) => toSecretMatch("secret", match));
   return [...carried, ...assigned, ...stated];
 }
 
 /** Whether a literal value, under this name, is a credential. */
 export function isLabelledSecret(label: string, value: string): boolean {
   const shortest = PLAIN_LABEL.test(label) ? 4 : VAGUE_LABEL.test(label) && !/\s/.test(value) ? 16 : Infinity;
-  return value.length >= shortest && !isStandIn(value);
+  return value.length >= shortest && !isPlaceholder(value);
 }
 
-/** `name=value` is how settings are written. With a colon or spaces it may be prose or code, so more is asked. */
+/** `name=value` is usually a setting. A colon or spaces may mean prose or code, so the test is stricter. */
 function assignsSecret({ 0: whole, groups = {} }: RegExpExecArray): boolean {
   const { sign, quoted, bare } = groups;
   const label = whole.slice(0, whole.search(/[\\"']|[ \t]*[:=]/));
@@ -76,18 +76,18 @@ function assignsSecret({ 0: whole, groups = {} }: RegExpExecArray): boolean {
   return !EXPRESSION.test(bare) && (sign === "=" || (bare.length >= 6 && /\d/.test(bare)));
 }
 
-/** In talk, a word after "is" mostly describes the password. Only one with a digit is taken to be it. */
+/** In prose, the word after "is" usually describes the password, so only a word with a digit counts. */
 function statesSecret({ groups = {} }: RegExpExecArray): boolean {
   const value = groups.quoted ?? groups.bare;
   const looksChosen = value.length >= 6 && /\d/.test(value) && !/\s/.test(value);
-  return looksChosen && !TECHNICAL.test(value) && !EXPRESSION.test(value) && !isStandIn(value);
+  return looksChosen && !TECHNICAL.test(value) && !EXPRESSION.test(value) && !isPlaceholder(value);
 }
 
-function isStandIn(value: string): boolean {
-  return STAND_IN.test(value) || DESCRIPTION.test(value);
+function isPlaceholder(value: string): boolean {
+  return PLACEHOLDER.test(value) || DESCRIPTION.test(value);
 }
 
-function findingOf(rule: string, match: RegExpExecArray): SecretMatch {
+function toSecretMatch(rule: string, match: RegExpExecArray): SecretMatch {
   const { secret, quoted, bare } = match.indices?.groups ?? {};
   const [start, end] = secret ?? quoted ?? bare;
   return { rule, start, end };

@@ -13,7 +13,7 @@ export async function redact(text: string): Promise<{ text: string; redacted: Re
   return { text: value, redacted };
 }
 
-/** The same for every string in a value. A key such as `password` gives its value away as well. */
+/** Redacts every string in a JSON value. The value of a key such as `password` is redacted whole. */
 export async function redactJson<T extends Json>(value: T): Promise<{ value: T; redacted: Redaction[] }> {
   const counts = new Map<string, number>();
 

@@ -12,7 +12,7 @@ import type { MemoryServices } from "./services.ts";
 export interface Receipt {
   id: string;
   scope: string;
-  /** `duplicate` when this very memory was there already. Saying it again is recorded all the same. */
+  /** `duplicate` if an identical memory was already stored. The repetition is still recorded. */
   status: "stored" | "duplicate";
   /** The id of the version that this one took over from. */
   replaced: string | null;
@@ -27,7 +27,7 @@ interface Outcome extends Pick<Receipt, "id" | "status"> {
   passages: number[];
 }
 
-/** Stores one memory. It is durable before any model is asked, so a missing model costs only a notice. */
+/** Stores one memory. It is committed before any model runs, so a missing model causes only a notice. */
 export async function remember(
   services: MemoryServices,
   scope: string,
@@ -60,7 +60,7 @@ export async function remember(
     status,
     replaced,
     redacted: prepared.redacted,
-    ...(await relate(services, prepared, outcome)),
+    ...(await embedAndFindRelated(services, prepared, outcome)),
   };
 }
 
@@ -71,7 +71,9 @@ async function currentVersion(reader: Reader, scope: string, id: string): Promis
   return current;
 }
 
-/** What a new version keeps of the last. An expiry that has passed would hide it from the start. */
+/**
+ * The details that a new version inherits. A past expiry is dropped, as it would hide the version at once.
+ */
 function inheritedDetails(previous: Memory, { at, text, byAgent }: Draft & { byAgent?: boolean }): Memory {
   const lapsed =
     previous.expires !== null && Date.parse(previous.expires) <= (at ? Date.parse(at) : Date.now());
@@ -84,7 +86,7 @@ export async function addMemory(writer: Writer, prepared: Prepared): Promise<Out
   const { memory, sources } = prepared;
   const holders = await holdersOfRef(writer, memory);
   if (holders.length > 0) {
-    // The same ref and text are a retry of one write, not a second saying.
+    // The same ref and text mean a retried write, so no repetition is recorded.
     const same = holders.findLast(({ text }) => text === memory.text);
     if (same) return { id: same.id, status: "duplicate", passages: [] };
     throw new BethinkError(
@@ -92,9 +94,11 @@ export async function addMemory(writer: Writer, prepared: Prepared): Promise<Out
       `${describeRefConflict(holders)} To change it, give its id as "replaces".`,
     );
   }
-  const twins = await writer.withKey(memory.scope, contentKey(memory, sources));
-  const twin = twins.findLast(({ replacedBy, retiredAt }) => replacedBy === null && retiredAt === null);
-  return twin ? sayAgain(writer, twin, prepared) : store(writer, prepared);
+  const duplicates = await writer.withKey(memory.scope, contentKey(memory, sources));
+  const duplicate = duplicates.findLast(
+    ({ replacedBy, retiredAt }) => replacedBy === null && retiredAt === null,
+  );
+  return duplicate ? recordRepeat(writer, duplicate, prepared) : store(writer, prepared);
 }
 
 async function addVersion(
@@ -110,8 +114,8 @@ async function addVersion(
   if (others.length > 0) throw new BethinkError("conflict", describeRefConflict(others));
 
   if (previous.retiredAt !== null) await writer.setRetired(memory.scope, previous.id, null);
-  const twins = await writer.withKey(memory.scope, contentKey(memory, sources));
-  if (twins.some(({ id }) => id === previous.id)) return sayAgain(writer, previous, prepared);
+  const duplicates = await writer.withKey(memory.scope, contentKey(memory, sources));
+  if (duplicates.some(({ id }) => id === previous.id)) return recordRepeat(writer, previous, prepared);
   return store(writer, { ...prepared, memory: { ...memory, replaces: previous.id } });
 }
 
@@ -123,14 +127,19 @@ async function store(writer: Writer, prepared: Prepared): Promise<Outcome> {
   };
 }
 
-async function sayAgain(writer: Writer, twin: Memory, { memory, passages }: Prepared): Promise<Outcome> {
-  await writer.repeat(twin.scope, twin.id, memory.at);
-  // Its dates, and what "yesterday" in it means, follow the latest day that it was said.
-  if (memory.at.slice(0, 10) > twin.at.slice(0, 10)) await writer.reindex(twin.scope, twin.id, passages);
-  return { id: twin.id, status: "duplicate", passages: [] };
+async function recordRepeat(
+  writer: Writer,
+  duplicate: Memory,
+  { memory, passages }: Prepared,
+): Promise<Outcome> {
+  await writer.repeat(duplicate.scope, duplicate.id, memory.at);
+  // Relative dates in the text, such as "yesterday", are resolved against the latest day that it was said.
+  if (memory.at.slice(0, 10) > duplicate.at.slice(0, 10))
+    await writer.reindex(duplicate.scope, duplicate.id, passages);
+  return { id: duplicate.id, status: "duplicate", passages: [] };
 }
 
-async function relate(
+async function embedAndFindRelated(
   { database, embedding, upkeep }: MemoryServices,
   { memory, passages }: Prepared,
   outcome: Outcome,

@@ -4,7 +4,7 @@ import type { Database, Erasure } from "../store/database.ts";
 const PATIENCE_MS = 2_000;
 const RETRY_EVERY_MS = 1_000;
 
-/** Sees every erasure through to the bytes on disk, whichever process made it. */
+/** Scrubs erased data from disk in the background, whichever process erased it. */
 export class Scrubbing {
   readonly #database: Database;
   readonly #timer: NodeJS.Timeout;
@@ -15,19 +15,19 @@ export class Scrubbing {
     this.#timer = setInterval(() => this.#finish(), RETRY_EVERY_MS).unref();
   }
 
-  /** A scrub that is left pending goes on by itself. */
+  /** Scrubs for a short while. If the result is `pending`, the scrub continues in the background. */
   scrub(): Promise<Erasure> {
     return this.#database.scrub(Date.now() + PATIENCE_MS);
   }
 
-  /** Finishes a scrub that is owed, unless a reader is in its way: then the next to open the store does. */
+  /** Finishes any pending scrub. If a reader blocks it, the next process to open the store finishes it. */
   async close(): Promise<void> {
     clearInterval(this.#timer);
     await this.#background;
     await this.#finish();
   }
 
-  /** A failure needs no report: the scrub stays owed, `status` shows that, and it is tried again. */
+  /** Failures are ignored: the scrub stays pending, `status` shows that, and it is tried again. */
   #finish(): Promise<unknown> {
     this.#background ??= Promise.allSettled([this.#database.scrub(Number.POSITIVE_INFINITY)]).then(() => {
       this.#background = undefined;

@@ -11,7 +11,7 @@ import type { CatchUp } from "./upkeep.ts";
 
 export type SearchServices = MemoryServices & { reranker?: Reranker };
 
-/** Recalls from some scopes with the models that can be had now, and says which could not. */
+/** Recalls from some scopes with the models that are available, and adds notices about any that are not. */
 export async function search(
   services: SearchServices,
   scopes: string[],

@@ -4,7 +4,7 @@ import type { Embedding } from "./embedding.ts";
 import type { Scrubbing } from "./scrubbing.ts";
 import type { Upkeep } from "./upkeep.ts";
 
-/** What the rules of memory work with: the parts of one open store. */
+/** The parts of one open store that the functions of this layer use. */
 export interface MemoryServices {
   database: Database;
   embedding: Embedding;

@@ -46,11 +46,11 @@ export async function* exportRecords(
       yield { type: "memory", ...memory, sources, ...(importKey && { importKey }) };
     }
   }
-  for (const shelf of await database.read((reader) => reader.records.shelves({ scope: only }))) {
-    if (shelf.collection.startsWith(TRANSIENT)) continue;
-    for (const record of await database.read((reader) => reader.records.list(shelf))) {
+  for (const target of await database.read((reader) => reader.records.shelves({ scope: only }))) {
+    if (target.collection.startsWith(TRANSIENT)) continue;
+    for (const record of await database.read((reader) => reader.records.list(target))) {
       records++;
-      yield { type: "record", ...shelf, ...record };
+      yield { type: "record", ...target, ...record };
     }
   }
   yield { type: "end", records };
@@ -72,15 +72,15 @@ export async function importExported(
   const receipt = await storeInBulk(services, run, prepareAll(memories(), services.redacts), admitExported);
   for await (const batch of batches(records, RECORD_BATCH)) {
     await services.database.write(async (writer) => {
-      for (const record of batch) await restore(writer, record);
+      for (const record of batch) await restoreRecord(writer, record);
     });
   }
   await services.upkeep.finish([...new Set(records.map(({ scope }) => scope))], run.report, run.signal);
   return receipt;
 }
 
-/** One that rests on a memory that was left out is left out with it. */
-async function restore(
+/** Skips a record that already exists, or that depends on a memory that was not imported. */
+async function restoreRecord(
   writer: Writer,
   { scope, collection, key, value, restsOn }: ExportedRecord,
 ): Promise<void> {

@@ -6,9 +6,9 @@ import type { BacklogEntry, Task } from "../store/backlog.ts";
 import type { Database } from "../store/database.ts";
 import type { Embedding, Report } from "./embedding.ts";
 
-/** Notes that are linked together share the reading of their neighbours, so those go in larger batches. */
+/** Links use larger batches, because the notes in one batch share the reads of their neighbours. */
 const BATCH: Record<Task, number> = { index: 200, notes: 200, "notes-by-meaning": 200, links: 1_000 };
-/** What a write or a recall does of each task before it answers. */
+/** How many memories of each task a write or a recall processes before it answers. */
 const CATCH_UP_BATCH = 32;
 const NOTE_TASKS: Task[] = ["notes", "notes-by-meaning", "links"];
 
@@ -57,8 +57,8 @@ export class Upkeep {
   }
 
   /**
-   * Does the newest of what waits now, and the rest in the background. It never rejects, as a store that cannot be
-   * written to must still be read. Resolves to notices for the user, and to how many passages have no vector.
+   * Does the newest pending work now, and the rest in the background. Failed work is ignored, because a
+   * read-only store must still be searchable. Resolves to notices, and to how many passages have no vector.
    */
   async catchUp(
     scopes: string[],
@@ -68,17 +68,17 @@ export class Upkeep {
     const step = async (task: Task): Promise<void> => {
       if (waiting.length === 0) return;
       for (const { scope } of await this.#waiting(scopes, [task])) {
-        await Promise.allSettled([this.#work(scope, task, CATCH_UP_BATCH)]);
+        await Promise.allSettled([this.#runBatch(scope, task, CATCH_UP_BATCH)]);
       }
     };
     if (!briefly) await step("index");
     const notices = briefly ? [] : await this.#embedding.suitLanguages(scopes).catch((): string[] => []);
     const unembedded = this.#embedding.enabled ? await this.#embedding.catchUp(scopes).catch(() => 0) : 0;
     for (const task of NOTE_TASKS) await step(task);
-    const isLeft =
+    const hasWorkLeft =
       unembedded > 0 ||
       (waiting.length > 0 && (await this.#waiting(scopes, ["index", ...NOTE_TASKS])).length > 0);
-    if (isLeft && !briefly) this.finishInBackground(scopes);
+    if (hasWorkLeft && !briefly) this.finishInBackground(scopes);
     return { notices, unembedded };
   }
 
@@ -87,7 +87,7 @@ export class Upkeep {
     for (const task of tasks) {
       for (const { scope } of await this.#waiting(scopes, [task])) {
         for (;;) {
-          const count = await this.#work(scope, task, BATCH[task]);
+          const count = await this.#runBatch(scope, task, BATCH[task]);
           if (count === 0) break;
           done += task === "links" ? 0 : count;
           await report?.({ task: label, done, unit: "items" });
@@ -105,7 +105,7 @@ export class Upkeep {
   }
 
   /** Does one batch of a task, and resolves to its size. */
-  #work(scope: string, task: Task, limit: number): Promise<number> {
+  #runBatch(scope: string, task: Task, limit: number): Promise<number> {
     const batch = this.#queue.then(async () => {
       const entries = await this.#database.read(({ backlog }) => backlog.next(scope, task, limit));
       if (entries.length === 0) return 0;

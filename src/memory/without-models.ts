@@ -1,12 +1,12 @@
 /**
- * Writing for a caller who cannot wait for the tokenizer to load. A text's bytes stand in for its tokens, which are
- * never more, so budgets hold. The next recall that is in no such hurry counts them properly.
+ * Writes for a caller that cannot wait for the tokenizer to load. A text's byte count is used as its token
+ * count, which it never underestimates, so budgets hold. A later recall counts the tokens properly.
  */
 import { DEFAULTS, type Draft, prepare } from "./draft.ts";
 import { addMemory, type Receipt } from "./remember.ts";
 import type { MemoryServices } from "./services.ts";
 
-/** Stores a memory as `remember` does, but with no vector and no look for close ones. */
+/** Stores a memory as `remember` does, but without embedding it or searching for related memories. */
 export async function rememberWithoutModels(
   { database, redacts }: MemoryServices,
   scope: string,

@@ -2,12 +2,12 @@
 export interface Embedder {
   /** Vectors made under different ids are never compared. */
   readonly id: string;
-  /** What people are told in place of the id. */
+  /** The name that is shown to people in place of the id. */
   readonly name?: string;
   readonly dimensions: number;
-  /** Set to have it count for little with queries in other scripts. */
+  /** If set, ranking gives this embedder little weight for queries in non-Latin scripts. */
   readonly englishOnly?: boolean;
-  /** One vector for each text, in order. Rejects when the model cannot be had. */
+  /** One vector for each text, in order. Rejects if the model is unavailable. */
   embed(texts: string[], options?: EmbedOptions): Promise<Float32Array[]>;
 }
 
@@ -20,7 +20,7 @@ export interface EmbedOptions {
 export interface Reranker {
   readonly id: string;
   readonly englishOnly?: boolean;
-  /** One score for each text, in order; higher is more relevant. Rejects when the model cannot be had. */
+  /** One score for each text, in order; higher is more relevant. Rejects if the model is unavailable. */
   score(query: string, texts: string[]): Promise<number[]>;
 }
 

@@ -1,4 +1,4 @@
-/** How a premise bears on a hypothesis. Both are probabilities; what is left of 1 is "it does not say". */
+/** The probabilities that a premise entails or contradicts a hypothesis. The remainder is neutral. */
 export interface Entailment {
   entails: number;
   contradicts: number;
@@ -7,6 +7,6 @@ export interface Entailment {
 /** Reads whether one text follows from another. */
 export interface Entailer {
   readonly id: string;
-  /** Rejects when the model cannot be had. */
+  /** Rejects if the model is unavailable. */
   entail(premise: string, hypothesis: string): Promise<Entailment>;
 }

@@ -6,13 +6,13 @@ import { RunPaused } from "./pause.ts";
 import { costOf, type Price, type Spending } from "./spending.ts";
 import type { Steps } from "./steps.ts";
 
-/** A chat model as a workflow has it: each call is a step. */
+/** A chat model for use in a workflow. Each call is a journaled step. */
 export interface Chat {
   /** PROVIDER/NAME. */
   readonly name: string;
   readonly price: Price | undefined;
   readonly steps: Steps;
-  /** Rejects with a `ModelError` if there is no reply to be had, and with `RunPaused` for a batch or a cap. */
+  /** Rejects with a `ModelError` if the model gives no reply, and with `RunPaused` for a batch or a cap. */
   reply(key: string, request: ChatRequest, onText?: CallOptions["onText"]): Promise<ChatReply>;
 }
 
@@ -21,7 +21,7 @@ export type ReplySource = { live: Replier } | { batch: BatchFolder; model: strin
 
 export function chatOf(
   { name, price, steps }: Omit<Chat, "reply">,
-  supply: ReplySource,
+  source: ReplySource,
   spending: Spending | undefined,
 ): Chat {
   async function reply(
@@ -29,31 +29,31 @@ export function chatOf(
     request: ChatRequest,
     onText?: CallOptions["onText"],
   ): Promise<ChatReply> {
-    const asked = fingerprint(request);
+    const requestDigest = fingerprint(request);
     let release: (() => void) | undefined;
 
     async function obtain(): Promise<ChatReply> {
-      if ("live" in supply) {
+      if ("live" in source) {
         release = spending?.reserve(name, price, request);
-        return supply.live(request, { signal: steps.signal, onText });
+        return source.live(request, { signal: steps.signal, onText });
       }
-      const id = fingerprint([supply.run, key, asked]);
-      const found = supply.batch.replyTo(id, request);
+      const id = fingerprint([source.run, key, requestDigest]);
+      const found = source.batch.replyTo(id, request);
       if (found) return found;
-      // Never released: whatever is in the file will be paid for.
+      // This reservation is never released, because every request in the batch file will be paid for.
       spending?.reserve(name, price, request);
-      supply.batch.queue(id, supply.model, request);
+      source.batch.queue(id, source.model, request);
       throw new RunPaused("waiting", "It waits for batch results.");
     }
 
     // The journal keeps the reply and only a digest of the prompt, which may be long, and can be made again.
-    const kept = await steps
+    const saved = await steps
       .call(key, async () => {
         const fresh = await obtain();
-        return { ...fresh, model: name, asked, cost: costOf(fresh.tokens, price) };
+        return { ...fresh, model: name, asked: requestDigest, cost: costOf(fresh.tokens, price) };
       })
       .finally(() => release?.());
-    if (kept.asked === asked) return kept;
+    if (saved.asked === requestDigest) return saved;
     throw new BethinkError(
       "conflict",
       `The run cannot go on: what it would ask at the step ${key} is not what it asked before. Start a new run.`,

@@ -20,7 +20,7 @@ export interface Job<Result> {
   outcome?(result: Result): "done" | "failed" | "held" | "waiting";
 }
 
-/** Does a long job as a run. However it ends, the journal says how. */
+/** Runs a long job as a run, and records in the journal how it ended. */
 export async function journaled<Result>(
   database: Database,
   job: Job<Result>,
@@ -31,32 +31,33 @@ export async function journaled<Result>(
   const run = new Run(database, record, watch, job.concurrency ?? 1);
   try {
     const result = await work(run);
-    const kept = job.input === undefined ? {} : { [OWN_STEPS.result]: result, ...reasons(null, null) };
-    await run.end(job.outcome?.(result) ?? "done", kept);
+    const finalSteps =
+      job.input === undefined ? {} : { [OWN_STEPS.result]: result, ...reasonSteps(null, null) };
+    await run.end(job.outcome?.(result) ?? "done", finalSteps);
     return result;
   } catch (caught) {
     const error = run.signal.aborted ? run.signal.reason : caught;
     if (error instanceof RunPaused) error.run = run.id;
     const status = error instanceof RunPaused ? error.status : run.signal.aborted ? "interrupted" : "failed";
-    const kept =
+    const finalSteps =
       job.input === undefined
         ? {}
-        : reasons(messageOf(error), run.signal.aborted ? null : publicErrorMessage(error));
+        : reasonSteps(messageOf(error), run.signal.aborted ? null : publicErrorMessage(error));
     // The first failure is the one to report, even if it also keeps the journal from being written.
-    await Promise.allSettled([run.end(status, kept)]);
+    await Promise.allSettled([run.end(status, finalSteps)]);
     throw error;
   }
 }
 
-function reasons(whole: string | null, discreet: string | null): Record<string, unknown> {
-  return { [OWN_STEPS.reason]: whole, [OWN_STEPS.discreetReason]: discreet };
+function reasonSteps(fullMessage: string | null, publicMessage: string | null): Record<string, unknown> {
+  return { [OWN_STEPS.reason]: fullMessage, [OWN_STEPS.discreetReason]: publicMessage };
 }
 
-/** Journals a job without doing it, and gives its run's id. */
+/** Queues a job for a worker, and returns its run's id. */
 export async function enqueue(journal: Journal, job: Job<never>): Promise<string> {
   const record = await acquire(journal, job);
   await journal.saveRun({ ...record, status: "queued", lease: null });
-  // A resume may have raised its caps.
+  // The input is saved again, because a resume may have raised its caps.
   if (job.resuming !== undefined) await saveInput(journal, record.id, job.input);
   return record.id;
 }

@@ -11,7 +11,10 @@ export function renewed(lease: Lease): Lease {
   return { ...lease, until: Date.now() + LEASE_MS };
 }
 
-/** On its own machine, a killed process loses its lease at once. A wrong guess is safe, as the token fences it off. */
+/**
+ * Whether a lease is still held. A lease of a dead process on this machine counts as free at once. A wrong
+ * guess is safe, because writes with the old token are refused.
+ */
 export function isHeld(lease: Lease | null): lease is Lease {
   if (lease === null || lease.until < Date.now()) return false;
   return lease.machine !== thisMachine() || isAlive(lease.pid);

@@ -1,6 +1,6 @@
 import { BethinkError } from "../core/errors.ts";
 
-/** Ends a run for now, in a state that `runs resume` goes on from. Code that catches errors must let it pass. */
+/** Pauses a run in a state that `runs resume` can continue from. Code that catches errors must rethrow it. */
 export class RunPaused extends BethinkError {
   readonly status: "queued" | "waiting" | "held";
   /** The id of the run, once it has stopped. */

@@ -1,7 +1,7 @@
 import { BethinkError } from "../core/errors.ts";
 import { ModelError } from "../models/chat/types.ts";
 
-/** What a tenant may be told of an error. A provider's message may tell of the operator's account. */
+/** The error message that a tenant may see. A provider's own message may reveal the operator's account. */
 export function publicErrorMessage(error: unknown): string {
   if (error instanceof ModelError) return `The chat model failed (${error.failure}).`;
   return error instanceof BethinkError ? error.message : "The server failed. Its operator can see where.";

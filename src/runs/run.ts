@@ -24,9 +24,9 @@ const HEARTBEAT_MS = 2_000;
 /** How a caller follows and stops a long job. */
 export interface Watch {
   onProgress?: OnProgress;
-  /** Told when a run starts, and when it ends. */
+  /** Called when a run starts, and when it ends. */
   onRun?: (run: { id: string; kind: string; status: RunStatus }) => void;
-  /** Given an answer piece by piece, as a model writes it. */
+  /** Called with each piece of an answer, as a model writes it. */
   onText?: (text: string) => void;
   signal?: AbortSignal;
   /** Leaves the run to a worker. The call then rejects at once with `paused`, and the id of the `run`. */
@@ -44,7 +44,7 @@ export class Run implements Steps {
   readonly signal: AbortSignal;
   readonly #database: Database;
   readonly #watch: Watch;
-  readonly #lost = new AbortController();
+  readonly #leaseLost = new AbortController();
   readonly #heartbeat: NodeJS.Timeout;
   readonly #estimate = estimator();
   readonly #token: string | undefined;
@@ -56,13 +56,13 @@ export class Run implements Steps {
     this.startedAt = record.startedAt;
     this.failures = record.failures;
     this.concurrency = concurrency;
-    this.signal = AbortSignal.any([this.#lost.signal, ...(watch.signal ? [watch.signal] : [])]);
+    this.signal = AbortSignal.any([this.#leaseLost.signal, ...(watch.signal ? [watch.signal] : [])]);
     this.#database = database;
     this.#watch = watch;
     this.#token = record.lease?.token;
     this.#usage = record.usage;
     this.#progress = record.progress;
-    // A beat that fails needs no report: the next step meets the same failure.
+    // A failed heartbeat is ignored, because the next step meets the same failure.
     this.#heartbeat = setInterval(
       () => Promise.allSettled([this.#write(async () => undefined)]),
       HEARTBEAT_MS,
@@ -75,30 +75,32 @@ export class Run implements Steps {
   }
 
   step<T>(key: string, work: () => T | Promise<T>): Promise<T> {
-    return this.#once(key, async () => {
+    return this.#replayOrRun(key, async () => {
       const value = await work();
       return this.#write((writer) => this.#save(writer, key, value));
     });
   }
 
   call<T extends PricedReply>(key: string, work: () => Promise<T>): Promise<T> {
-    return this.#once(key, async () => {
+    return this.#replayOrRun(key, async () => {
       const reply = await work();
-      const charge = ({ usage }: RunRecord): Partial<RunRecord> => ({ usage: charged(usage, reply) });
+      const charge = ({ usage }: RunRecord): Partial<RunRecord> => ({ usage: addUsage(usage, reply) });
       return this.#write((writer) => this.#save(writer, key, reply), charge);
     });
   }
 
   /** A step that writes to the store: its changes and its place in the journal are one transaction. */
   commit<T>(key: string, work: (writer: Writer) => Promise<T>): Promise<T> {
-    return this.#once(key, () => this.#write(async (writer) => this.#save(writer, key, await work(writer))));
+    return this.#replayOrRun(key, () =>
+      this.#write(async (writer) => this.#save(writer, key, await work(writer))),
+    );
   }
 
   async restOn(memories: { scope: string; id: string }[]): Promise<void> {
     if (memories.length > 0) await this.#write(({ journal }) => journal.restOn(this.id, memories));
   }
 
-  /** Refuses to go on if `value` is not what it was when the run first came here. `what` names it for the user. */
+  /** Throws if `value` has changed since the run first reached this step. `what` names it for the user. */
   async requireSame(what: string, value: unknown): Promise<void> {
     const now = fingerprint(value);
     if ((await this.step(`same/${what}`, () => now)) === now) return;
@@ -115,7 +117,7 @@ export class Run implements Steps {
     this.signal.throwIfAborted();
   };
 
-  /** Gives up the lease, and keeps `steps` in place of any with the same keys. */
+  /** Releases the lease, and saves `steps`, replacing any with the same keys. */
   async end(status: RunStatus, steps: Record<string, unknown>): Promise<void> {
     clearInterval(this.#heartbeat);
     const failures = this.failures + Number(status === "failed");
@@ -127,13 +129,13 @@ export class Run implements Steps {
     );
   }
 
-  async #once<T>(key: string, first: () => Promise<T>): Promise<T> {
+  async #replayOrRun<T>(key: string, first: () => Promise<T>): Promise<T> {
     this.signal.throwIfAborted();
     const kept = await this.#database.read(({ journal }) => journal.step(this.id, key));
     return kept === undefined ? first() : JSON.parse(kept);
   }
 
-  /** Resolves to the value as a replay will give it. */
+  /** Saves a step, and resolves to its value after a JSON round trip, as a replay would return it. */
   async #save<T>({ journal }: Writer, key: string, value: T): Promise<T> {
     const json = JSON.stringify(value ?? null);
     await journal.saveStep(this.id, { key, value: json });
@@ -147,7 +149,7 @@ export class Run implements Steps {
   ): Promise<T> {
     const { value, saved } = await this.#database.write(async (writer) => {
       const record = await writer.journal.run(this.id);
-      if (!record?.lease || record.lease.token !== this.#token) throw this.#lose(record);
+      if (!record?.lease || record.lease.token !== this.#token) throw this.#abortForLostLease(record);
       const beat = { progress: this.#progress, lease: renewed(record.lease) };
       const saved = { ...record, ...beat, ...change?.(record), updatedAt: localTimestamp(Date.now()) };
       await writer.journal.saveRun(saved);
@@ -158,18 +160,18 @@ export class Run implements Steps {
     return value;
   }
 
-  #lose(record: RunRecord | undefined): unknown {
+  #abortForLostLease(record: RunRecord | undefined): unknown {
     const fate = !record
       ? "deleted"
       : record.status === "cancelled"
         ? "cancelled"
         : "taken over by another process";
-    this.#lost.abort(new BethinkError("conflict", `Run ${this.id} was ${fate}.`));
-    return this.#lost.signal.reason;
+    this.#leaseLost.abort(new BethinkError("conflict", `Run ${this.id} was ${fate}.`));
+    return this.#leaseLost.signal.reason;
   }
 }
 
-function charged(usage: Usage, { tokens, cost }: PricedReply): Usage {
+function addUsage(usage: Usage, { tokens, cost }: PricedReply): Usage {
   const before = usage.calls === 0 ? 0 : usage.cost;
   return {
     calls: usage.calls + 1,

@@ -3,7 +3,7 @@ import { type ChatRequest, estimateTokens, type Tokens } from "../models/chat/ty
 import type { Usage } from "../store/journal.ts";
 import { RunPaused } from "./pause.ts";
 
-/** For a million tokens, in any one currency. */
+/** The price of a million tokens, in any one currency. */
 export type Price = Tokens;
 
 export interface Caps {
@@ -18,7 +18,7 @@ export function costOf({ input, output }: Tokens, price: Price | undefined): num
   return price ? (input * price.input + output * price.output) / 1e6 : null;
 }
 
-/** Holds a run before the call that would take it past a cap, counting the calls that are under way. */
+/** Pauses a run before a call that would take it past a cap, counting the calls that are under way. */
 export class Spending {
   readonly #caps: Caps;
   readonly #spent: () => Usage;
@@ -29,7 +29,7 @@ export class Spending {
     this.#spent = spent;
   }
 
-  /** Sets aside what a call may take. Call what it returns once the call is in the run's usage, or has failed. */
+  /** Reserves a call's expected usage. Call the returned function once the call is charged, or has failed. */
   reserve(model: string, price: Price | undefined, request: ChatRequest): (() => void) | undefined {
     const { maxTokens, maxCost } = this.#caps;
     if (maxTokens === undefined && maxCost === undefined) return undefined;

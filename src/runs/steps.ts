@@ -2,15 +2,17 @@ import type { ChatReply } from "../models/chat/types.ts";
 import { RunPaused } from "./pause.ts";
 
 /**
- * How a workflow survives a kill. It is started again from the top, and each step that the journal has is
- * replayed by its key. So whatever may come out otherwise a second time (a clock, an id, a recall) belongs
- * in a step, and whatever happens outside a step must be safe to do twice.
+ * Lets a workflow survive being killed. The workflow restarts from the top, and each journaled step is
+ * replayed by its key. So anything that may differ a second time (a clock, an id, a recall) belongs in a
+ * step, and whatever happens outside a step must be safe to do twice.
  */
 export interface Steps {
   readonly signal?: AbortSignal;
   /** How many pieces of work may be under way at once. */
   readonly concurrency: number;
-  /** How many times the run has ended in failure. A key that holds it is tried afresh after each. */
+  /**
+   * How many times the run has failed. A step whose key includes this number runs again after each failure.
+   */
   readonly failures: number;
   /** Does `work` once, and journals its result as JSON. A failure is not journaled. */
   step<T>(key: string, work: () => T | Promise<T>): Promise<T>;

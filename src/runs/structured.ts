@@ -9,9 +9,9 @@ import type { Chat } from "./chat.ts";
 export interface StructuredRequest<Schema extends z.ZodMiniObject> {
   system: string;
   prompt: string;
-  /** Its refinements count too: their messages are what the model is told when it gets its one repair. */
+  /** Refinements are checked too. Their messages are sent to the model in the one request for a repair. */
   schema: Schema;
-  /** What the model is asked for, where that is more than `schema` insists on. OpenAI takes no optional field. */
+  /** The schema shown to the model, if it is stricter than `schema`. OpenAI accepts no optional fields. */
   asked?: z.ZodMiniObject;
   maxTokens?: number;
 }
@@ -61,17 +61,17 @@ async function askAndRepair<Schema extends z.ZodMiniObject>(
     maxTokens,
   };
   const first = await chat.reply(key, request);
-  const reading = read(first, schema);
+  const reading = parseReply(first, schema);
   if ("value" in reading) return reading;
   const messages: ChatRequest["messages"] = [
     ...request.messages,
     { role: "assistant", content: first.text || "(nothing)" },
     { role: "user", content: `${reading.problem}\nReply again, with the whole corrected JSON object alone.` },
   ];
-  return read(await chat.reply(`${key}/repair`, { ...request, messages }), schema);
+  return parseReply(await chat.reply(`${key}/repair`, { ...request, messages }), schema);
 }
 
-function read<Schema extends z.ZodMiniObject>(
+function parseReply<Schema extends z.ZodMiniObject>(
   { text, cutShort }: ChatReply,
   schema: Schema,
 ): Reading<z.output<Schema>> {

@@ -9,7 +9,7 @@ export type Task = "index" | "notes" | "notes-by-meaning" | "links";
 export interface BacklogEntry extends Row {
   /** Changes each time that the task is queued for this memory. */
   entry: number;
-  /** As in `Card.memory`. */
+  /** The memory's numeric key, as in `IndexEntry.memory`. */
   key: number;
 }
 
@@ -19,7 +19,7 @@ export interface Backlog {
   waiting(scopes?: string[]): Promise<{ scope: string; task: Task }[]>;
   /** The most recently written memories that wait for a task. */
   next(scope: string, task: Task, limit: number): Promise<BacklogEntry[]>;
-  /** Queues a task for memories, by id or by `Card.memory`. */
+  /** Queues a task for memories, given by id or by `IndexEntry.memory`. */
   add(scope: string, task: Task, memories: string[] | number[]): Promise<void>;
   /** Removes an entry. Returns false if it was finished, erased or queued again since it was read. */
   finish(entry: number): Promise<boolean>;

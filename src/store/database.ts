@@ -8,7 +8,6 @@ import type { SearchIndex } from "./search.ts";
 
 export type { Row };
 
-/** What the rest of the product asks of a database. It keeps and finds; the rules live above it. */
 export interface DatabaseOptions {
   /** How long to wait for a store that another process has locked. */
   lockPatienceMs?: number;
@@ -16,14 +15,15 @@ export interface DatabaseOptions {
   newestVectors?: number;
 }
 
+/** The interface to a database. It only stores and finds data: the rules belong to higher layers. */
 export interface Database {
-  /** Where the store is, safe to show. */
+  /** The store's path or URL, without any password. */
   readonly location: string;
 
-  /** Runs `work` on one snapshot. It must await nothing but its argument. */
+  /** Runs `work` on one snapshot. `work` must await nothing but calls on the reader. */
   read<T>(work: (reader: Reader) => Promise<T>): Promise<T>;
 
-  /** Runs `work` alone among writers, all or nothing, durably. It must await nothing but its argument. */
+  /** Runs `work` in an exclusive, durable transaction. `work` must await nothing but calls on the writer. */
   write<T>(work: (writer: Writer) => Promise<T>): Promise<T>;
 
   search(scopes: string[], filter: Filter): Promise<SearchIndex>;
@@ -31,17 +31,17 @@ export interface Database {
   readonly vectors: Vectors;
 
   /**
-   * Removes the last traces of erased records from the files, in steps that leave room for writers.
-   * It is `pending` if traces remain at `deadline` or behind another reader: call it again.
+   * Removes the last traces of erased records from the files, in short steps so that writers can go on.
+   * Resolves to `pending` if `deadline` passes or another reader blocks the scrub: call it again then.
    */
   scrub(deadline: number): Promise<Erasure>;
 
   describe(): Promise<Description>;
 
-  /** What is wrong with the record and with the indexes made from it, for a person to read. */
+  /** Describes the faults in the stored data (`record`), and in the indexes that are built from it. */
   verify(): Promise<{ record: string[]; indexes: string[] }>;
 
-  /** Gives the space of erased records back. Writers wait meanwhile. */
+  /** Frees the disk space of erased records. Writers wait meanwhile. */
   compact(): Promise<void>;
 
   close(): Promise<void>;
@@ -57,7 +57,7 @@ export type Erasure = "erased" | "pending" | "deleted";
 export interface Reader {
   /** Any version by its id, whether current, replaced, retired or expired. */
   get(scope: string, id: string): Promise<Memory | undefined>;
-  /** Every version of the memory that has this one, oldest first. */
+  /** Every version of the memory that this id is a version of, oldest first. */
   versions(scope: string, id: string): Promise<Memory[]>;
   /** Every version that was written with this key, oldest first. */
   withKey(scope: string, key: string): Promise<Memory[]>;
@@ -67,9 +67,9 @@ export interface Reader {
   scopes(): Promise<string[]>;
   /** Every version, in the order of writing. Pass `next` back as `cursor` until a page is empty. */
   scan(scope: string, page: { limit: number; cursor: number }): Promise<{ rows: Row[]; next: number }>;
-  /** What one version rests on. */
+  /** The sources that a version was derived from. */
   sources(scope: string, id: string): Promise<Source[]>;
-  /** The versions that rest directly on this one, in the order of writing. */
+  /** The versions that were derived directly from this version, in the order of writing. */
   derived(scope: string, id: string): Promise<Memory[]>;
   readonly journal: Journal;
   readonly records: Records;
@@ -79,14 +79,14 @@ export interface Reader {
 export interface Writer extends Reader {
   readonly notes: NoteWriter;
   /**
-   * Adds a version, queues the search for its notes, and gives its passages' ids. The version that it replaces, and its
-   * sources, must be there.
+   * Adds a version, queues the search for its notes, and returns its passages' ids. The version that it
+   * replaces, and its sources, must already be stored.
    */
   insert(row: Row, passages: Passage[]): Promise<number[]>;
   /** Records that a memory was said at one more time. */
   repeat(scope: string, id: string, at: Timestamp): Promise<void>;
   setRetired(scope: string, id: string, at: Timestamp | null): Promise<void>;
-  /** Erases these memories with all their versions, and whatever rests on them, however indirectly. */
+  /** Erases these memories with all their versions, and everything derived from them, even indirectly. */
   erase(scope: string, ids: string[]): Promise<Erased>;
   /** Replaces a memory's index entries. A passage that has the same span as before keeps its vector. */
   reindex(scope: string, id: string, passages: Passage[]): Promise<void>;
@@ -103,7 +103,7 @@ export interface Erased {
 
 export interface EmbedderIdentity {
   id: string;
-  /** For people only: one model may go by several names. */
+  /** For display only, because one model may have several names. */
   name?: string;
   dimensions: number;
 }
@@ -125,7 +125,7 @@ export interface ScopeProfile {
  */
 export interface Vectors {
   embedder(): Promise<EmbedderIdentity | undefined>;
-  /** Of these scopes or of all, leaving out those that have never been written to. */
+  /** The profiles of these scopes, or of all. Scopes that have never been written to are left out. */
   profiles(scopes: string[] | undefined): Promise<ScopeProfile[]>;
   /** Drops every vector and every scope's own embedder, unless this is the store's embedder already. */
   adopt(embedder: EmbedderIdentity): Promise<void>;
@@ -135,10 +135,13 @@ export interface Vectors {
   index(scope: string): Promise<void>;
   /** Passages of a scope that have no vector. */
   missing(scope: string, limit: number): Promise<Unembedded[]>;
-  /** The scopes, among these or all, that have such passages. */
+  /** The scopes, among these or all, that have passages with no vector. */
   scopesMissing(scopes: string[] | undefined): Promise<string[]>;
   countMissing(scopes: string[] | undefined): Promise<number>;
-  /** The first embedder to save becomes the store's. One that is not the scope's is a conflict. */
+  /**
+   * Saves vectors. If the store has no embedder yet, it adopts this one. Throws a conflict if the scope uses
+   * a different embedder.
+   */
   save(
     scope: string,
     embedder: EmbedderIdentity,

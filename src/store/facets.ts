@@ -3,12 +3,12 @@ import type { Filter } from "../core/memory.ts";
 import type { Row } from "./database.ts";
 
 /**
- * A facet is one thing that a memory can be looked up by, such as a tag. Indexes hold facets and terms
- * only as digests, so the words of a memory stand in one place, where they can be erased.
+ * A facet is one thing that a memory can be looked up by, such as a tag. Indexes hold facets and terms only
+ * as digests, so a memory's words are stored in just one place, where they can be erased.
  */
 export type Facet = string;
 
-/** An accent matches whether it is part of its letter or follows it, as macOS writes it. */
+/** Normalises Unicode, so that composed and decomposed accents (which macOS writes) match. */
 function facet(name: string, value: unknown): Facet {
   return hexDigest(canonical([name, value]).normalize(), 20);
 }
@@ -43,7 +43,7 @@ export function facetGroups(filter: Filter): Facet[][] {
   ].filter((group) => group !== undefined);
 }
 
-/** A term as the keyword index holds it. The prefix keeps a scope's postings together, and its own. */
+/** A term as the keyword index stores it. The prefix groups a scope's postings, apart from other scopes'. */
 export function termToken(scope: number, term: string): string {
   return `${scope}x${hexDigest(term, 12)}`;
 }

@@ -2,12 +2,12 @@ import type { Timestamp } from "../core/memory.ts";
 import type { Progress } from "../core/progress.ts";
 
 export type RunStatus =
-  /** For a worker to take it up. */
+  /** The run waits for a worker. */
   | "queued"
   | "running"
-  /** For batch results, or for a model to come back. */
+  /** The run waits for batch results, or for a model to be available again. */
   | "waiting"
-  /** At a spending cap, or for a person's decision. */
+  /** The run stopped at a spending cap, or waits for a person's decision. */
   | "held"
   | "interrupted"
   | "failed"
@@ -30,11 +30,14 @@ export interface Lease {
   until: number;
 }
 
-/** One long job. Its input, result and all else that may hold a user's words are steps, which can be erased. */
+/**
+ * One long job. Its input, its result and anything else that may hold a user's words are stored as steps, so
+ * that they can be erased.
+ */
 export interface RunRecord {
   id: string;
   scope: string;
-  /** The operation that it is a call of. */
+  /** The name of the operation that the run performs. */
   kind: string;
   status: RunStatus;
   progress: Progress | null;
@@ -55,13 +58,13 @@ export interface Step {
 /** The record of long jobs. Only a writer's journal may be changed. */
 export interface Journal {
   run(id: string): Promise<RunRecord | undefined>;
-  /** Newest first, of the scopes with these names or beginnings, from after the run with the id `after`. */
+  /** Lists runs newest first, in the scopes with these names or prefixes, starting after the run `after`. */
   runs(
     of: { scopes: string[]; prefixes: string[] },
     page: { limit: number; after?: string },
   ): Promise<RunRecord[]>;
   saveRun(run: RunRecord): Promise<void>;
-  /** Erases a run with its steps, and resolves to how many those were. */
+  /** Erases a run with its steps, and resolves to the number of steps. */
   eraseRun(id: string): Promise<number>;
 
   step(run: string, key: string): Promise<string | undefined>;
@@ -69,11 +72,11 @@ export interface Journal {
   steps(run: string): Promise<Step[]>;
   /** Replaces any step of the run that has this key. */
   saveStep(run: string, step: Step): Promise<void>;
-  /** Erasing one of these memories will erase every step of the run, and leave its record `withdrawn`. */
+  /** Makes the run depend on memories: erasing one erases every step, and leaves the record `withdrawn`. */
   restOn(run: string, memories: { scope: string; id: string }[]): Promise<void>;
 }
 
-/** A run that has lost its steps cannot go on, and whoever is advancing it must write no more. */
+/** The record of a run whose steps were erased. It cannot resume, and clearing its lease stops its worker. */
 export function withdrawn(run: RunRecord): RunRecord {
   return { ...run, status: run.status === "done" ? "done" : "cancelled", progress: null, lease: null };
 }

@@ -6,8 +6,10 @@ import type { Near, Selection, VectorSpace } from "./search.ts";
 const BLOCK_ROWS = 65_536;
 /** The scan rounds the query too, so it is asked for a few more rows than are kept. */
 const SPARE_ROWS = 10;
-/** A share of the rows. */
-const FEW = 1 / 8;
+/**
+ * If a filter allows less than this share of the rows, the allowed rows are copied out and searched alone.
+ */
+const SPARSE_SHARE = 1 / 8;
 
 /** The quantised vectors of one scope, in memory. */
 export class Matrix implements VectorSpace {
@@ -53,30 +55,36 @@ export class Matrix implements VectorSpace {
   nearest(query: Float32Array, limit: number, selection: Selection): Near[] {
     if (query.length !== this.dimensions) return [];
     const wanted = limit + SPARE_ROWS;
-    const named = Math.min(selection.passages.size / this.#passages.length, 1);
-    const allowed = selection.only ? named : 1 - named;
-    if (selection.only && allowed < FEW) return this.#nearestAmong(selection.passages, query, limit);
+    const listedShare = Math.min(selection.passages.size / this.#passages.length, 1);
+    const allowedShare = selection.only ? listedShare : 1 - listedShare;
+    if (selection.only && allowedShare < SPARSE_SHARE)
+      return this.#nearestAmong(selection.passages, query, limit);
     const allows = (passage: number): boolean => selection.passages.has(passage) === selection.only;
     return this.#blocks.flatMap((block, index) => {
       const first = index * BLOCK_ROWS;
       const size = Math.min(BLOCK_ROWS, this.#passages.length - first);
       const codes = block.subarray(0, size * this.dimensions);
-      // A second scan costs far more than a longer first one, so the share of allowed rows counts twice.
-      for (let asked = Math.ceil(wanted / Math.max(allowed, FEW) ** 2); ; asked *= 8) {
+      // A second scan costs far more than a longer first one, so over-fetch by the square of the allowed
+      // share.
+      for (let asked = Math.ceil(wanted / Math.max(allowedShare, SPARSE_SHARE) ** 2); ; asked *= 8) {
         const rows = scan(query, codes, asked).filter((row) => allows(this.#passages[first + row]));
         if (rows.length >= limit || asked >= size) {
           return rows
             .slice(0, wanted)
             .map((row) => ({ passage: this.#passages[first + row], similarity: cosine(query, codes, row) }));
         }
-        // What a filter allows often lies together, so a block may hold little of it.
-        const held = this.#passages.slice(first, first + size).filter(allows);
-        if (held.length < size * FEW) return this.#nearestAmong(held, query, limit);
+        // Allowed rows are often clustered, so this block may hold few of them.
+        const allowedInBlock = this.#passages.slice(first, first + size).filter(allows);
+        if (allowedInBlock.length < size * SPARSE_SHARE)
+          return this.#nearestAmong(allowedInBlock, query, limit);
       }
     });
   }
 
-  /** Searches only the `rows` that were appended around a passage's own, or last, so its time does not grow with the matrix. */
+  /**
+   * Searches only a window of `rows` rows around a passage's row, or else the last rows, so the time does not
+   * grow with the matrix.
+   */
   nearestAround(passage: number | undefined, rows: number, query: Float32Array, limit: number): Near[] {
     if (query.length !== this.dimensions) return [];
     const size = this.#passages.length;

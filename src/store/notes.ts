@@ -1,6 +1,6 @@
 import type { Span } from "../core/memory.ts";
 
-/** By topic, the probability that a text is about it. Only the likeliest few are listed, in that order. */
+/** For each topic, the probability that a text is about it. Only the top few are listed, likeliest first. */
 export type Topics = Record<string, number>;
 
 /** Whose words a note holds. `pasted` is part of a user's message that they did not write. */
@@ -33,7 +33,7 @@ export interface NewNote extends FoundNote {
 
 export interface NoteEntry extends NoteScores, Pick<NewNote, "priority"> {
   note: number;
-  /** As in `Card`. The passage is the one in which the note starts. */
+  /** The memory's key, as in `IndexEntry`. `passage` is the passage in which the note starts. */
   memory: number;
   passage: number;
   time: number;
@@ -48,11 +48,14 @@ export interface NoteLink {
 
 /** The notes of a search's scopes. Like passages, they can be made again from the memories and their records. */
 export interface NoteIndex {
-  /** The notes of these memories, by `Card.memory`, whatever the filter. */
+  /** The notes of these memories, given by `IndexEntry.memory`, whatever the filter. */
   inMemories(memories: number[]): Promise<NoteEntry[]>;
   /** The notes that pass the filter and are closest to a vector. */
   nearest(vector: Float32Array, limit: number): Promise<NoteEntry[]>;
-  /** The same among the few thousand notes that were stored around one, or last. Linking every note then takes linear time. */
+  /**
+   * Like `nearest`, but searches only the few thousand notes stored around `note`, or else the newest. This
+   * keeps the time to link every note linear.
+   */
   nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteEntry[]>;
   /** For each topic, up to `limit` of the newest notes that pass the filter and are chiefly about it. */
   onTopics(topics: string[], limit: number): Promise<NoteEntry[]>;
@@ -62,11 +65,13 @@ export interface NoteIndex {
   vectors(notes: number[]): Promise<(Float32Array | undefined)[]>;
   /** The cosine of each note with a vector, in order; NaN for one that has no vector. */
   similarities(vector: Float32Array, notes: number[]): Promise<Float32Array>;
-  /** The notes that may outdate these. Each holds at the search's time, but need not pass its other filters. */
+  /**
+   * The notes that may outdate these. Each is current at the search's time, but may fail its other filters.
+   */
   successors(notes: number[]): Promise<(NoteLink & { successor: NoteEntry })[]>;
 }
 
-/** Only for a writer. */
+/** Changes notes and links, within a write transaction. */
 export interface NoteWriter {
   /** Replaces a memory's notes. Their links go too, and the memories at the newer end are queued to be linked again. */
   replace(memory: number, notes: NewNote[]): Promise<void>;

@@ -1,4 +1,4 @@
-/** A vector's direction in one byte a dimension. Cosine ignores length, so no scale is kept. */
+/** Quantises a vector to one byte per dimension. Cosine ignores length, so no scale is kept. */
 export function quantise(vector: Float32Array): Int8Array {
   let peak = 0;
   for (const value of vector) peak = Math.max(peak, Math.abs(value));
@@ -29,7 +29,7 @@ export function cosine(query: Float32Array, codes: Int8Array, row: number): numb
   return squares === 0 ? 0 : product / Math.sqrt(squares);
 }
 
-/** The bytes that a database gives, as codes. */
+/** Views the bytes from a database as signed 8-bit codes, without copying. */
 export function signed(bytes: Uint8Array): Int8Array {
   return new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -1,4 +1,4 @@
-/** Keeps the most recently used values that fit a budget, and always the last one. */
+/** A least-recently-used cache with a size budget. The newest value is kept even if it exceeds the budget. */
 export class Recent<Key, Value> {
   readonly #budget: number;
   /** Least recently used first. */
@@ -11,8 +11,8 @@ export class Recent<Key, Value> {
   }
 
   /**
-   * Brings a value up to date, or makes it. Updates of one key take turns, so a costly value is made once.
-   * One that fails halfway leaves no value behind.
+   * Updates or creates a value. Updates of one key run one at a time, so a costly value is made only once. If
+   * an update fails, the key is left with no value.
    */
   async update(key: Key, refresh: (old?: Value) => Promise<{ value: Value; size: number }>): Promise<Value> {
     while (this.#updating.has(key)) await Promise.allSettled([this.#updating.get(key)]);

@@ -17,16 +17,16 @@ export interface StoredRecord<Value = unknown> {
  * `forget` treat it as they do the rest of its scope. Only a writer's records may be changed.
  */
 export interface Records {
-  get<Value>(shelf: RecordCollection, key: string): Promise<Value | undefined>;
+  get<Value>(collection: RecordCollection, key: string): Promise<Value | undefined>;
   /** All, or those with these keys, in the order in which their keys were first put. */
-  list<Value>(shelf: RecordCollection, keys?: string[]): Promise<StoredRecord<Value>[]>;
-  isEmpty(shelf: RecordCollection): Promise<boolean>;
-  /** Every shelf that holds a record, among those that match. */
+  list<Value>(collection: RecordCollection, keys?: string[]): Promise<StoredRecord<Value>[]>;
+  isEmpty(collection: RecordCollection): Promise<boolean>;
+  /** Every collection that matches `of` and holds at least one record. */
   shelves(of?: Partial<RecordCollection>): Promise<RecordCollection[]>;
-  /** Replaces any record of the shelf that has this key. */
-  put(shelf: RecordCollection, key: string, value: unknown, restsOn?: string[]): Promise<void>;
+  /** Stores a record, replacing any record in the collection that has this key. */
+  put(collection: RecordCollection, key: string, value: unknown, restsOn?: string[]): Promise<void>;
   /** Erases a record, and resolves to whether there was one. */
-  delete(shelf: RecordCollection, key: string): Promise<boolean>;
+  delete(collection: RecordCollection, key: string): Promise<boolean>;
 }
 
 /** A collection whose name begins with this is short-lived: it is not exported, and deleting from it starts no scrub. */

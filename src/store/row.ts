@@ -1,6 +1,6 @@
 import type { Memory, Source } from "../core/memory.ts";
 
-/** All that is kept of one version. */
+/** Everything that is stored for one version of a memory. */
 export interface Row {
   memory: Omit<Memory, "replacedBy">;
   /** Opaque names that `withKey` finds it by. */

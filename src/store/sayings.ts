@@ -1,6 +1,6 @@
 import type { Filter, Memory } from "../core/memory.ts";
 
-/** The first moment that a filter does not see. */
+/** The filter's horizon: the earliest time that its `asOf` or `until` excludes. */
 export function horizonOf({
   asOf = Number.POSITIVE_INFINITY,
   until = Number.POSITIVE_INFINITY,

@@ -3,17 +3,17 @@ import type * as Usearch from "usearch";
 import { messageOf } from "../core/errors.ts";
 import { cosine, quantise } from "./quantise.ts";
 
-/** The rows of `codes` that are about the closest to a unit vector. `codes` must start its buffer. */
+/** Finds the rows of `codes` that are approximately closest to a unit vector. `codes` must have offset 0. */
 export type Scan = (query: Float32Array, codes: Int8Array, wanted: number) => number[];
 
-let chosen: Scan | undefined;
+let implementation: Scan | undefined;
 
 export const scan: Scan = (query, codes, wanted) => {
-  chosen ??= nativeScan() ?? plainScan;
-  return chosen(query, codes, Math.min(wanted, codes.length / query.length));
+  implementation ??= nativeScan() ?? plainScan;
+  return implementation(query, codes, Math.min(wanted, codes.length / query.length));
 };
 
-/** Gives the reason instead if usearch does not load, as on Windows, for which it has no build. */
+/** Loads usearch, or returns why it does not load, as on Windows, for which it has no build. */
 export function loadUsearch(): { usearch?: typeof Usearch; failure?: string } {
   try {
     return { usearch: createRequire(import.meta.url)("usearch") };

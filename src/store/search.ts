@@ -12,7 +12,9 @@ export interface SearchIndex {
   /** Counted over the whole of these scopes, whatever the filter, and over no other scope. */
   readonly statistics: { passages: number; terms: number };
 
-  /** The tags of the languages other than English that these scopes hold a fair amount of. */
+  /**
+   * The tags of the languages, other than English, that make up at least 2% of one of these scopes' terms.
+   */
   readonly languages: string[];
 
   readonly notes: NoteIndex;
@@ -38,19 +40,19 @@ export interface SearchIndex {
   /** The entries of the passages up to `radius` places before and after these in their threads, in no order. */
   around(passages: number[], radius: number): Promise<IndexEntry[]>;
 
-  /** The entries of every passage of these memories, by `Card.memory`, whatever the filter. */
+  /** The entries of every passage of these memories, given by `IndexEntry.memory`, whatever the filter. */
   entriesOfMemories(keys: number[]): Promise<IndexEntry[]>;
 
-  /** A entry for each of the memories that were said last before a time, in no order. The filter may leave fewer. */
+  /** An entry for each of the latest memories before a time, in no order. The filter may leave fewer. */
   latest(before: number, limit: number): Promise<IndexEntry[]>;
 
-  /** The `Card.memory` of the versions that have these ids, in no order. */
+  /** The `IndexEntry.memory` of the versions that have these ids, in no order. */
   keys(ids: string[]): Promise<number[]>;
 
-  /** For each of these memories, by `Card.memory`, the passages of what it rests on, where they pass the filter. */
+  /** The source passages that pass the filter, for each of these memories, given by `IndexEntry.memory`. */
   sources(keys: number[]): Promise<{ derived: number; passage: number }[]>;
 
-  /** The memories that entries point at, by `Card.memory`. */
+  /** The memories that entries point at, by `IndexEntry.memory`. */
   memories(keys: number[]): Promise<Map<number, Memory>>;
   /** Reads the vectors now, which the first search by meaning would otherwise do. */
   loadVectors(): Promise<void>;
@@ -69,7 +71,7 @@ export interface Postings {
 
 /** Which passages of one scope a search may return. */
 export interface Selection {
-  /** Whether `passages` are the only ones allowed, or the only ones that are not. */
+  /** If true, `passages` lists the allowed passages. If false, it lists the excluded ones. */
   only: boolean;
   passages: Set<number>;
 }

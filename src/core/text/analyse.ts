@@ -7,7 +7,7 @@ export interface Word {
   source: string;
 }
 
-/** Starts the terms that say little: stop words and bare punctuation. No other term holds a space. */
+/** The prefix of terms that carry little meaning: stop words and punctuation. No other term has a space. */
 const MINOR = " ";
 
 /** Everything below works on one chunk at a time, so the bound keeps analysis linear on any input. */
@@ -48,8 +48,8 @@ export function termsOf(text: string): string[] {
 /** The distinct words to search for. Stop words and punctuation count only when the query has nothing else. */
 export function keywordsOf(query: string): Word[] {
   const words = [...new Map(analyse(query).map((word) => [word.term, word])).values()];
-  const telling = words.filter((word) => !word.term.startsWith(MINOR));
-  return telling.length > 0 ? telling : words;
+  const significant = words.filter((word) => !word.term.startsWith(MINOR));
+  return significant.length > 0 ? significant : words;
 }
 
 /**
@@ -99,11 +99,13 @@ function unicodeTerms(chunk: string): Word[] {
   patterns.unicode ??= patternsFor(String.raw`\p{L}\p{N}\p{M}`, String.raw`\p{Ll}`, String.raw`\p{Lu}`);
   const spaced = patterns.unicode;
   const pieces = chunk.split(new RegExp(String.raw`([${UNSPACED}]+|\p{RI}{2}|[\p{So}\p{ExtPict}])`, "u"));
-  return pieces.flatMap((piece, place) => (place % 2 === 0 ? spacedTerms(piece, spaced) : grams(piece)));
+  return pieces.flatMap((piece, place) =>
+    place % 2 === 0 ? spacedTerms(piece, spaced) : unigramsAndBigrams(piece),
+  );
 }
 
 /** Each character and each pair: scripts without spaces have words of one or two characters. */
-function grams(run: string): Word[] {
+function unigramsAndBigrams(run: string): Word[] {
   const characters = [...run];
   const pairs = characters.slice(1).map((character, place) => characters[place] + character);
   return [...characters, ...pairs].map(verbatim);

@@ -1,4 +1,6 @@
-/** Rows as lines, each column as wide as its widest cell. The first `labels` are set to the left, and the rest to the right. */
+/**
+ * Formats rows as aligned columns. The first `labels` columns are left-aligned, and the rest right-aligned.
+ */
 export function columns(rows: string[][], labels = Infinity): string[] {
   const widths = rows[0].map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column].length), 0),

@@ -43,12 +43,12 @@ const RULES: Rule[] = [
     String.raw`${YEAR}-(0\d|1[0-2])-([0-3]\d)(?:t[\d:]+z?)?`,
     ([y, m, d]) => days(Date.UTC(+y, +m - 1, +d), 1),
   ],
-  [`${ORDINAL} (?:of )?${MONTH}(?:,? ?${YEAR})?`, ([d, m, y], today) => dated(today, y, m, d)],
-  [String.raw`${MONTH}\.? ${ORDINAL}(?:,? ?${YEAR})?`, ([m, d, y], today) => dated(today, y, m, d)],
-  [`(?:in )?${MONTH},? (?:of )?${YEAR}`, ([m, y], today) => dated(today, y, m)],
+  [`${ORDINAL} (?:of )?${MONTH}(?:,? ?${YEAR})?`, ([d, m, y], today) => calendarPeriod(today, y, m, d)],
+  [String.raw`${MONTH}\.? ${ORDINAL}(?:,? ?${YEAR})?`, ([m, d, y], today) => calendarPeriod(today, y, m, d)],
+  [`(?:in )?${MONTH},? (?:of )?${YEAR}`, ([m, y], today) => calendarPeriod(today, y, m)],
   [
     `(?:in|during|of|since|early|late|mid)[ -]${MONTH}(?!,? ?(?:of )?\\d)`,
-    ([m], today) => dated(today, "", m),
+    ([m], today) => calendarPeriod(today, "", m),
   ],
   [`${SEASON} (?:of )?${YEAR}`, ([season, y]) => months(+y, SEASONS[season], 3)],
   [`(?:in|during|of|since) ${YEAR}(?!-)`, ([y]) => months(+y, 0, 12)],
@@ -57,14 +57,14 @@ const RULES: Rule[] = [
   ["today|tonight|this (?:morning|afternoon|evening)", (_, today) => unit(today, "day", 0)],
   ["tomorrow", (_, today) => unit(today, "day", 1)],
   ["the other day", (_, today) => days(+today - 7 * DAY, 7)],
-  [`${COUNT} ${UNIT}s? ago`, ([count, name], today) => unit(today, name, -countOf(count))],
+  [`${COUNT} ${UNIT}s? ago`, ([count, name], today) => unit(today, name, -parseCount(count))],
   [
     `(?:last|past) ${COUNT} ${UNIT}s`,
-    ([count, name], today) => ({ since: unit(today, name, -countOf(count)).since, until: +today + DAY }),
+    ([count, name], today) => ({ since: unit(today, name, -parseCount(count)).since, until: +today + DAY }),
   ],
   [`${STEP} ${UNIT}(?! of| before)`, ([step, name], today) => unit(today, name, STEPS[step])],
   [`(last|past|this|next|on) ${WEEKDAY}`, ([step, name], today) => weekday(today, name, STEPS[step] ?? -1)],
-  [`(last|next) ${MONTH}`, ([step, m], today) => recurring(today, placeOf(MONTHS, m), 1, STEPS[step])],
+  [`(last|next) ${MONTH}`, ([step, m], today) => recurring(today, indexByPrefix(MONTHS, m), 1, STEPS[step])],
   [`${STEP} ${SEASON}`, ([step, season], today) => recurring(today, SEASONS[season], 3, STEPS[step])],
 ];
 
@@ -96,8 +96,8 @@ export function datesIn(text: string, said: Timestamp, languages: Language[] = [
   });
 }
 
-function dated(today: Date, year: string | undefined, monthName: string, day?: string): Resolved {
-  const month = placeOf(MONTHS, monthName);
+function calendarPeriod(today: Date, year: string | undefined, monthName: string, day?: string): Resolved {
+  const month = indexByPrefix(MONTHS, monthName);
   const inYear = year ? +year : today.getUTCFullYear() + Math.round((today.getUTCMonth() - month - 2) / 12);
   const period = day ? days(Date.UTC(inYear, month, +day), 1) : months(inYear, month, 1);
   return { ...period, yearly: !year };
@@ -113,7 +113,7 @@ function unit(today: Date, name: string, steps: number): Period {
 }
 
 function weekday(today: Date, name: string, step: number): Period {
-  const ahead = placeOf(WEEKDAYS, name) - dayOfWeek(today);
+  const ahead = indexByPrefix(WEEKDAYS, name) - dayOfWeek(today);
   const isOnTheWrongSide = step !== 0 && ahead * step <= 0;
   return days(+today + (isOnTheWrongSide ? ahead + 7 * step : ahead) * DAY, 1);
 }
@@ -141,10 +141,10 @@ function dayOfWeek(date: Date): number {
   return (date.getUTCDay() + 6) % 7;
 }
 
-function placeOf(names: string[], start: string): number {
+function indexByPrefix(names: string[], start: string): number {
   return names.findIndex((name) => name.startsWith(start));
 }
 
-function countOf(word: string): number {
+function parseCount(word: string): number {
   return VAGUE_COUNTS[word] ?? (COUNTS.includes(word) ? COUNTS.indexOf(word) : +word);
 }

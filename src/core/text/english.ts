@@ -12,7 +12,7 @@ const STOP_WORDS = new Set(
   ),
 );
 
-/** Forms that no suffix rule brings back to their word: a question asks "buy" of a memory that says "bought". */
+/** Irregular forms, which the stemmer cannot reduce. They let a query for "buy" match "bought". */
 const IRREGULAR = new Map(
   `become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught child:children
   choose:chose,chosen come:came draw:drew,drawn drink:drank,drunk drive:drove,driven eat:ate,eaten fall:fell,fallen

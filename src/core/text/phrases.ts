@@ -5,12 +5,12 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
-/** `toLocaleString` would load locale data, which slows a cold start. */
+/** Adds thousands separators. `toLocaleString` would load locale data, which slows a cold start. */
 export function grouped(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
-/** At most so many characters, the ellipsis included. */
+/** Shortens a text to at most `characters`, the ellipsis included. */
 export function excerpt(text: string, characters: number): string {
   return text.length <= characters ? text : `${text.slice(0, characters - 1).toWellFormed()}…`;
 }
@@ -20,7 +20,7 @@ export function describeTokens(input: number, output: number, cost: number | nul
   return cost === null ? tokens : `${tokens}, cost ${cost.toFixed(4)}`;
 }
 
-/** As one word to a POSIX shell. */
+/** Quotes a text so that a POSIX shell reads it as one word. */
 export function shellWord(word: string): string {
   return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,6 +1,6 @@
 import type { Span } from "../memory.ts";
 
-/** A stop with the quotes and brackets that close after it, or a line break. */
+/** Matches sentence-ending punctuation with any closing quotes and brackets, or a line break. */
 const EDGE = /[.!?…]["'”’»)\]*_]{0,4}(?:\[\d{1,3}\]){0,9}(?=\s)|[。！？।॥؟۔።។။]+[”’」』）]{0,4}|\n/g;
 /** Initials and titles, whose full stop ends no sentence. */
 const ABBREVIATION =

@@ -1,6 +1,8 @@
 import type { Span } from "../memory.ts";
 
-/** In quarters of a word piece: what fits an embedder that reads 256 pieces, with room for a speaker's name. */
+/**
+ * A passage's size limit, in quarters of a word piece. It fits 256 pieces, with room for a speaker's name.
+ */
 const CAPACITY = 1000;
 
 /** Where to cut, best first. A cut falls at the end of a match. */
@@ -11,10 +13,10 @@ const EDGES = [/\n\s*\n/g, /[.!?]["'”’)]*\s|[。！？।؟]|\n/g, /[,;:]\s|
  * otherwise the passages are in order, and only white space lies outside them.
  */
 export function splitPassages(text: string): Span[] {
-  if (reach(text, 0) === text.length) return [{ start: 0, end: text.length }];
+  if (furthestEnd(text, 0) === text.length) return [{ start: 0, end: text.length }];
   const spans: Span[] = [];
   for (let start = skipSpace(text, 0); start < text.length; ) {
-    const limit = reach(text, start);
+    const limit = furthestEnd(text, start);
     const window = text.slice(start, limit);
     const passage = limit === text.length ? window : window.slice(0, lastEdge(window));
     spans.push({ start, end: start + passage.trimEnd().length });
@@ -26,23 +28,23 @@ export function splitPassages(text: string): Span[] {
 /** About how many word pieces a small model makes of a text. */
 export function estimatePieces(text: string): number {
   let quarters = 0;
-  for (const character of text) quarters += quartersOf(character.codePointAt(0) ?? 0);
+  for (const character of text) quarters += quarterPieces(character.codePointAt(0) ?? 0);
   return quarters / 4;
 }
 
 /** How far a passage that begins at `start` can go. Never between the halves of a surrogate pair. */
-function reach(text: string, start: number): number {
+function furthestEnd(text: string, start: number): number {
   let end = start;
   for (let size = 0; end < text.length && size < CAPACITY; ) {
     const code = text.codePointAt(end) ?? 0;
-    size += quartersOf(code);
+    size += quarterPieces(code);
     end += code > 0xffff ? 2 : 1;
   }
   return end;
 }
 
 /** English runs at about four letters to a piece; a symbol or an ideograph is a piece by itself. */
-function quartersOf(code: number): number {
+function quarterPieces(code: number): number {
   const lowerCase = code | 0x20;
   if (code <= 0x20 || (lowerCase >= 0x61 && lowerCase <= 0x7a)) return 1;
   const isDigit = code >= 0x30 && code <= 0x39;
@@ -50,7 +52,7 @@ function quartersOf(code: number): number {
   return isDigit || isAlphabetic ? 2 : 3;
 }
 
-/** The last of the best edges in the second half of the window, so that no passage is a scrap. */
+/** Finds the last edge of the best kind in the window's second half, so that no passage is very short. */
 function lastEdge(window: string): number {
   for (const edge of EDGES) {
     const last = [...window.matchAll(edge)].at(-1);

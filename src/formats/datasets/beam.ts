@@ -65,7 +65,7 @@ async function readChat(folder: string): Promise<Corpus> {
     z.record(z.string(), z.array(Probe)),
     "a BEAM question file",
   );
-  const messages = batches.flatMap(messagesOf);
+  const messages = batches.flatMap(toMessages);
   const refs = new Set(messages.map(({ ref }) => ref));
   const questions = Object.entries(probes).flatMap(([category, list]) =>
     list.map((probe, index) => ({
@@ -78,13 +78,13 @@ async function readChat(folder: string): Promise<Corpus> {
           .map(String),
         refs,
       ),
-      answer: category === "abstention" ? null : goldOf(probe),
+      answer: category === "abstention" ? null : goldAnswer(probe),
     })),
   );
   return { name, messages, now: messages.at(-1)?.at, questions };
 }
 
-function messagesOf(batch: z.infer<typeof Batch>): Message[] {
+function toMessages(batch: z.infer<typeof Batch>): Message[] {
   const turns = batch.turns.flat();
   const anchor = [batch, ...turns].find(({ time_anchor }) => time_anchor)?.time_anchor;
   const at = anchor ? parseTime(anchor) : undefined;
@@ -97,6 +97,6 @@ function messagesOf(batch: z.infer<typeof Batch>): Message[] {
   }));
 }
 
-function goldOf(probe: z.infer<typeof Probe>): string {
+function goldAnswer(probe: z.infer<typeof Probe>): string {
   return probe.answer ?? probe.ideal_answer ?? probe.ideal_summary ?? probe.expected_compliance ?? "";
 }

@@ -11,7 +11,7 @@ export interface GoldError {
   gold: string;
 }
 
-/** A wrong citation leaves the answer right, so it is not among these. */
+/** Reads the wrong gold answers. Citation errors are left out, because their answers are still right. */
 export async function readGoldErrors(path: string): Promise<GoldError[]> {
   const Finding = z.extend(Asked, { error_type: z.string() });
   const findings = await readJsonFile(path, z.array(Finding), "an audit of gold answers");

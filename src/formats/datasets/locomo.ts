@@ -35,16 +35,16 @@ const Session = z.object({
 /** One corpus for each conversation. Only the turns are read: summaries and observations are annotations. */
 export async function readLocomo(path: string): Promise<Dataset> {
   const samples = await readJsonFile(path, z.array(Sample), "a LoCoMo file");
-  return { name: "locomo", corpora: samples.map((sample) => corpusOf(sample, path)) };
+  return { name: "locomo", corpora: samples.map((sample) => toCorpus(sample, path)) };
 }
 
-function corpusOf({ sample_id: name, conversation, qa }: z.infer<typeof Sample>, path: string): Corpus {
+function toCorpus({ sample_id: name, conversation, qa }: z.infer<typeof Sample>, path: string): Corpus {
   const messages = Object.keys(conversation)
     .filter((key) => /^session_\d+$/.test(key))
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }))
     .flatMap((thread) => {
       const session = { date: conversation[`${thread}_date_time`], turns: conversation[thread] };
-      return messagesOf(
+      return toMessages(
         validate(Session, session, `${thread} of ${name} in ${path} is not a LoCoMo session`),
         thread,
       );
@@ -60,8 +60,8 @@ function corpusOf({ sample_id: name, conversation, qa }: z.infer<typeof Sample>,
   return { name, messages, now: messages.at(-1)?.at, questions };
 }
 
-function messagesOf({ date, turns }: z.infer<typeof Session>, thread: string): Message[] {
-  // "1:56 pm on 8 May, 2023"
+function toMessages({ date, turns }: z.infer<typeof Session>, thread: string): Message[] {
+  // A session's date is written like "1:56 pm on 8 May, 2023".
   const at = parseTime(date.split(" on ").reverse().join(" "));
   return turns.map(({ dia_id, speaker, text, blip_caption }) => ({
     ref: dia_id,

@@ -8,7 +8,9 @@ export function charsetOf(from: Origin): string | undefined {
   return /charset="?([\w-]+)/i.exec(from.mediaType ?? "")?.[1];
 }
 
-/** An encoding is declared or it is UTF-8: a guess would put wrong letters in quotations. */
+/**
+ * Decodes in the declared encoding, or else UTF-8. It never guesses, as a wrong guess corrupts quotations.
+ */
 export function decode(bytes: Uint8Array, from: Origin, declared = charsetOf(from) ?? "UTF-8"): string {
   const encoding = getBOMEncoding(bytes) ?? declared;
   let text: string;
@@ -21,7 +23,7 @@ export function decode(bytes: Uint8Array, from: Origin, declared = charsetOf(fro
   return tidy(stripVTControlCharacters(text));
 }
 
-/** One spelling for what looks the same, so that a quotation typed from the text is found in it. */
+/** Normalises characters that look the same, so that a quotation typed from the text is found in it. */
 export function tidy(text: string): string {
   return text
     .replace(/\r\n?|[\f\v\u0085\u2028\u2029]/g, "\n")

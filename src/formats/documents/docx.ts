@@ -7,7 +7,7 @@ import { type Origin, type Reading, refusal } from "./document.ts";
 import { parseHtml, refuseDeepNesting } from "./dom.ts";
 import { toMarkdown } from "./to-markdown.ts";
 
-/** The container of old Word files, in which new ones are wrapped when they have a password. */
+/** The signature of the container format of old .doc files, which also wraps encrypted DOCX files. */
 const COMPOUND_FILE = "d0cf11e0";
 const STYLES = ["p[style-name='Title'] => h1:fresh", "p[style-name='Source Code'] => pre:separator('\\n')"];
 

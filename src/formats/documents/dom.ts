@@ -25,7 +25,7 @@ export interface Page extends Element {
   body: Element;
 }
 
-// Its type declarations are for a package of another name.
+// Domino is loaded with `require`, because its type declarations name a different package.
 const domino: { createDocument(html: string, force: true): Page } = createRequire(import.meta.url)(
   "@mixmark-io/domino",
 );

@@ -34,7 +34,7 @@ export async function fetchDocument(address: string, options: FetchOptions = {})
   const dispatcher = new Agent({ connect: { lookup: guardedLookup(options) } });
   try {
     for (let redirects = 0; redirects <= LIMITS.redirects; redirects++) {
-      // A socket looks up names only.
+      // A socket does not call `lookup` for a literal IP address, so such an address is checked here.
       const host = url.hostname.replace(/^\[|\]$/g, "");
       if (isIP(host)) await refusePrivate(host, [host], options);
 
@@ -47,7 +47,10 @@ export async function fetchDocument(address: string, options: FetchOptions = {})
     throw new BethinkError("invalid", `It redirects more than ${LIMITS.redirects} times.`);
   } catch (error) {
     options.signal?.throwIfAborted();
-    throw failure(address, deadline.aborted ? `It took more than ${LIMITS.fetchSeconds} seconds.` : error);
+    throw toFetchError(
+      address,
+      deadline.aborted ? `It took more than ${LIMITS.fetchSeconds} seconds.` : error,
+    );
   } finally {
     await dispatcher.destroy();
   }
@@ -94,11 +97,12 @@ async function refusePrivate(
 
 async function download(response: Response, url: URL): Promise<Fetched> {
   const { status, statusText, headers, body } = response;
-  if (!response.ok) throw new BethinkError(codeOf(status), `The server answered ${status} ${statusText}.`);
+  if (!response.ok)
+    throw new BethinkError(errorCodeForStatus(status), `The server answered ${status} ${statusText}.`);
   refuseOversize(Number(headers.get("content-length")));
   const chunks: Uint8Array[] = [];
   let size = 0;
-  // Counted once decompressed.
+  // The size is counted after decompression.
   for await (const chunk of body ?? []) {
     size += chunk.length;
     refuseOversize(size);
@@ -107,7 +111,7 @@ async function download(response: Response, url: URL): Promise<Fetched> {
   const mediaType = headers.get("content-type") ?? undefined;
   return {
     bytes: Buffer.concat(chunks),
-    name: nameOf(url, headers.get("content-disposition")),
+    name: chooseFileName(url, headers.get("content-disposition")),
     mediaType,
     url: url.href,
   };
@@ -118,18 +122,18 @@ function refuseOversize(bytes: number): void {
     throw new BethinkError("invalid", `It is larger than ${LIMITS.documentMegabytes} MB.`);
 }
 
-function codeOf(status: number): ErrorCode {
+function errorCodeForStatus(status: number): ErrorCode {
   if (status === 404 || status === 410) return "not_found";
   return status === 408 || status === 429 || status >= 500 ? "unavailable" : "invalid";
 }
 
-function nameOf(url: URL, disposition: string | null): string {
+function chooseFileName(url: URL, disposition: string | null): string {
   const offered = /filename\*?=(?:utf-8''|")?([^";]+)/i.exec(disposition ?? "")?.[1];
   const parts = decodePath(offered ?? url.pathname).split(/[/\\\p{Cc}]/u);
   return parts.findLast((part) => /[^.\s]/.test(part)) ?? url.hostname;
 }
 
-function failure(address: string, error: unknown): BethinkError {
+function toFetchError(address: string, error: unknown): BethinkError {
   // Fetch reports every failure as a TypeError, with the reason as its cause.
   const cause = error instanceof TypeError && error.cause ? error.cause : error;
   const reason = cause instanceof AggregateError ? cause.errors[0] : cause;

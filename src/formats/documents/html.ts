@@ -12,8 +12,10 @@ const NEVER_PROSE = `script, style, template, noscript, svg, iframe, object, can
   dialog, nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo], [hidden],
   [aria-hidden=true], [style*='display:none'], [style*='display: none'], body > footer`;
 
-/** Defuddle's guesses at clutter also take lists and whole sections, and `useAsync` would ask other sites. */
-const CAUTIOUS = {
+/**
+ * Defuddle's clutter heuristics also remove lists and whole sections, and `useAsync` contacts other sites.
+ */
+const DEFUDDLE_OPTIONS = {
   useAsync: false,
   removePartialSelectors: false,
   removeLowScoring: false,
@@ -31,16 +33,16 @@ export async function read(bytes: Uint8Array, from: Origin): Promise<Reading> {
 
   const hasScripts = Boolean(page.querySelector("script"));
   for (const element of all(page, NEVER_PROSE)) element.remove();
-  const text = toMarkdown(await contentOf(page, from));
+  const text = toMarkdown(await findMainContent(page, from));
 
   const wall = wallOf(page, text, hasScripts);
   if (wall)
     throw refusal(from, `is ${wall}, not a document. Save the page from a browser, and add that file.`);
-  return { title: titleOf(page) || openingHeading(text), text };
+  return { title: chooseTitle(page) || openingHeading(text), text };
 }
 
 /** A page's title often adds the site's name to its heading. */
-function titleOf(page: Page): string {
+function chooseTitle(page: Page): string {
   const heading = page
     .querySelector("h1")
     ?.textContent.replace(/[\s¶#]+/g, " ")
@@ -49,18 +51,18 @@ function titleOf(page: Page): string {
   return tidy(isTitle ? heading : page.title);
 }
 
-/** A page's own word on where its content is beats a guess. */
-async function contentOf(page: Page, from: Origin): Promise<Element> {
+/** Prefers the element that the page marks as its main content. Otherwise Defuddle guesses. */
+async function findMainContent(page: Page, from: Origin): Promise<Element> {
   const main = page.querySelector("main, [role=main]");
   if (main?.textContent.trim()) {
     const articles = all(main, "article");
     const isMost = articles.length === 1 && articles[0].textContent.length > main.textContent.length / 2;
     return isMost ? articles[0] : main;
   }
-  // It cannot be required, which is what a static import becomes in the command line.
+  // Defuddle cannot be loaded by `require`, which a static import becomes in the command line's bundle.
   const { Defuddle } = await import("defuddle/node");
   // Defuddle needs parts of the DOM that only linkedom has, and linkedom needs HTML that is well formed.
   const { document } = parseHTML(page.outerHTML);
-  const { content } = await Defuddle(document, undefined, CAUTIOUS);
+  const { content } = await Defuddle(document, undefined, DEFUDDLE_OPTIONS);
   return parseHtml(content, from).body;
 }

@@ -46,7 +46,7 @@ export async function readDocument(bytes: Uint8Array, from: Origin): Promise<Doc
   if (bytes.length > LIMITS.documentMegabytes * 2 ** 20)
     throw refusal(from, `is larger than ${LIMITS.documentMegabytes} MB. Split it.`);
 
-  const format = formatOf(bytes, from);
+  const format = detectFormat(bytes, from);
   const { read } = await FORMATS[format].load();
   const { title, text, marks = [], notice } = await readOrRefuse(read, bytes, from);
 
@@ -69,8 +69,8 @@ async function readOrRefuse(
   }
 }
 
-/** Servers call any text `text/plain`, so that type yields to the name. */
-function formatOf(bytes: Uint8Array, from: Origin): DocumentFormat {
+/** Servers label any text `text/plain`, so the file's extension takes precedence over that type. */
+function detectFormat(bytes: Uint8Array, from: Origin): DocumentFormat {
   if (Buffer.from(bytes.subarray(0, 5)).toString() === "%PDF-") return "pdf";
   const type = from.mediaType?.split(";")[0].trim().toLowerCase() ?? "";
   const isPlain = type === "text/plain" || extname(from.name) === "";

@@ -53,7 +53,7 @@ function joinLines(lines: (string | undefined)[], first: number, paragraph: stri
   let open = first;
   for (let index = 1; index < paragraph.length; index++) {
     const [before, line] = [paragraph[index - 1], paragraph[index].trim()];
-    if (isMeantBreak(before, line)) {
+    if (isIntentionalBreak(before, line)) {
       open = first + index;
     } else {
       lines[open] += spaceBetween(before.trimEnd(), line) + line;
@@ -63,6 +63,6 @@ function joinLines(lines: (string | undefined)[], first: number, paragraph: stri
 }
 
 /** A hard break, a callout's title, a footnote, or a line that opens with a label, as in a transcript. */
-function isMeantBreak(before: string, line: string): boolean {
+function isIntentionalBreak(before: string, line: string): boolean {
   return /( {2}|\\)$|^\[!\w+\]/.test(before) || /^(\[\^[^\]]+\]|\**\p{Lu}[\p{L} ]{0,24}\**):\** /u.test(line);
 }

@@ -23,23 +23,23 @@ export function read(bytes: Uint8Array, from: Origin): Reading {
     throw refusal(from, "has no subtitles: no line is like 00:00:01,000 --> 00:00:04,000.");
   const captions: Caption[] = [];
   for (let at = 0; at < cues.length; at += 3)
-    captions.push(...captionsOf(cues[at], cues[at + 1], cues[at + 2]));
+    captions.push(...parseCue(cues[at], cues[at + 1], cues[at + 2]));
   const fresh = captions.filter((caption, index) => !isRolledOver(captions[index - 1], caption));
   return { title: /^WEBVTT[ \t]+(?:- )?(.+)/.exec(header)?.[1], ...joinMarked(paragraphs(fresh)) };
 }
 
-function captionsOf(start: string, end: string, rest: string): Caption[] {
+function parseCue(start: string, end: string, rest: string): Caption[] {
   // What follows the blank line is a note, a style or the next cue's name.
   const [payload] = rest.split("\n\n", 1);
   let voice: string | undefined;
   return payload.split("\n").flatMap((line) => {
     voice = /<v(?:\.[^\s>]+)? ([^<>]+)>/.exec(line)?.[1] ?? voice;
-    const text = plain(line);
-    return text ? [{ start: secondsOf(start), end: secondsOf(end), voice, text }] : [];
+    const text = stripMarkup(line);
+    return text ? [{ start: parseSeconds(start), end: parseSeconds(end), voice, text }] : [];
   });
 }
 
-function plain(line: string): string {
+function stripMarkup(line: string): string {
   const untagged = line.replace(/<\/?[a-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}/gi, "").replaceAll("<", "&lt;");
   return tidy(DomUtils.textContent(parseDocument(untagged)))
     .replace(/\s+/g, " ")
@@ -59,7 +59,7 @@ function paragraphs(captions: Caption[]): { text: string; label: string }[] {
     length = (opens ? 0 : length) + caption.text.length;
     const speaker = caption.voice ? `${caption.voice}: ` : "";
     const lead = opens ? (before ? "\n\n" : "") + speaker : spaceBetween(before.text, caption.text);
-    return { text: lead + caption.text.replace(/^(?:-(?!\d)|>>) ?/, ""), label: clock(caption.start) };
+    return { text: lead + caption.text.replace(/^(?:-(?!\d)|>>) ?/, ""), label: formatTime(caption.start) };
   });
 }
 
@@ -71,11 +71,11 @@ function opensParagraph(before: Caption, caption: Caption, length: number): bool
   return length > PARAGRAPH_CHARACTERS * (paused ? 1 : 2);
 }
 
-function secondsOf(time: string): number {
+function parseSeconds(time: string): number {
   return time.split(":").reduce((total, part) => total * 60 + Number(part.replace(",", ".")), 0);
 }
 
-function clock(seconds: number): string {
+function formatTime(seconds: number): string {
   const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
   const [first, ...rest] = parts[0] > 0 ? parts : parts.slice(1);
   return [first, ...rest.map((part) => String(part).padStart(2, "0"))].join(":");

@@ -28,7 +28,7 @@ for (const [tags, rule] of Object.entries(RULES)) {
 }
 
 export function toMarkdown(root: Element): string {
-  for (const link of all(root, "a[href*='#']")) if (isPointer(link)) link.remove();
+  for (const link of all(root, "a[href*='#']")) if (isNavigationMark(link)) link.remove();
   for (const inner of all(root, "code code")) inner.replaceWith(inner.textContent);
   for (const lineBreak of all(root, "pre br")) lineBreak.replaceWith("\n");
   for (const list of all(root, "ol")) numberItems(list);
@@ -38,8 +38,8 @@ export function toMarkdown(root: Element): string {
     .trim();
 }
 
-/** A footnote's number, the way back from it, or the link beside a heading. */
-function isPointer(link: Element): boolean {
+/** Whether a link is a footnote's number, a footnote's link back, or a heading's permalink. */
+function isNavigationMark(link: Element): boolean {
   const text = link.textContent.trim();
   const isRaised = link.closest("sup, .footnote-reference, [role=doc-noteref]") || link.querySelector("sup");
   return isRaised ? /^\[?[\w ]{1,8}\]?$/.test(text) : /^[¶§#↑↩^🔗]\ufe0e?$/u.test(text);
@@ -69,7 +69,7 @@ function code(_: string, pre: Element): string {
 
 /** A table that only lays out a page is read as the blocks inside it. */
 function table(content: string, element: Element): string {
-  const rows = element.querySelector("table, pre, h1, h2, h3") ? [] : gridOf(element);
+  const rows = element.querySelector("table, pre, h1, h2, h3") ? [] : buildGrid(element);
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
   if (rows.length < 2 || width < 2) return `\n\n${content}\n\n`;
   const [head, ...body] = rows.map((row) => Array.from({ length: width }, (_, column) => row[column] ?? ""));
@@ -78,7 +78,7 @@ function table(content: string, element: Element): string {
 }
 
 /** A cell that spans rows is repeated in each, so that every value stays under its heading. */
-function gridOf(element: Element): string[][] {
+function buildGrid(element: Element): string[][] {
   const rows = all(element, "tr");
   const grid: string[][] = rows.map(() => []);
   rows.forEach((row, top) => {

@@ -1,6 +1,6 @@
 import type { Page } from "./dom.ts";
 
-/** A page with more characters than this has something to say, if only about errors or logins. */
+/** A page with more characters than this counts as a document, even if it is about errors or logins. */
 const LONGEST_NOTICE = 1200;
 const NEARLY_BLANK = 200;
 
@@ -27,7 +27,7 @@ const LOGIN = /\b(log|sign) ?(in|on)\b/i;
 const PAYWALL = /\b(log ?in|sign in|subscribe) to (continue|read|view|see|keep reading)/i;
 const NEEDS_SCRIPTS = /(enable|turn on|requires?) javascript|javascript is (disabled|required)/i;
 
-/** What a page is, if it stands in the way of the document that was asked for. `text` is its content. */
+/** Describes a page that blocks the requested document, such as a login wall. `text` is its content. */
 export function wallOf(page: Page, text: string, hasScripts: boolean): string | undefined {
   if (text.length > LONGEST_NOTICE) return undefined;
   const headings = [page.title, page.querySelector("h1")?.textContent ?? ""]

@@ -32,7 +32,7 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
   const { mapping, title } = conversation;
   const thread = conversation.conversation_id ?? conversation.id ?? `${title} ${conversation.create_time}`;
   let time = conversation.create_time;
-  const entries = branchOf(conversation).flatMap((ref): Entry[] => {
+  const entries = findCurrentBranch(conversation).flatMap((ref): Entry[] => {
     const { message } = mapping[ref];
     const text = message ? spokenText(message) : "";
     if (!message || text.trim() === "") return [];
@@ -53,7 +53,7 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
   ];
 }
 
-function branchOf({ mapping, current_node: current }: Conversation): string[] {
+function findCurrentBranch({ mapping, current_node: current }: Conversation): string[] {
   const branch = new Set<string>();
   let node = current ?? Object.keys(mapping).at(-1);
   for (

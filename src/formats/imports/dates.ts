@@ -5,7 +5,9 @@ export type DateOrder = "day-first" | "month-first";
 
 const YEAR_LAST = /^\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b/;
 
-/** Spreadsheets write 03/04/2026, and only the person can say which day that is. Throws if nobody has. */
+/**
+ * Rewrites a date such as 03/04/2026 with the year first. It is ambiguous, so this throws without `order`.
+ */
 export function withYearFirst(message: RawMessage, order: DateOrder | undefined): RawMessage {
   const dates = ["at", "expires"].flatMap((field) => {
     const date = message[field];

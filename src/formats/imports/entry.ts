@@ -1,15 +1,15 @@
 /** A message as a reader found it. Its fields are checked later, so they may be anything. */
 export type RawMessage = Record<string, unknown>;
 
-/** Whose a message is, where its file says: a scope's name, or the folder that a coding agent worked in. */
+/** A message's owner, if its file names one: a scope, or the folder that a coding agent worked in. */
 export type Owner = { scope: string } | { folder: string };
 
 /** What became of one record of a file. `place` is how a person finds it: "chat.csv line 7". */
 export type Entry = { place: string } & (
   | { message: RawMessage; owner?: Owner }
-  /** It holds nothing to remember. */
+  /** The record holds nothing to remember. */
   | { skip: string }
-  /** It is broken. */
+  /** The record is malformed. */
   | { fault: string }
 );
 
@@ -30,13 +30,13 @@ export function textIn(content: unknown): string {
   return texts.filter((text) => typeof text === "string" && text !== "").join("\n\n");
 }
 
-/** A time as it came, unless it counts seconds or milliseconds from 1970. */
+/** Converts a Unix time in seconds or milliseconds to ISO 8601. Any other value is returned unchanged. */
 export function timeIn(value: unknown): unknown {
   const digits = /^(\d{9,10}|\d{12,13})(\.\d+)?$/.exec(String(value))?.[1].length;
   return digits ? new Date(Number(value) * (digits > 10 ? 1 : 1000)).toISOString() : value;
 }
 
-/** One entry for all that a conversation holds beside what its two sides said. */
+/** One `skip` entry that counts a conversation's hidden, tool, abandoned and textless messages. */
 export function noise(place: string, count: number): Entry[] {
   return count > 0 ? [{ place, skip: `Hidden, tool, abandoned or textless messages: ${count}.` }] : [];
 }

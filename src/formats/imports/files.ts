@@ -5,15 +5,15 @@ import type { Entry as ZipEntry, ZipFile } from "yauzl";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 
-/** Text packs to about a tenth. Small files may do far better, and do no harm. */
+/** An archive that unpacks to no more than this is accepted whatever its compression ratio. */
 const HARMLESS_BYTES = 10 * 2 ** 20;
 const IGNORED = /^(\.|node_modules$|__MACOSX$)/;
 
 /** A file on disk or in an archive. */
 export interface ImportedFile {
-  /** As messages call it. */
+  /** The name that errors and receipts show. */
   name: string;
-  /** The same wherever the import is run from. */
+  /** An absolute path, so that it is the same wherever the import is run from. */
   id: string;
   modified: Date;
   bytes(): AsyncIterable<Buffer>;

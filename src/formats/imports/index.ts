@@ -13,7 +13,7 @@ const RECORDS = /\.(jsonl?|ndjson|csv|tsv)$/i;
 const CONVERSATIONS = /^conversations(-\d+)?\.json$/;
 const DATED = /^---\s*\n(?:.*\n){0,50}?(?:date|created): *["']?(\d{4}-\d\d-\d\d[\dT :.+Z-]*)/;
 
-/** The lines of bethink's own export, which go in whole. */
+/** A line of bethink's own export, which is imported unchanged. */
 export type Verbatim = { place: string; exported: unknown };
 
 /** Every record of a file, folder or zip archive, as a stream. */
@@ -41,7 +41,7 @@ async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
       continue;
     }
     const folder = dirname(place);
-    origins.set(folder, origins.get(folder) ?? (await originIn(folder, members)));
+    origins.set(folder, origins.get(folder) ?? (await findOrigin(folder, members)));
     try {
       for await (const entry of readOne(member, origins.get(folder) as Origin)) {
         if ("exported" in entry)
@@ -55,20 +55,20 @@ async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
 }
 
 /** A ChatGPT export names its user in a file beside the conversations. */
-async function originIn(folder: string, members: ImportedFile[]): Promise<Origin> {
+async function findOrigin(folder: string, members: ImportedFile[]): Promise<Origin> {
   const user = members.find(({ name }) => basename(name) === "user.json" && dirname(name) === folder);
-  const [read] = await Promise.allSettled([user && jsonIn(user)]);
+  const [read] = await Promise.allSettled([user && readJson(user)]);
   const id = read.status === "fulfilled" ? (read.value as { id?: unknown } | undefined)?.id : undefined;
   return typeof id === "string" ? { account: id } : {};
 }
 
-async function jsonIn({ name, bytes }: ImportedFile): Promise<unknown> {
+async function readJson({ name, bytes }: ImportedFile): Promise<unknown> {
   return parseJson(decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name), name);
 }
 
 async function* readOne(member: ImportedFile, origin: Origin): AsyncGenerator<Entry | Verbatim> {
   const { name } = member;
-  if (NOTE.test(name)) return yield await noteOf(member);
+  if (NOTE.test(name)) return yield await readNote(member);
   const { head, bytes } = await withHead(member.bytes());
   if (head.includes("\0"))
     throw new BethinkError(
@@ -94,7 +94,7 @@ async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {
 }
 
 /** A note is one memory, and importing it after an edit makes a new version. */
-async function noteOf({ name, id, modified, bytes }: ImportedFile): Promise<Entry> {
+async function readNote({ name, id, modified, bytes }: ImportedFile): Promise<Entry> {
   const text = decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name).replace(
     /\r\n?/g,
     "\n",

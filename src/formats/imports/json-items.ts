@@ -9,26 +9,30 @@ import type { Item } from "./entry.ts";
 const LISTS = ["results", "memories", "messages", "conversations", "entities", "relations"];
 const HOLDS_LIST = new RegExp(`"(${LISTS.join("|")})"\\s*:\\s*\\[`);
 
-/** The records of JSON Lines, of an array, or of an object's list, one in memory at a time. `head` is its start. */
+/** Streams the records of JSON Lines, an array, or an object's list. `head` is the start of the file. */
 export function jsonItems(bytes: AsyncIterable<Buffer>, name: string, head: string): AsyncIterable<Item> {
-  if (head.startsWith("[")) return elements(bytes, name, ["$.*"]);
+  if (head.startsWith("[")) return readElements(bytes, name, ["$.*"]);
   const hasSecondRecord = /^\{.*\}\s*\n\s*\{/.test(head);
   // The first line may be longer than the head, or the only one.
   const isNamedLines = /\.(jsonl|ndjson)$/i.test(name) && !/^\{\s*\n/.test(head);
-  if (hasSecondRecord || isNamedLines || !HOLDS_LIST.test(head)) return lines(bytes, name);
-  return elements(
+  if (hasSecondRecord || isNamedLines || !HOLDS_LIST.test(head)) return readLines(bytes, name);
+  return readElements(
     bytes,
     name,
     LISTS.map((list) => `$.${list}.*`),
   );
 }
 
-async function* lines(bytes: AsyncIterable<Buffer>, name: string): AsyncGenerator<Item> {
+async function* readLines(bytes: AsyncIterable<Buffer>, name: string): AsyncGenerator<Item> {
   for await (const { line, ...read } of readJsonLinesOrFaults(bytes, name))
     yield { place: `${name} line ${line}`, ...read };
 }
 
-async function* elements(bytes: AsyncIterable<Buffer>, name: string, paths: string[]): AsyncGenerator<Item> {
+async function* readElements(
+  bytes: AsyncIterable<Buffer>,
+  name: string,
+  paths: string[],
+): AsyncGenerator<Item> {
   const parser = new JSONParser({ paths, keepStack: false, separator: "", stringBufferSize: 64 * 1024 });
   // The parser would put U+FFFD for what is not UTF-8.
   const utf8 = new TextDecoder("utf-8", { fatal: true });

@@ -11,7 +11,7 @@ const ENTITY = z.object({
 });
 const RELATION = z.object({ from: z.string(), to: z.string(), relationType: z.string() });
 
-/** Its Python client writes snake_case, and its TypeScript client camelCase. */
+/** Reads a Mem0 record. Mem0's Python client writes snake_case, and its TypeScript client camelCase. */
 export function mem0Entries(row: Fields, place: string): Entry[] {
   const [user, agent, run] = ["user", "agent", "run"].map((who) => row[`${who}_id`] ?? row[`${who}Id`]);
   const scope = user ? `users/${user}` : agent ? `agents/${agent}` : run ? `runs/${run}` : undefined;
@@ -29,7 +29,10 @@ export function mem0Entries(row: Fields, place: string): Entry[] {
   return [{ place, message, owner: scope ? { scope } : undefined }];
 }
 
-/** A line of the MCP reference server's graph, as sentences. Each is its own `ref`, as the file has no ids or times. */
+/**
+ * Turns a line of the MCP reference server's graph into sentences. The file has no ids or times, so each
+ * sentence's digest is its `ref`.
+ */
 export function graphEntries(row: Fields, place: string): Entry[] {
   const note = (text: string, tags: string[]): Entry => ({
     place,

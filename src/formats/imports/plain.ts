@@ -27,7 +27,7 @@ export function namesText(column: string): boolean {
   return NAMES.text.includes(plainName(column));
 }
 
-/** A record of no known product. Fields that mean nothing here are kept as metadata. */
+/** Reads a record of no known product. Unrecognised fields are kept as metadata. */
 export function plainEntries(row: Fields, place: string): Entry[] {
   const unused = new Map(
     Object.entries(row).filter(([name, value]) => namesText(name) || (value !== null && value !== "")),

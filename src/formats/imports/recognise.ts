@@ -9,7 +9,7 @@ import { plainEntries } from "./plain.ts";
 
 /** What the files of one import share. */
 export interface Origin {
-  /** What tells this chat export from another's: its user's id, or else its first conversation's. */
+  /** Identifies the chat export: its user's id, or else its first conversation's id. */
   account?: string;
 }
 
@@ -19,30 +19,30 @@ export async function* readEntries(
   file: string,
   origin: Origin,
 ): AsyncGenerator<Entry> {
-  let unspoken = 0;
+  let emptyRecords = 0;
   for await (const item of items) {
     if ("fault" in item) yield item;
     else {
       const entries = entriesOrFault(item.value, item.place, origin);
-      if (entries.length === 0) unspoken++;
+      if (entries.length === 0) emptyRecords++;
       yield* entries;
     }
   }
-  yield* noise(file, unspoken);
+  yield* noise(file, emptyRecords);
 }
 
 function entriesOrFault(value: unknown, place: string, origin: Origin): Entry[] {
   if (typeof value === "string") return [{ place, message: { text: value } }];
   if (!isFields(value)) return [{ place, fault: "It is not an object." }];
   try {
-    return recognised(value, place, origin);
+    return readByShape(value, place, origin);
   } catch (error) {
     if (error instanceof BethinkError) return [{ place, fault: error.message }];
     throw error;
   }
 }
 
-function recognised(row: Fields, place: string, origin: Origin): Entry[] {
+function readByShape(row: Fields, place: string, origin: Origin): Entry[] {
   function ownerAt(product: string): Owner {
     origin.account ??= String(row.conversation_id ?? row.id ?? row.uuid ?? row.create_time);
     return { scope: `${product}/${hexDigest(origin.account, 8)}` };

@@ -16,13 +16,13 @@ export async function* tableItems(
   name: string,
   head: string,
 ): AsyncGenerator<Item> {
-  const { delimiter, line } = headerIn(head, name);
+  const { delimiter, line } = findHeader(head, name);
   const parser = parse({
     delimiter,
     from_line: line,
     record_delimiter: ["\r\n", "\n", "\r"],
     info: true,
-    // As bytes, so that a row that is not UTF-8 is noticed.
+    // Latin-1 preserves the bytes, so that a row that is not UTF-8 can be detected.
     encoding: "latin1",
     relax_column_count: true,
     relax_quotes: true,
@@ -34,7 +34,7 @@ export async function* tableItems(
       const place = `${name} line ${info.lines}`;
       const cells = (record as string[]).map((cell) => decodeText(Buffer.from(cell, "latin1"), place));
       if (cells.every((cell) => cell.trim() === "") || cells.join() === columns?.join()) continue;
-      if (columns) yield itemOf(cells, columns, place);
+      if (columns) yield rowToItem(cells, columns, place);
       columns ??= cells;
     }
   } catch (cause) {
@@ -43,14 +43,14 @@ export async function* tableItems(
   }
 }
 
-function headerIn(head: string, name: string): { delimiter: string; line: number } {
+function findHeader(head: string, name: string): { delimiter: string; line: number } {
   const candidates = head
     .split(/\r\n|\n|\r/, HEADER_WITHIN)
     .flatMap((text, index) =>
       DELIMITERS.map((delimiter) => ({ delimiter, line: index + 1, cells: text.split(delimiter) })),
     )
     .filter(({ cells }) => cells.some(namesText));
-  // A title such as "Notes" or "Message" has no second cell, as a header mostly has.
+  // Prefer a line with several cells, because a title such as "Notes" or "Message" has only one.
   const header =
     candidates.find(({ cells }) => cells.filter((cell) => cell.trim()).length > 1) ?? candidates.at(0);
   if (header) return header;
@@ -60,7 +60,7 @@ function headerIn(head: string, name: string): { delimiter: string; line: number
   );
 }
 
-function itemOf(cells: string[], columns: string[], place: string): Item {
+function rowToItem(cells: string[], columns: string[], place: string): Item {
   if (cells.slice(columns.length).some((cell) => cell.trim() !== "")) {
     return {
       place,

@@ -7,17 +7,17 @@ import { importKeyOf } from "../draft.ts";
 
 /** The kind of what an agent stores with the memory tools, and the only one that those tools may change. */
 export const AGENT_NOTE = "agent-note";
-/** These are documents, or are made from other memories, so they have notes only where the user keeps one. */
-const NOT_SAID = /^(?:derived-fact|wiki|lesson|attempt|checkpoint|document$|commit$)/;
+/** These kinds are documents or derive from other memories, so they get notes only if the user keeps one. */
+const NON_SPEECH_KINDS = /^(?:derived-fact|wiki|lesson|attempt|checkpoint|document$|commit$)/;
 const THREAD_SAMPLE = 50;
 
 export type Authorship = Pick<Utterance, "source" | "saved">;
 
 export function mayHaveNotes({ memory, sources }: Row): boolean {
-  return sources.length === 0 && !NOT_SAID.test(memory.kind);
+  return sources.length === 0 && !NON_SPEECH_KINDS.test(memory.kind);
 }
 
-/** Tells the authors of one scope's memories, and reads each thread only once. */
+/** Identifies the authors of one scope's memories, reading each thread only once. */
 export class Authors {
   readonly #reader: Reader;
   readonly #threads = new Map<string, Promise<Set<string | null>>>();

@@ -1,6 +1,6 @@
 /**
- * What is known of notes that cannot be worked out again: who saved a memory, what the user kept or dropped, and what
- * a chat model chose. These are records, so they are exported, and erased with the memories that they rest on.
+ * The facts about notes that cannot be recomputed: who saved a memory, what the user kept or dropped, and
+ * what a chat model chose. They are records, so they are exported, and erased with their memories.
  */
 import { fingerprint } from "../../core/digest.ts";
 import type { Writer } from "../../store/database.ts";
@@ -35,13 +35,13 @@ export interface StatedLink {
 export interface NoteRecords {
   /** Set for a memory that an agent saved, whatever speaker it named. */
   "note-authors": "agent";
-  /** The last that fits a note decides. */
+  /** The last verdict that matches a note decides its status. */
   "note-verdicts": Verdict[];
   /** These replace the notes and links that the classifiers would find. */
   "note-choices": ModelNote[];
-  /** By the words of a note, what it refers to. It rests on the turns that it was drawn from. */
+  /** Maps a note's text to what it refers to. The record depends on the turns that it was drawn from. */
   "note-glosses": Record<string, string>;
-  /** The exception: each pair of notes has its own key, and its record rests on both. */
+  /** Unlike the others, this is keyed by a pair of notes, and each record depends on both their memories. */
   "note-links": StatedLink;
 }
 
@@ -55,7 +55,7 @@ export function noteCollection(scope: string, collection: NoteCollection): Recor
   return { scope, collection };
 }
 
-/** By the id of the memory. */
+/** Reads these memories' records from a collection, keyed by memory id. */
 export async function readNoteRecords<Name extends NoteCollection>(
   records: Records,
   scope: string,
@@ -67,16 +67,16 @@ export async function readNoteRecords<Name extends NoteCollection>(
   return new Map(found.map(({ key, value }) => [key, value]));
 }
 
-/** With `unlessStated`, what is on record for the pair stands, so that a model never overrules the user. */
+/** With `unlessStated`, an existing record for the pair is kept, so that a model never overrules the user. */
 export async function saveLink(
   { records, backlog }: Writer,
   scope: string,
   link: StatedLink,
   { unlessStated = false } = {},
 ): Promise<void> {
-  const [shelf, key] = [noteCollection(scope, "note-links"), fingerprint([link.older, link.newer])];
-  if (unlessStated && (await records.get(shelf, key))) return;
+  const [collection, key] = [noteCollection(scope, "note-links"), fingerprint([link.older, link.newer])];
+  if (unlessStated && (await records.get(collection, key))) return;
   const ids = [link.older.id, link.newer.id];
-  await records.put(shelf, key, link, ids);
+  await records.put(collection, key, link, ids);
   await backlog.add(scope, "notes", ids);
 }

@@ -1,4 +1,4 @@
-/** Finds the notes of the memories that wait for it in the backlog. */
+/** Finds the notes of the memories that are queued in the backlog. */
 import type { Span } from "../../core/memory.ts";
 import { detectLanguages } from "../../core/text/languages/detect.ts";
 import {
@@ -44,7 +44,7 @@ export async function refreshNotes(
   const notes = jobs.map((job, place) =>
     notesFrom(job.utterance, candidates[place], vectors, classifiers).map((note) => withStatus(note, job)),
   );
-  const toRelink = await affectedBy(jobs, notes, index);
+  const toRelink = await findMemoriesToRelink(jobs, notes, index);
 
   await database.write(async ({ backlog, notes: writer }) => {
     for (const [place, { item }] of jobs.entries()) {
@@ -85,13 +85,13 @@ async function readJobs(reader: Reader, scope: string, items: BacklogEntry[]): P
     ];
     const utterance: Utterance = {
       memory,
-      // A new version of what an agent saved, as pinning makes, may still be in the agent's words.
+      // A new version of an agent's memory, such as pinning creates, may still be in the agent's words.
       ...(await authors.of(
         item,
         versions[place].some((id) => byAgent.has(id)),
       )),
       foreign: (await detectLanguages(memory.text)).length > 0,
-      chosen: disjoint(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
+      chosen: dropOverlaps(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
       onlyChosen: choices !== undefined || !mayHaveNotes(item),
     };
     jobs.push({ item, utterance, verdicts, choices });
@@ -104,12 +104,12 @@ export function spanOf(quote: string, text: string): Span | undefined {
   return start < 0 ? undefined : { start, end: start + quote.length };
 }
 
-/** Of spans that overlap, the first is taken. */
-function disjoint(spans: Span[]): Span[] {
+/** Drops each span that overlaps an earlier one. */
+function dropOverlaps(spans: Span[]): Span[] {
   return spans.filter((span, place) => !spans.slice(0, place).some((earlier) => overlap(earlier, span)));
 }
 
-/** By text. A sentence that is a whole passage has a vector already, and is not embedded again. */
+/** Maps each text to its vector. A text that is a whole passage reuses the passage's stored vector. */
 async function vectorsFor(
   texts: string[],
   items: BacklogEntry[],
@@ -135,12 +135,12 @@ async function vectorsFor(
 }
 
 function withStatus(note: FoundNote, { item: { memory }, verdicts, choices }: Job): NewNote {
-  const isOn = ({ text }: { text?: string }): boolean => {
+  const coversNote = ({ text }: { text?: string }): boolean => {
     const span = text === undefined ? note : spanOf(text, memory.text);
     return span !== undefined && overlap(span, note);
   };
-  const choice = choices?.find(isOn);
-  const status = verdicts.findLast(isOn)?.status ?? (choice ? "chosen" : "found");
+  const choice = choices?.find(coversNote);
+  const status = verdicts.findLast(coversNote)?.status ?? (choice ? "chosen" : "found");
   const judged = { ...note, status, standing: choice ? Number(choice.standing) : note.standing } as const;
   return { ...judged, priority: priorityOf(judged) };
 }
@@ -149,7 +149,7 @@ function withStatus(note: FoundNote, { item: { memory }, verdicts, choices }: Jo
  * The other memories whose links may change: the message that each of these replies to, which gains context, and any
  * notes that were said after these but stored before them.
  */
-async function affectedBy(jobs: Job[], notes: NewNote[][], index: SearchIndex): Promise<number[]> {
+async function findMemoriesToRelink(jobs: Job[], notes: NewNote[][], index: SearchIndex): Promise<number[]> {
   const own = new Set(jobs.map(({ item }) => item.key));
   const entries = await index.entriesOfMemories([...own]);
   const adjacent = (

@@ -1,4 +1,4 @@
-/** Links the notes of the memories that wait for it in the backlog to the earlier notes that they outdate. */
+/** Links the notes of the memories queued in the backlog to the earlier notes that they outdate. */
 import { setImmediate as breathe } from "node:timers/promises";
 import { groupBy } from "../../core/batches.ts";
 import type { CosineRange } from "../../recall/cosine-scale.ts";
@@ -33,10 +33,10 @@ export async function refreshLinks(
     const [newer] = await linker.contexts.of([note]);
     if (!newer || readByModel.has(newer.id)) continue;
     links.push(...scoreLinks(note, await linkCandidates(newer, linker), network));
-    // A server's requests get their turns between notes.
+    // Yield between notes, so that a server's other requests are not blocked.
     await breathe();
   }
-  // What was stated comes last, and so overrides what was inferred.
+  // Stated links come last, so that they override inferred links.
   const byPair = new Map([...links, ...stated].map((link) => [`${link.older} ${link.newer}`, link]));
   const holding = [...byPair.values()].filter(({ probability }) => probability > 0);
   const [byNewer, byMemory] = [

@@ -7,7 +7,9 @@ import { readJsonLines } from "../../formats/json-lines.ts";
 import { type ResultLine, replyIn, requestLine, resultLine } from "./batch-lines.ts";
 import type { ChatReply, ChatRequest } from "./types.ts";
 
-/** OpenAI takes 50,000 requests or 200 MB in a file. A request that counts for at least 4 kB keeps within both. */
+/**
+ * OpenAI allows 50,000 requests or 200 MB in a file. Counting each request as at least 4 kB respects both.
+ */
 const FILE_BYTES = 190_000_000;
 const LEAST_BYTES = 4_000;
 const REQUESTS = /^requests-[\da-f]+-\d+\.jsonl$/;
@@ -17,7 +19,7 @@ export class BatchFolder {
   readonly #folder: string;
   readonly #run: string;
   readonly #results = new Map<string, ResultLine[]>();
-  /** By model, since a file may name only one. */
+  /** The request lines for each model, because a batch file may name only one model. */
   readonly #queued = new Map<string, string[]>();
 
   private constructor(folder: string, run: string) {

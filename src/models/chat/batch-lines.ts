@@ -26,7 +26,7 @@ function wireMessage(message: ChatMessage): object {
   return { role, content, tool_calls: calls };
 }
 
-/** A person may write JSON where the format has a string of it. */
+/** Accepts a string, or a JSON value that a person wrote where the format expects a string of JSON. */
 const textOrJson = z.pipe(
   z.unknown(),
   z.transform((value) => (typeof value === "string" ? value : JSON.stringify(value))),
@@ -46,7 +46,7 @@ const completion = z.object({
     ],
     z.unknown(),
   ),
-  // Counts that cannot be read are no reason to pay for the reply again.
+  // Invalid token counts are ignored, so that the reply need not be paid for again.
   usage: z.catch(
     z.nullish(z.partial(z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }))),
     null,

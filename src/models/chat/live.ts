@@ -8,11 +8,11 @@ import { type CallOptions, type ChatReply, type ChatRequest, ModelError, type Re
 
 const RETRIES = 3;
 const FIRST_PAUSE_MS = 500;
-/** A server that asks for a longer wait is left alone, and the call fails. */
+/** If a server asks for a longer wait than this, the call fails without a retry. */
 const LONGEST_PAUSE_MS = 120_000;
 /** After this many calls in a row have used up their retries, the rest fail at once for a while. */
 const OUTAGES_IN_A_ROW = 5;
-const REST_MS = 30_000;
+const COOLDOWN_MS = 30_000;
 
 /** How Anthropic, OpenAI, Google, llama.cpp and vLLM each say that a prompt is too long. */
 const OVERFLOW = /prompt is too long|context[_ ](length|size|window)|exceeds the maximum number of tokens/i;
@@ -20,7 +20,7 @@ const OVERFLOW = /prompt is too long|context[_ ](length|size|window)|exceeds the
 export interface LiveModel {
   name: string;
   model: SdkModel;
-  /** Kept out of every message. */
+  /** The API key, which is removed from every error message. */
   key?: string;
   timeoutMs: number;
   limit: LimitFunction;
@@ -32,7 +32,7 @@ export function replierFor(live: LiveModel): Replier {
   let latest = { at: 0, error: new ModelError("outage", "") };
   return (request, options) =>
     live.limit(async () => {
-      if (outages >= OUTAGES_IN_A_ROW && Date.now() - latest.at < REST_MS) throw latest.error;
+      if (outages >= OUTAGES_IN_A_ROW && Date.now() - latest.at < COOLDOWN_MS) throw latest.error;
       try {
         const reply = await withRetries(live, request, options);
         outages = 0;
@@ -69,7 +69,7 @@ async function withRetries(
         ? new ModelError("outage", `${live.name} gave no reply in ${live.timeoutMs / 1000} s.`)
         : classify(cause, live);
       const pause = error.retryAfterMs ?? FIRST_PAUSE_MS * 2 ** retry * (1 + Math.random() / 2);
-      // Text that has been shown cannot be taken back.
+      // A call that has already streamed text is not retried, because the text has been shown.
       if (error.failure !== "outage" || retry === RETRIES || streamed || pause > LONGEST_PAUSE_MS)
         throw error;
       await sleep(pause, undefined, { signal });

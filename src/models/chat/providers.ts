@@ -29,7 +29,7 @@ export const BATCH = "batch";
 
 const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
-async function compatible(name: string, endpoint: Endpoint): Promise<LanguageModelV3> {
+async function createCompatible(name: string, endpoint: Endpoint): Promise<LanguageModelV3> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const abilities = { includeUsage: true, supportsStructuredOutputs: true };
   return createOpenAICompatible({ name: COMPATIBLE, ...endpoint, ...abilities })(name);
@@ -59,8 +59,8 @@ const PROVIDERS: Record<string, Provider> = {
     create: async (name, endpoint) =>
       (await import("@ai-sdk/google")).createGoogleGenerativeAI(endpoint)(name),
   },
-  ollama: { baseUrl: "http://127.0.0.1:11434/v1", authorise: bearer, create: compatible },
-  [COMPATIBLE]: { keyVariable: "OPENAI_COMPATIBLE_API_KEY", authorise: bearer, create: compatible },
+  ollama: { baseUrl: "http://127.0.0.1:11434/v1", authorise: bearer, create: createCompatible },
+  [COMPATIBLE]: { keyVariable: "OPENAI_COMPATIBLE_API_KEY", authorise: bearer, create: createCompatible },
 };
 
 /** The two halves of PROVIDER/NAME. The name may hold more slashes. */

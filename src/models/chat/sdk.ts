@@ -1,4 +1,4 @@
-/** One attempt at a call, through the AI SDK's model interface. Its versions 2 to 4 agree on nearly all that is used here. */
+/** Makes one attempt at a call through the AI SDK's model interface, in any of its versions 2 to 4. */
 import type {
   LanguageModelV3,
   LanguageModelV3CallOptions,
@@ -17,10 +17,10 @@ export async function generate(
   onText?: (text: string) => void,
 ): Promise<ChatReply> {
   const model = given as LanguageModelV3;
-  const options = { ...optionsOf(request, model), abortSignal };
+  const options = { ...toCallOptions(request, model), abortSignal };
   const start = performance.now();
   const generated = onText ? await stream(model, options, onText) : await model.doGenerate(options);
-  return { ...replyOf(generated, request), milliseconds: performance.now() - start };
+  return { ...toReply(generated, request), milliseconds: performance.now() - start };
 }
 
 async function stream(
@@ -41,12 +41,12 @@ async function stream(
   throw new Error("The reply broke off.");
 }
 
-function optionsOf(
+function toCallOptions(
   { messages, tools, schema, maxTokens }: ChatRequest,
   { provider }: LanguageModelV3,
 ): LanguageModelV3CallOptions {
   return {
-    prompt: messages.map(promptOf),
+    prompt: messages.map(toSdkMessage),
     maxOutputTokens: maxTokens,
     tools: tools?.map(({ name, description, parameters }) => ({
       type: "function",
@@ -54,7 +54,8 @@ function optionsOf(
       description,
       inputSchema: parameters as object,
     })),
-    // Small local models need holding to a schema. Hosted ones follow the prompt, and each accepts other schemas.
+    // Small local models need output constrained to the schema. Hosted models follow the prompt, and their
+    // providers differ in which schemas they accept.
     ...(schema &&
       provider.startsWith(COMPATIBLE) && {
         responseFormat: { type: "json", schema: schema as object },
@@ -63,7 +64,7 @@ function optionsOf(
   };
 }
 
-function promptOf(message: ChatMessage): LanguageModelV3Message {
+function toSdkMessage(message: ChatMessage): LanguageModelV3Message {
   const text = { type: "text" as const, text: message.content };
   switch (message.role) {
     case "system":
@@ -75,7 +76,7 @@ function promptOf(message: ChatMessage): LanguageModelV3Message {
         type: "tool-call" as const,
         toolCallId: id,
         toolName: name,
-        input: objectIn(input),
+        input: parseToolInput(input),
         providerOptions: provider,
       }));
       return { role: "assistant", content: message.content === "" ? calls : [text, ...calls] };
@@ -89,7 +90,7 @@ function promptOf(message: ChatMessage): LanguageModelV3Message {
 }
 
 /** Providers refuse a history with a malformed call in it, even one that their own model made. */
-function objectIn(input: string): object {
+function parseToolInput(input: string): object {
   try {
     const value = JSON.parse(input);
     return value?.constructor === Object ? value : {};
@@ -98,7 +99,7 @@ function objectIn(input: string): object {
   }
 }
 
-function replyOf(
+function toReply(
   { content, finishReason, usage }: Generated,
   request: ChatRequest,
 ): Omit<ChatReply, "milliseconds"> {

@@ -25,7 +25,7 @@ export interface ToolDescription {
 export interface ChatRequest {
   messages: ChatMessage[];
   tools?: ToolDescription[];
-  /** A server that can hold its reply to a schema is given this. The prompt must ask for it too. */
+  /** Sent to servers that can constrain a reply to a schema. The prompt must ask for the schema too. */
   schema?: JsonSchema;
   maxTokens?: number;
 }
@@ -38,7 +38,7 @@ export interface Tokens {
 export interface ChatReply {
   text: string;
   toolCalls: ToolCall[];
-  /** Whether the limit on output ended it. */
+  /** Whether the reply was cut off by the limit on output tokens. */
   cutShort: boolean;
   tokens: Tokens;
   /** Null for a reply from a batch. */
@@ -47,7 +47,7 @@ export interface ChatReply {
 
 export interface CallOptions {
   signal?: AbortSignal;
-  /** Given the reply's text piece by piece. */
+  /** Called with each piece of the reply's text. */
   onText?: (text: string) => void;
 }
 
@@ -57,7 +57,7 @@ export type Replier = (request: ChatRequest, options: CallOptions) => Promise<Ch
 export type Failure =
   /** The server is down, slow or busy. */
   | "outage"
-  /** It will not take the key, the model or the request. */
+  /** The server rejected the key, the model or the request. */
   | "refused"
   /** The request is longer than the model's context. */
   | "overflow"
@@ -67,7 +67,7 @@ export type Failure =
 /** A model gave no usable reply. That is never a result: it must not be stored or scored as one. */
 export class ModelError extends BethinkError {
   readonly failure: Failure;
-  /** How long the server asked to be left alone. */
+  /** How long the server asked the client to wait before retrying. */
   readonly retryAfterMs: number | undefined;
 
   constructor(failure: Failure, message: string, retryAfterMs?: number) {

@@ -18,7 +18,7 @@ async function removeAbandoned(folder: string): Promise<void> {
   const partials = (await readdir(folder))
     .filter((name) => name.endsWith(DRAFT_SUFFIX))
     .map((name) => join(folder, name));
-  // Settled, because a live writer may rename its file at any moment.
+  // Failures are ignored, because a live writer may rename its file at any moment.
   await Promise.allSettled(
     partials.map(async (path) => {
       if (Date.now() - (await stat(path)).mtimeMs > ABANDONED_AFTER_MS) await rm(path);

@@ -52,7 +52,7 @@ class Deberta extends Encoder {
     };
   }
 
-  /** The classifier reads only the first token, so the last layer carries no other past its attention. */
+  /** The classifier reads only the first token, so the last layer drops the others after attention. */
   #layer(input: Value, name: string, distances: Distances, isLast: boolean): Value {
     const graph = this.graph;
     const wanted = (tokens: Value): Value =>
@@ -113,7 +113,10 @@ class Deberta extends Encoder {
   }
 }
 
-/** By query and key. Near distances have a bucket each, and far ones share buckets that grow logarithmically. */
+/**
+ * The bucket for each pair of query and key positions. Near distances have a bucket each, and far ones share
+ * buckets that grow logarithmically.
+ */
 function bucketTable(longest: number, span: number): BigInt64Array {
   const near = span / 2;
   return new BigInt64Array(longest * longest).map((_, cell) => {

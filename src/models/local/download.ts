@@ -8,7 +8,7 @@ import { writeCacheFile } from "./cache-file.ts";
 import { chooseWeights, SETTINGS_FILES } from "./layout.ts";
 import { revisionOf } from "./names.ts";
 
-/** A closed network often drops packets in silence, and a write is waiting to learn that. */
+/** This timeout is short because a firewall often drops packets silently, and a write may be waiting. */
 const FIRST_ANSWER_MS = 8_000;
 const STALL_MS = 30_000;
 
@@ -48,7 +48,7 @@ export async function download({ name, folder, signal, onProgress }: Download): 
 
   try {
     silence.allow(FIRST_ANSWER_MS);
-    const files = await filesOf(repository);
+    const files = await listModelFiles(repository);
     silence.allow(STALL_MS);
     for (const path of Object.values(SETTINGS_FILES)) {
       const file = files.get(path);
@@ -62,13 +62,13 @@ export async function download({ name, folder, signal, onProgress }: Download): 
   } catch (error) {
     const cause = stopped.aborted ? stopped.reason : error;
     const fix = "Try again later, or name a folder that holds the model.";
-    throw new Error(`its download from ${hubUrl} failed (${reasonOf(cause)}). ${fix}`, { cause });
+    throw new Error(`its download from ${hubUrl} failed (${describeFailure(cause)}). ${fix}`, { cause });
   } finally {
     silence.end();
   }
 }
 
-function reasonOf(error: unknown): string {
+function describeFailure(error: unknown): string {
   if (error instanceof HubApiError) {
     // The hub does not tell a private model from one that does not exist.
     const hint = [401, 403, 404].includes(error.statusCode) ? ": it serves no public model of that name" : "";
@@ -79,7 +79,7 @@ function reasonOf(error: unknown): string {
   return cause?.message || cause?.code || messageOf(error);
 }
 
-async function filesOf(repository: Repository): Promise<Map<string, ListFileEntry>> {
+async function listModelFiles(repository: Repository): Promise<Map<string, ListFileEntry>> {
   const files = new Map<string, ListFileEntry>();
   for await (const file of listFiles({ ...repository, recursive: true })) files.set(file.path, file);
   for (const path of [SETTINGS_FILES.config, SETTINGS_FILES.tokenizer]) {
@@ -109,7 +109,7 @@ async function* verifiedContent(
   if (!intact) throw new Error(`${file.path} arrived damaged`);
 }
 
-/** `signal` aborts once the time last allowed has passed. */
+/** A resettable timeout: `signal` aborts when the time given to the latest `allow` has passed. */
 function watchSilence(): {
   signal: AbortSignal;
   allow(milliseconds: number): void;

@@ -18,7 +18,7 @@ export class Encoder {
     this.weights = new Safetensors(safetensors);
   }
 
-  /** The table is half of a small model's weights, so it is kept as int8 too. */
+  /** Looks up word embeddings. Their table is half of a small model's weights, so it is kept as int8 too. */
   protected words(ids: Value): Value {
     const graph = this.graph;
     const table = this.tensor("embeddings.word_embeddings.weight");
@@ -33,7 +33,7 @@ export class Encoder {
     return this.residual(widened, input, `${layer}.output`);
   }
 
-  /** In floats, for what is small or computed once. */
+  /** A linear layer that is not quantised, for layers that are small or computed once. */
   protected exactLinear(input: Value, name: string): Value {
     return this.graph.standard("Gemm", [input, this.float(`${name}.weight`), this.float(`${name}.bias`)], {
       transB: 1,
@@ -79,7 +79,7 @@ export class Encoder {
     return this.graph.constant(values, shape);
   }
 
-  /** A model with a head keeps its encoder under the name of its family. */
+  /** A model with a head prefixes its encoder's weights with the name of its family. */
   protected tensor(name: string): Tensor {
     return this.weights.get(
       [`bert.${name}`, `deberta.${name}`].find((each) => this.weights.has(each)) ?? name,

@@ -1,21 +1,21 @@
 import type { Entailment } from "../entailer.ts";
 import type { ModelConfig } from "./layout.ts";
 
-/** Places among a model's logits. A model of two classes has none for contradiction. */
+/** The index of each class in a model's logits. A model with two classes has none for contradiction. */
 interface Labels {
   entails: number;
   contradicts: number | undefined;
 }
 
-/** Models order their classes as they please, so only the names tell. */
+/** Finds the classes by name, because their order differs between models. */
 export function labelsOf({ id2label = {} }: ModelConfig): Labels {
-  const placeOf = (name: RegExp): number | undefined =>
+  const findLabel = (name: RegExp): number | undefined =>
     Object.keys(id2label)
       .map(Number)
       .find((place) => name.test(id2label[place]));
-  const entails = placeOf(/^(entail|support)/i);
+  const entails = findLabel(/^(entail|support)/i);
   if (entails === undefined) throw new Error('its config.json has no "entailment" in id2label');
-  return { entails, contradicts: placeOf(/^(contradict|refute)/i) };
+  return { entails, contradicts: findLabel(/^(contradict|refute)/i) };
 }
 
 export function entailmentOf(logits: Float32Array, { entails, contradicts }: Labels): Entailment {

@@ -12,7 +12,7 @@ const GRAPH_VERSION = 1;
 export interface GraphFile {
   /** An ONNX model. */
   path: string;
-  /** Of the weights as published. */
+  /** The SHA-256 digest of the original weights file. */
   digest: string;
 }
 
@@ -21,7 +21,7 @@ export async function prepareGraph(
   { weightsPath, config }: Settings,
   cacheDirectory: string,
 ): Promise<GraphFile> {
-  const digest = await keptDigestOf(weightsPath, cacheDirectory);
+  const digest = await cachedDigest(weightsPath, cacheDirectory);
   if (!weightsPath.endsWith(SAFETENSORS)) return { path: weightsPath, digest };
 
   const graphPath = join(cacheDirectory, ".graphs", `${digest}-${GRAPH_VERSION}.onnx`);
@@ -35,17 +35,17 @@ export async function prepareGraph(
 }
 
 /** Reading all the weights slows every start, so their digest is kept for as long as the file is untouched. */
-async function keptDigestOf(path: string, cacheDirectory: string): Promise<string> {
+async function cachedDigest(path: string, cacheDirectory: string): Promise<string> {
   const { size, ino, ctimeMs } = await stat(path);
-  const kept = join(cacheDirectory, ".graphs", `${ino}-${size}-${ctimeMs}.sha256`);
-  if (existsSync(kept)) return readFile(kept, "utf8");
-  const digest = await digestOf(path);
+  const cachePath = join(cacheDirectory, ".graphs", `${ino}-${size}-${ctimeMs}.sha256`);
+  if (existsSync(cachePath)) return readFile(cachePath, "utf8");
+  const digest = await hashFile(path);
   // The folder of models may be read-only.
-  await Promise.allSettled([writeCacheFile(kept, Buffer.from(digest))]);
+  await Promise.allSettled([writeCacheFile(cachePath, Buffer.from(digest))]);
   return digest;
 }
 
-async function digestOf(path: string): Promise<string> {
+async function hashFile(path: string): Promise<string> {
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
   return hash.digest("hex");

@@ -14,7 +14,9 @@ export interface LocalOptions {
   shortLived?: boolean;
 }
 
-/** One user's hold on a model: finds or fetches its files, loads it once, and words its failures. */
+/**
+ * One caller's handle on a model. It finds or downloads the files, loads them once, and explains failures.
+ */
 export class ModelHandle<Loaded> {
   readonly #name: string;
   readonly #options: LocalOptions;
@@ -51,7 +53,7 @@ export class ModelHandle<Loaded> {
     this.#closing.abort(new Error("it was closed"));
   }
 
-  /** A failure stands for a while, so that each write does not wait for it again. */
+  /** A failed load is remembered for a while, so that each write does not wait for it to fail again. */
   #loadOnce(): Promise<{ source: ModelSource; loaded: Loaded }> {
     if (!this.#loading || Date.now() >= this.#retryAt) {
       this.#retryAt = Number.POSITIVE_INFINITY;

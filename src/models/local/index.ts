@@ -29,7 +29,7 @@ export type LocalEntailer = LocalModel<{ runtime: Runtime }> & Entailer;
 export function localEmbedder(model: string, options: LocalOptions = {}): LocalEmbedder {
   const handle = new ModelHandle(model, options, (source) => inWorker("loadEmbedder", source));
   return {
-    ...lifecycleOf(handle),
+    ...lifecycleMethods(handle),
     embed: (texts, { purpose } = { purpose: "passage" }) =>
       handle.use((source) => inWorker("embed", source, texts, purpose)),
   };
@@ -39,7 +39,7 @@ export function localEmbedder(model: string, options: LocalOptions = {}): LocalE
 export function localReranker(model: string, options: LocalOptions = {}): LocalReranker {
   const handle = new ModelHandle(model, options, (source) => inWorker("loadReranker", source));
   return {
-    ...lifecycleOf(handle),
+    ...lifecycleMethods(handle),
     id: model,
     score: (query, texts) => handle.use((source) => inWorker("score", source, query, texts)),
   };
@@ -49,7 +49,7 @@ export function localReranker(model: string, options: LocalOptions = {}): LocalR
 export function localEntailer(model: string, options: LocalOptions = {}): LocalEntailer {
   const handle = new ModelHandle(model, options, (source) => inWorker("loadEntailer", source));
   return {
-    ...lifecycleOf(handle),
+    ...lifecycleMethods(handle),
     id: model,
     entail: (premise, hypothesis) => handle.use((source) => inWorker("entail", source, premise, hypothesis)),
   };
@@ -60,7 +60,7 @@ export function nativeRuntimeFailure(): Promise<string | undefined> {
   return inWorker("nativeRuntimeFailure");
 }
 
-function lifecycleOf<Loaded>(handle: ModelHandle<Loaded>): LocalModel<Loaded> {
+function lifecycleMethods<Loaded>(handle: ModelHandle<Loaded>): LocalModel<Loaded> {
   return {
     load: () => handle.use((_source, loaded) => loaded),
     isDownloaded: () => handle.isDownloaded(),

@@ -54,7 +54,7 @@ function isPlainBert({ model_type, hidden_act, position_embedding_type = "absolu
   return model_type === "bert" && hidden_act === "gelu" && position_embedding_type === "absolute";
 }
 
-/** Version 3 goes by the type of version 2, with these settings. */
+/** DeBERTa-v3 declares the model type of version 2, and is recognised by these settings. */
 export function isDebertaV3(config: ModelConfig): boolean {
   return (
     config.model_type === "deberta-v2" &&

@@ -44,7 +44,7 @@ export class Safetensors {
   }
 }
 
-/** By a table of every half-precision number, as a model has hundreds of millions of them. */
+/** Converts half floats by a look-up table, because a model has hundreds of millions of them. */
 function widen(buffer: ArrayBuffer): Float32Array {
   const halves = new Uint16Array(buffer);
   const values = new Float32Array(halves.length);

@@ -21,7 +21,10 @@ export interface ModelRunner {
   run(tokens: Tokens): Promise<Output>;
 }
 
-/** Prefers the native runtime. WebAssembly is a newer release, so it also gets the graphs that the native one refuses. */
+/**
+ * Prefers the native runtime. Falls back to WebAssembly, a newer release, if the native runtime is missing or
+ * refuses the graph.
+ */
 export async function openSession(
   graph: Uint8Array,
   { forceWasm, shortLived }: ModelSource,
@@ -64,7 +67,7 @@ async function createSession(
   };
 }
 
-/** Gives the reason instead if the optional package is not installed, or its binary does not load. */
+/** Loads the native runtime, or returns why not: the optional package is missing or its binary fails. */
 export function loadNative(): { onnx?: typeof Onnx; failure?: string } {
   try {
     return { onnx: createRequire(import.meta.url)("onnxruntime-node") };

@@ -4,13 +4,13 @@ import type { EmbedOptions } from "../embedder.ts";
 import { chooseWeights, type ModelConfig, SETTINGS_FILES } from "./layout.ts";
 import type { ModelSource } from "./source.ts";
 
-/** Attention costs the square of the length, and a waiting query sits behind one text. */
+/** Caps a text's length, because attention is quadratic and a query must wait for the running text. */
 const MOST_TOKENS = 512;
 
 export type Pooling = "mean" | "first";
 type Prefixes = Record<EmbedOptions["purpose"], string>;
 
-/** How a model wants to be run, as its folder says. */
+/** How to run a model, according to the files in its folder. */
 export interface Settings {
   config: ModelConfig;
   weightsPath: string;
@@ -46,8 +46,8 @@ export function readSettings({ name, folder }: ModelSource): Settings {
     tokenizer: required(SETTINGS_FILES.tokenizer),
     tokenizerConfig,
     maxTokens: Math.min(MOST_TOKENS, ...limits.map((limit) => limit ?? MOST_TOKENS)),
-    pooling: poolingOf(optional(SETTINGS_FILES.pooling)),
-    prefixes: prefixesOf(name, optional(SETTINGS_FILES.prompts)),
+    pooling: choosePooling(optional(SETTINGS_FILES.pooling)),
+    prefixes: choosePrefixes(name, optional(SETTINGS_FILES.prompts)),
   };
 }
 
@@ -57,7 +57,7 @@ function refuseExtraLayers(modules: { type: string }[] = []): void {
   if (extra) throw new Error(`its layer ${extra.type} is not supported`);
 }
 
-function poolingOf(modes?: {
+function choosePooling(modes?: {
   pooling_mode_mean_tokens?: boolean;
   pooling_mode_cls_token?: boolean;
 }): Pooling {
@@ -67,7 +67,7 @@ function poolingOf(modes?: {
 }
 
 /** The E5 family needs prefixes, but says so only in its model cards. */
-function prefixesOf(name: string, { prompts = {} }: { prompts?: Record<string, string> } = {}): Prefixes {
+function choosePrefixes(name: string, { prompts = {} }: { prompts?: Record<string, string> } = {}): Prefixes {
   const isE5 = /\be5-(small|base|large)\b/i.test(basename(name));
   return {
     query: prompts.query || (isE5 ? "query: " : ""),

@@ -12,21 +12,23 @@ export interface Tokens {
 
 export type Tokenize = (text: string, pair?: string) => Tokens;
 
-/** What does not fit the model is cut from the end; of a pair, from the longer text first. */
+/** Input that is too long for the model is cut from the end. In a pair, the longer text is cut first. */
 export function createTokenize({ tokenizer: definition, tokenizerConfig, maxTokens }: Settings): Tokenize {
   const tokenizer = new Tokenizer(definition, tokenizerConfig);
   const split = (text: string): string[] =>
     tokenizer.tokenize(text.slice(0, maxTokens * MOST_CHARACTERS_PER_TOKEN));
-  const frame = (first: string[], second?: string[]): { tokens: string[]; token_type_ids?: number[] } =>
-    tokenizer.post_processor(first, second, true);
-  const roomForOne = maxTokens - frame([]).tokens.length;
-  const roomForTwo = maxTokens - frame([], []).tokens.length;
+  const addSpecialTokens = (
+    first: string[],
+    second?: string[],
+  ): { tokens: string[]; token_type_ids?: number[] } => tokenizer.post_processor(first, second, true);
+  const roomForOne = maxTokens - addSpecialTokens([]).tokens.length;
+  const roomForTwo = maxTokens - addSpecialTokens([], []).tokens.length;
 
   return (text, pair) => {
     const { tokens, token_type_ids } =
       pair === undefined
-        ? frame(split(text).slice(0, roomForOne))
-        : frame(...fitPair(split(text), split(pair), roomForTwo));
+        ? addSpecialTokens(split(text).slice(0, roomForOne))
+        : addSpecialTokens(...fitPair(split(text), split(pair), roomForTwo));
     return {
       ids: tokens.map((token) => tokenizer.token_to_id(token) ?? tokenizer.model.unk_token_id),
       types: token_type_ids ?? tokens.map(() => 0),
@@ -34,7 +36,9 @@ export function createTokenize({ tokenizer: definition, tokenizerConfig, maxToke
   };
 }
 
-/** BERT's English word pieces are over nine tenths ASCII. Other kinds of vocabulary do not show their language so. */
+/**
+ * Guesses from the vocabulary: English word pieces are over 90% ASCII. Other tokenizers give no such sign.
+ */
 export function isEnglishOnly({ tokenizer }: Settings): boolean {
   const { type, vocab } = (tokenizer as { model: { type?: string; vocab: object } }).model;
   if (type !== "WordPiece") return false;

@@ -20,7 +20,7 @@ export class Turns {
     this.#running = true;
     for (let turn = this.#next(); turn; turn = this.#next()) {
       await turn();
-      // Lets in the messages that came meanwhile.
+      // Yield to the event loop, so that requests that arrived meanwhile join the queues.
       await setImmediate();
     }
     this.#running = false;

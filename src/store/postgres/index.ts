@@ -28,16 +28,16 @@ export async function openPostgres(url: string, options: DatabaseOptions = {}): 
       describe: async () => ({
         engine: "postgres",
         formatVersion: FORMAT_VERSION,
-        bytes: await pool.use((session) =>
-          session.value<number>(`SELECT CAST(sum(pg_total_relation_size(oid)) AS bigint) FROM ${TABLES}`),
+        bytes: await pool.use((connection) =>
+          connection.value<number>(`SELECT CAST(sum(pg_total_relation_size(oid)) AS bigint) FROM ${TABLES}`),
         ),
         scrubPending: false,
       }),
       compact: () =>
-        pool.use(async (session) => {
-          const tables = await session.values<string>(`SELECT quote_ident(relname) FROM ${TABLES}`);
-          await session.exec(`VACUUM (FULL) ${tables}`);
-          await session.exec(`VACUUM (ANALYZE) ${tables}`);
+        pool.use(async (connection) => {
+          const tables = await connection.values<string>(`SELECT quote_ident(relname) FROM ${TABLES}`);
+          await connection.exec(`VACUUM (FULL) ${tables}`);
+          await connection.exec(`VACUUM (ANALYZE) ${tables}`);
         }),
       close: () => pool.close(),
     },

@@ -7,7 +7,7 @@ const ID = `${SERIAL} PRIMARY KEY`;
 /** Compared byte by byte, as in SQLite, whatever the database's locale. */
 const NAME = 'text COLLATE "C"';
 
-/** Statistics would describe an average scope where there is none, and keep samples of what users wrote. */
+/** Turns off planner statistics. Scopes differ too much for averages, and statistics sample users' text. */
 const NO_STATISTICS = `DO $$ DECLARE c record; BEGIN
     FOR c IN SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'bethink' LOOP
       EXECUTE format('ALTER TABLE %I ALTER %I SET STATISTICS 0', c.table_name, c.column_name);
@@ -157,26 +157,26 @@ const OLDEST_SERVER = 15;
 
 /** Brings a store to the current format. Any number of processes may do so at once. */
 export async function migrate(pool: Pool): Promise<void> {
-  if ((await pool.once((session) => readVersion(session, pool.location))) === FORMAT_VERSION) return;
-  await pool.write(async (session) => {
-    const version = await readVersion(session, pool.location);
-    // An administrator may have made the schema for a user who is not allowed to.
-    if (!(await session.value("SELECT 1 FROM pg_namespace WHERE nspname = 'bethink'"))) {
-      await session.exec("CREATE SCHEMA bethink");
+  if ((await pool.once((connection) => readVersion(connection, pool.location))) === FORMAT_VERSION) return;
+  await pool.write(async (connection) => {
+    const version = await readVersion(connection, pool.location);
+    // An administrator may have created the schema for a user who has no right to create one.
+    if (!(await connection.value("SELECT 1 FROM pg_namespace WHERE nspname = 'bethink'"))) {
+      await connection.exec("CREATE SCHEMA bethink");
     }
-    for (const script of MIGRATIONS.slice(version)) await session.exec(script);
-    session.run(
+    for (const script of MIGRATIONS.slice(version)) await connection.exec(script);
+    connection.run(
       "INSERT INTO bethink.state VALUES ('format', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
       FORMAT_VERSION,
     );
   });
 }
 
-async function readVersion(session: PostgresConnection, location: string): Promise<number> {
+async function readVersion(connection: PostgresConnection, location: string): Promise<number> {
   const refuse = (problem: string): never => {
     throw new BethinkError("storage", `The database ${location} ${problem}.`);
   };
-  const [{ server, encoding, made }] = await session.rows<{
+  const [{ server, encoding, made }] = await connection.rows<{
     server: number;
     encoding: string;
     made: boolean;
@@ -189,7 +189,7 @@ async function readVersion(session: PostgresConnection, location: string): Promi
     refuse(`runs on Postgres ${server}, and bethink needs ${OLDEST_SERVER} or later`);
   if (encoding !== "UTF8") refuse(`has the encoding ${encoding}, and bethink needs UTF8`);
   if (!made) return 0;
-  const version = Number(await session.value("SELECT value FROM bethink.state WHERE name = 'format'"));
+  const version = Number(await connection.value("SELECT value FROM bethink.state WHERE name = 'format'"));
   if (version > FORMAT_VERSION) {
     refuse(`has format ${version}, and this release reads up to ${FORMAT_VERSION}. Upgrade bethink`);
   }

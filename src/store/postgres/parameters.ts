@@ -7,11 +7,11 @@ export interface Statement {
   bind(parameters: unknown[]): unknown[];
 }
 
-const known = new Map<string, Statement>();
+const statementCache = new Map<string, Statement>();
 
 /** Turns the placeholders `?` and `:name` into Postgres's `$1`, `$2` and so on. The rest of the SQL is unchanged. */
 export function numberParameters(sql: string): Statement {
-  const cached = known.get(sql);
+  const cached = statementCache.get(sql);
   if (cached) return cached;
   const names: (string | undefined)[] = [];
   const text = sql.replace(/\?|:(\w+)/g, (_, name) => `$${names.push(name)}`);
@@ -22,7 +22,7 @@ export function numberParameters(sql: string): Statement {
     );
   };
   const statement = { name: hexDigest(text, 16), text, bind };
-  known.set(sql, statement);
+  statementCache.set(sql, statement);
   return statement;
 }
 

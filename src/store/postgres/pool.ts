@@ -7,18 +7,18 @@ import { PostgresConnection } from "./session.ts";
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 10_000;
-/** How long a job waits for a database that was there before, as through a restart. */
+/** How long a job keeps retrying after the database becomes unreachable, as during a restart. */
 const OUTAGE_MS = 10_000;
 const RETRY_MS = 100;
 const LOCK_PATIENCE_MS = 30_000;
-/** Any plan suits an empty table, so none may be kept while an import fills it. */
-const PLANS_LAST_MS = 5_000;
+/** Cached plans expire, because a plan made for an empty table is slow once an import has filled it. */
+const PLAN_LIFETIME_MS = 5_000;
 
-/** "btnk". Advisory locks belong to one database. */
+/** The advisory lock that writers take: "btnk" in ASCII. Advisory locks are local to one database. */
 const WRITERS_LOCK = 0x62746e6b;
 const BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
-/** The statements are written for one plan each, by index. */
+/** Each statement is written for one plan that uses indexes, so the planner's alternatives are turned off. */
 const SETTINGS = `
   SET search_path = bethink, public;
   SET plan_cache_mode = force_generic_plan;
@@ -37,7 +37,7 @@ types.setTypeParser(INT8, Number);
 types.setTypeParser(TEXT, decode);
 types.setTypeParser(JSON_TEXT, String);
 
-type Work<T> = (session: PostgresConnection) => T | Promise<T>;
+type Work<T> = (connection: PostgresConnection) => T | Promise<T>;
 
 /** Connections to one database, which are made again as they are lost. */
 export class Pool {
@@ -70,36 +70,43 @@ export class Pool {
 
   /** Runs `work` outside any transaction, and from the start again if its connection is lost. */
   use<T>(work: Work<T>): Promise<T> {
-    return this.#persist(work, () => true);
+    return this.#retryWhileLost(work, () => true);
   }
 
   read<T>(work: Work<T>): Promise<T> {
-    return this.use((session) => transact(session, BEGIN_READ, work));
+    return this.use((connection) => transact(connection, BEGIN_READ, work));
   }
 
-  /** Writers queue here, so that they wait on one connection. One that has begun is never run again. */
+  /**
+   * Runs a write transaction. Writers queue in this process, so that only one connection waits for the lock.
+   * If the connection is lost, the write is retried only if `work` has not begun.
+   */
   write<T>(work: Work<T>): Promise<T> {
     let begun = false;
-    const asked = performance.now();
-    const attempt = (session: PostgresConnection): Promise<T> =>
-      transact(session, this.#beginWrite, () => {
+    const requestedAt = performance.now();
+    const attempt = (connection: PostgresConnection): Promise<T> =>
+      transact(connection, this.#beginWrite, () => {
         begun = true;
-        return work(session);
+        return work(connection);
       });
-    const turn = this.#writes.then(() => this.#persist(attempt, () => !begun, asked));
+    const turn = this.#writes.then(() => this.#retryWhileLost(attempt, () => !begun, requestedAt));
     this.#writes = Promise.allSettled([turn]);
     return turn;
   }
 
-  async #persist<T>(work: Work<T>, mayRepeat: () => boolean, asked = performance.now()): Promise<T> {
+  async #retryWhileLost<T>(
+    work: Work<T>,
+    mayRepeat: () => boolean,
+    requestedAt = performance.now(),
+  ): Promise<T> {
     for (; ; await sleep(RETRY_MS * (1 + Math.random()))) {
       const outcome = await this.#attempt(work);
       if (!("lost" in outcome)) return outcome.result;
-      if (!mayRepeat() || performance.now() - asked > OUTAGE_MS) throw outcome.lost;
+      if (!mayRepeat() || performance.now() - requestedAt > OUTAGE_MS) throw outcome.lost;
     }
   }
 
-  /** `use`, with no wait for a database that is away. */
+  /** Like `use`, but fails at once if the database is unreachable. */
   async once<T>(work: Work<T>): Promise<T> {
     const outcome = await this.#attempt(work);
     if ("lost" in outcome) throw outcome.lost;
@@ -110,24 +117,24 @@ export class Pool {
     if (this.#pool.ending) throw new BethinkError("storage", `The store ${this.location} is closed.`);
     let client: pg.PoolClient | undefined;
     let broken = false;
-    const noteBreak = (): void => {
+    const markBroken = (): void => {
       broken = true;
     };
     try {
-      client = (await this.#pool.connect()).on("error", noteBreak);
-      const session = new PostgresConnection(client);
+      client = (await this.#pool.connect()).on("error", markBroken);
+      const connection = new PostgresConnection(client);
       const plannedAt = this.#plannedAt.get(client);
-      if (plannedAt === undefined || performance.now() - plannedAt > PLANS_LAST_MS) {
-        await session.exec(plannedAt === undefined ? SETTINGS : "DISCARD PLANS");
+      if (plannedAt === undefined || performance.now() - plannedAt > PLAN_LIFETIME_MS) {
+        await connection.exec(plannedAt === undefined ? SETTINGS : "DISCARD PLANS");
         this.#plannedAt.set(client, performance.now());
       }
-      return { result: await work(session) };
+      return { result: await work(connection) };
     } catch (error) {
       broken ||= client ? isLoss(error) : !isRefusal(error);
       if (broken) return { lost: unreachable(error, this.location) };
       throw explain(error, this.location);
     } finally {
-      client?.off("error", noteBreak).release(broken);
+      client?.off("error", markBroken).release(broken);
     }
   }
 
@@ -137,14 +144,14 @@ export class Pool {
   }
 }
 
-async function transact<T>(session: PostgresConnection, begin: string, work: Work<T>): Promise<T> {
+async function transact<T>(connection: PostgresConnection, begin: string, work: Work<T>): Promise<T> {
   try {
-    await session.exec(begin);
-    const result = await work(session);
-    await session.commit();
+    await connection.exec(begin);
+    const result = await work(connection);
+    await connection.commit();
     return result;
   } catch (error) {
-    await Promise.allSettled([session.exec("ROLLBACK")]);
+    await Promise.allSettled([connection.exec("ROLLBACK")]);
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import type { Delivery, Receiver } from "../delivery-types.ts";
 import { Pool } from "./pool.ts";
 
 const QUEUE = "runs";
-/** pg-boss allows less than a day. It has no heartbeat, so a dead worker is noticed by its run's lease instead. */
+/** pg-boss needs an expiry of under a day. It has no heartbeat, so run leases detect dead workers instead. */
 const JOB_SECONDS = 23 * 3600;
 
 /** Delivers ids through pg-boss. A job holds the id and nothing else. */
@@ -29,7 +29,7 @@ export async function openQueue(url: string, { atOnce, receive, onError }: Recei
   for (let slot = 0; slot < atOnce; slot++) {
     await boss.work<{ id: string }>(QUEUE, { pollingIntervalSeconds: 0.5 }, ([job]) => receive(job.data.id));
   }
-  const jobOf = (id: string): PgBoss.JobInsert => ({
+  const toJob = (id: string): PgBoss.JobInsert => ({
     name: QUEUE,
     data: { id },
     singletonKey: id,
@@ -38,7 +38,7 @@ export async function openQueue(url: string, { atOnce, receive, onError }: Recei
   });
   return {
     async offer(ids) {
-      if (ids.length > 0) await boss.insert(ids.map(jobOf));
+      if (ids.length > 0) await boss.insert(ids.map(toJob));
     },
     close,
   };

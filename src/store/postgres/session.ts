@@ -13,9 +13,9 @@ export class PostgresConnection implements Sql {
     this.#client = client;
   }
 
-  /** Runs a script as it stands. */
+  /** Runs a script that has no parameters. */
   async exec(script: string): Promise<void> {
-    await this.#ask({ text: script });
+    await this.#query({ text: script });
   }
 
   /** Postgres answers COMMIT without an error even when a failed statement has doomed the transaction. */
@@ -24,10 +24,12 @@ export class PostgresConnection implements Sql {
     if (this.#failure) throw this.#failure;
   }
 
-  /** Waits for no answer, which saves a round trip. A failure is thrown by the next statement that does. */
+  /**
+   * Sends a statement without waiting, to save a round trip. The next awaited statement throws any failure.
+   */
   run(sql: string, ...parameters: unknown[]): void {
     const { name, text, bind } = numberParameters(sql);
-    void Promise.allSettled([this.#ask({ name, text, values: bind(parameters) })]);
+    void Promise.allSettled([this.#query({ name, text, values: bind(parameters) })]);
   }
 
   insert(sql: string, ...parameters: unknown[]): Promise<number> {
@@ -40,7 +42,7 @@ export class PostgresConnection implements Sql {
 
   async rows<T>(sql: string, ...parameters: unknown[]): Promise<T[]> {
     const { name, text, bind } = numberParameters(sql);
-    return (await this.#ask({ name, text, values: bind(parameters) })).rows;
+    return (await this.#query({ name, text, values: bind(parameters) })).rows;
   }
 
   async value<T>(sql: string, ...parameters: unknown[]): Promise<T> {
@@ -96,7 +98,7 @@ export class PostgresConnection implements Sql {
     this.run("DELETE FROM vectors WHERE id = ?", id);
   }
 
-  /** An index is made for vectors of one width. */
+  /** Drops the vector indexes too, because each is built for a fixed number of dimensions. */
   async dropAllVectors(): Promise<void> {
     const indexes = await this.values<string>(
       "SELECT quote_ident(indexname) FROM pg_indexes WHERE schemaname = 'bethink' AND indexname LIKE 'vectors_of_%'",
@@ -105,7 +107,7 @@ export class PostgresConnection implements Sql {
     await this.exec("DELETE FROM vectors");
   }
 
-  /** Pages are Postgres's to check, with checksums and `pg_amcheck`. */
+  /** Checks only the keyword index. Postgres checks its own pages, with checksums and `pg_amcheck`. */
   async damage(): Promise<{ record: string[]; indexes: string[] }> {
     const expected = "(SELECT coalesce(sum(cardinality(string_to_array(terms, ' '))), 0) FROM keywords)";
     const whole = await this.value<boolean>(`SELECT count(*) = ${expected} FROM postings`);
@@ -117,7 +119,7 @@ export class PostgresConnection implements Sql {
       await this.exec("DELETE FROM postings; DELETE FROM keywords");
   }
 
-  async #ask(query: pg.QueryConfig): Promise<pg.QueryResult> {
+  async #query(query: pg.QueryConfig): Promise<pg.QueryResult> {
     try {
       return await this.#client.query(query);
     } catch (error) {

@@ -8,38 +8,38 @@ import type { Near, Selection, VectorSpace } from "../search.ts";
 import type { VectorIndexes } from "../sql/engine.ts";
 import type { Pool } from "./pool.ts";
 
-/** A filter that lets fewer passages through is searched exactly. */
-const FEW = 5_000;
+/** If a filter allows at most this many passages, they are searched exactly, without the index. */
+const EXACT_SEARCH_LIMIT = 5_000;
 /** pgvector's own bounds on `hnsw.ef_search` and, by default, on the rows that one scan visits. */
 const WIDEST_SEARCH = 1_000;
 const LONGEST_SCAN = 20_000;
-const EVERY: Selection = { only: false, passages: new Set() };
+const ALL_PASSAGES: Selection = { only: false, passages: new Set() };
 
-const indexOf = (scope: number): string => `vectors_of_${scope}`;
+const indexName = (scope: number): string => `vectors_of_${scope}`;
 /** Half floats hold the codes exactly. */
-const direction = (dimensions: number): string => `CAST(components(code) AS halfvec(${dimensions}))`;
+const asHalfvec = (dimensions: number): string => `CAST(components(code) AS halfvec(${dimensions}))`;
 
 export function vectorIndexes(pool: Pool): VectorIndexes {
   const exists = (scope: number): Promise<boolean | undefined> =>
-    pool.use((session) =>
-      session.value("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(?)", indexOf(scope)),
+    pool.use((connection) =>
+      connection.value("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(?)", indexName(scope)),
     );
   return {
     of: async (scope) => ((await exists(scope)) ? new IndexedSpace(pool, scope) : undefined),
     async build(scope, dimensions) {
       if (await exists(scope)) return;
-      await pool.once(async (session) => {
-        await session.exec("CREATE EXTENSION IF NOT EXISTS vector");
+      await pool.once(async (connection) => {
+        await connection.exec("CREATE EXTENSION IF NOT EXISTS vector");
         // A build that was cut off leaves an invalid index.
-        await session.exec(`DROP INDEX CONCURRENTLY IF EXISTS ${indexOf(scope)}`);
-        await session.exec(`CREATE INDEX CONCURRENTLY ${indexOf(scope)} ON vectors
-          USING hnsw ((${direction(dimensions)}) halfvec_cosine_ops) WHERE scope = ${scope}`);
+        await connection.exec(`DROP INDEX CONCURRENTLY IF EXISTS ${indexName(scope)}`);
+        await connection.exec(`CREATE INDEX CONCURRENTLY ${indexName(scope)} ON vectors
+          USING hnsw ((${asHalfvec(dimensions)}) halfvec_cosine_ops) WHERE scope = ${scope}`);
       });
     },
   };
 }
 
-interface Coded {
+interface CodeRow {
   passage: number;
   code: Buffer;
 }
@@ -55,7 +55,11 @@ class IndexedSpace implements VectorSpace {
 
   async nearest(query: Float32Array, limit: number, { only, passages }: Selection): Promise<Near[]> {
     let near: Near[] = [];
-    for (let asked = 2 * limit; !only || passages.size > FEW; asked = Math.min(8 * asked, LONGEST_SCAN)) {
+    for (
+      let asked = 2 * limit;
+      !only || passages.size > EXACT_SEARCH_LIMIT;
+      asked = Math.min(8 * asked, LONGEST_SCAN)
+    ) {
       const found = await this.#scan(query, asked);
       near = found
         .filter(({ passage }) => passages.has(passage) === only)
@@ -65,7 +69,7 @@ class IndexedSpace implements VectorSpace {
     if (near.length >= limit || !only) return near;
     const allowed = new Matrix(query.length);
     for (const { passage, code } of await this.#read([...passages])) allowed.append(passage, signed(code));
-    return allowed.nearest(query, limit, EVERY);
+    return allowed.nearest(query, limit, ALL_PASSAGES);
   }
 
   async codes(passages: number[]): Promise<(Int8Array | undefined)[]> {
@@ -73,22 +77,22 @@ class IndexedSpace implements VectorSpace {
     return passages.map((passage) => found.get(passage));
   }
 
-  #scan(query: Float32Array, count: number): Promise<Coded[]> {
-    return this.#pool.read(async (session) => {
-      await session.exec(`SET LOCAL hnsw.iterative_scan = relaxed_order;
+  #scan(query: Float32Array, count: number): Promise<CodeRow[]> {
+    return this.#pool.read(async (connection) => {
+      await connection.exec(`SET LOCAL hnsw.iterative_scan = relaxed_order;
         SET LOCAL hnsw.ef_search = ${Math.min(count, WIDEST_SEARCH)}`);
-      return session.rows(
+      return connection.rows(
         `SELECT passage, code FROM vectors WHERE scope = ${this.#scope}
-         ORDER BY ${direction(query.length)} <=> CAST(? AS halfvec) LIMIT ?`,
+         ORDER BY ${asHalfvec(query.length)} <=> CAST(? AS halfvec) LIMIT ?`,
         [`[${quantise(query)}]`, count],
       );
     });
   }
 
-  #read(passages: number[]): Promise<Coded[]> {
-    return this.#pool.use((session) =>
-      session.rows(
-        `SELECT p.id AS passage, v.code FROM passages AS p ${session.dialect.join("vectors", "v", "v.id = p.vector")}
+  #read(passages: number[]): Promise<CodeRow[]> {
+    return this.#pool.use((connection) =>
+      connection.rows(
+        `SELECT p.id AS passage, v.code FROM passages AS p ${connection.dialect.join("vectors", "v", "v.id = p.vector")}
          WHERE p.id = ANY(:passages) AND +p.scope = :scope`,
         { passages, scope: this.#scope },
       ),

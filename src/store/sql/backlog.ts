@@ -28,14 +28,18 @@ export class SqlBacklog implements Backlog {
       `SELECT id, memory FROM backlog WHERE scope = ${SCOPE_NAMED} AND task = :task ORDER BY memory DESC LIMIT :limit`,
       { scope, task, limit },
     );
-    const entryOf = new Map(entries.map(({ id, memory }) => [memory, id]));
+    const entryByMemory = new Map(entries.map(({ id, memory }) => [memory, id]));
     const rows = await this.#sql.rows<MemoryRow>(
       `${selectMemories(dialect)} WHERE m.key ${dialect.inList("?")} ORDER BY m.key DESC`,
-      dialect.list([...entryOf.keys()]),
+      dialect.list([...entryByMemory.keys()]),
     );
     const found: BacklogEntry[] = [];
     for (const row of rows) {
-      found.push({ ...(await readRow(this.#sql, row)), key: row.key, entry: entryOf.get(row.key) as number });
+      found.push({
+        ...(await readRow(this.#sql, row)),
+        key: row.key,
+        entry: entryByMemory.get(row.key) as number,
+      });
     }
     return found;
   }

@@ -7,7 +7,7 @@ export function digestOf(key: string): string {
   return hexDigest(key, 32);
 }
 
-/** Notes that a body rests on a memory. */
+/** Records that a body was derived from a memory. */
 export async function derive(sql: Sql, derived: number, scope: string, id: string): Promise<void> {
   const source = await sql.value<number | undefined>(
     "SELECT key FROM memories WHERE scope = (SELECT id FROM scopes WHERE name = ?) AND id = ?",

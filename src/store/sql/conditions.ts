@@ -8,18 +8,18 @@ export interface Condition {
   parameters: Record<string, unknown>;
 }
 
-/** Must read as the partial index `memories_that_end` does, for SQLite to use that. */
+/** Must match the condition of the partial index `memories_that_end`, or SQLite will not use the index. */
 export const MAY_END =
   "(m.replaced_by IS NOT NULL OR m.retired_at IS NOT NULL OR m.expires_time IS NOT NULL)";
 
-/** Whether the filter asks for more than the memories that hold now. */
+/** Whether the filter has any condition besides the clock. */
 export function narrows({ now: _now, ...conditions }: Filter): boolean {
   return Object.values(conditions).some((condition) => condition !== undefined);
 }
 
 /**
- * To find the memories that pass, SQLite starts from the facets. To test a `few`, it should start from those. A
- * number has it start from that one group of facets, and test the others.
+ * The SQL condition for a filter. `among` chooses the plan: "all" starts from the facet index, "few" tests
+ * memories that were already selected, and a number starts from that group of facets and tests the others.
  */
 export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | number = "all"): Condition {
   const { asOf, since, until, pinned } = filter;
@@ -53,11 +53,11 @@ export function holdersOf(dialect: Dialect, list: string): string {
   return `SELECT memory FROM facets WHERE scope = :scope AND facet ${dialect.inQuery(facets)}`;
 }
 
-function hasFacet(dialect: Dialect, list: string, startsFromIt: boolean): string {
+function hasFacet(dialect: Dialect, list: string, drivesQuery: boolean): string {
   const holders = holdersOf(dialect, list);
-  return startsFromIt ? `m.key ${dialect.inQuery(holders)}` : `EXISTS (${holders} AND memory = m.key)`;
+  return drivesQuery ? `m.key ${dialect.inQuery(holders)}` : `EXISTS (${holders} AND memory = m.key)`;
 }
 
-/** Null for a memory that had not been said by then. */
+/** The last time that a memory was said before `:horizon`, or null if it had not been said by then. */
 export const LAST_SAID_BEFORE_HORIZON = `CASE WHEN m.time < :horizon THEN m.time
   ELSE (SELECT max(time) FROM repeats WHERE memory = m.key AND time < :horizon) END`;

@@ -11,7 +11,9 @@ type Awaitable<T> = T | Promise<T>;
 export interface Sql {
   readonly dialect: Dialect;
 
-  /** Only in a write. A failure may be thrown by a later statement, or by the commit. */
+  /**
+   * Runs a statement in a write transaction. A failure may be thrown by a later statement, or by the commit.
+   */
   run(sql: string, ...parameters: unknown[]): Awaitable<unknown>;
   /** Runs an INSERT, and gives the new row's id. */
   insert(sql: string, ...parameters: unknown[]): Awaitable<number>;
@@ -27,11 +29,11 @@ export interface Sql {
   /** For each token, the row of `keywords` of each of its occurrences, in ascending order. */
   occurrences(tokens: string[]): Awaitable<number[][]>;
 
-  /** What users wrote is kept in `bodies` and `vectors` alone, in whatever way lets the engine erase it. */
+  /** Stores text and its details. Users' content goes only in `bodies` and `vectors`, so it can be erased. */
   addBody(details: object, text: string): Awaitable<number>;
-  /** A body that is only `superseded` is no secret, so its traces may stay for a while. */
+  /** Drops a body. Only an `erased` body needs a scrub: traces of a `superseded` one may stay for a while. */
   dropBody(id: number, why: "erased" | "superseded"): Awaitable<unknown>;
-  /** Passes over a passage that has been erased meanwhile, or embedded by another process. */
+  /** Skips any passage that has meanwhile been erased, or embedded by another process. */
   addVectors(vectors: { passage: number; code: Int8Array }[]): Awaitable<unknown>;
   dropVector(id: number): Awaitable<unknown>;
   dropAllVectors(): Awaitable<unknown>;
@@ -46,11 +48,11 @@ export type Transact = <T>(work: (sql: Sql) => Awaitable<T>) => Promise<T>;
 
 /** All that differs between databases. */
 export interface Engine extends Pick<Database, "location" | "scrub" | "describe" | "compact" | "close"> {
-  /** On one snapshot. */
+  /** A read on one snapshot. */
   read: Transact;
-  /** A read whose statements need not see the same moment. */
+  /** A read whose statements need not share a snapshot. */
   glance: Transact;
-  /** Alone among writers, so ids grow in the order of commits. */
+  /** An exclusive write, so ids grow in the order of commits. */
   write: Transact;
   /** A write that a power cut may undo. */
   writeLazily: Transact;

@@ -34,7 +34,10 @@ export async function passagesOf(sql: Sql, key: number): Promise<PassageRow[]> {
   return sql.rows("SELECT * FROM passages WHERE memory = ? ORDER BY start", key);
 }
 
-/** Indexes a version, and gives its passages' ids. In its thread it stands where `place` did, or else at the end. */
+/**
+ * Indexes a version, and returns its passages' ids. It takes the position of `place` in its thread, or else
+ * goes at the end.
+ */
 export async function addToIndexes(
   sql: Sql,
   version: Indexed,
@@ -61,8 +64,8 @@ export async function addToIndexes(
 }
 
 /**
- * Indexes a version again where its passages lie, so that they keep their ids and no process need load its vectors
- * again. Returns false, and does nothing, if the text is now cut into other passages.
+ * Reindexes a version in place, so that its passages keep their ids and no process has to reload vectors.
+ * Returns false, and does nothing, if the text now splits into different passages.
  */
 export async function refreshIndexes(
   sql: Sql,
@@ -87,7 +90,7 @@ export async function refreshIndexes(
   return true;
 }
 
-/** Takes a version out of the indexes, and drops its vectors but for those in `kept`. */
+/** Removes a version from the indexes, and drops its vectors except for those in `kept`. */
 export async function removeFromIndexes(sql: Sql, version: Indexed, kept: unknown[] = []): Promise<void> {
   const { scope, key } = version;
   for (const facet of facetsOf(version)) {
@@ -98,9 +101,9 @@ export async function removeFromIndexes(sql: Sql, version: Indexed, kept: unknow
       key,
     );
   }
-  const spared = new Set(kept);
+  const keptVectors = new Set(kept);
   for (const passage of await passagesOf(sql, key)) {
-    if (passage.vector !== null && !spared.has(passage.vector)) await sql.dropVector(passage.vector);
+    if (passage.vector !== null && !keptVectors.has(passage.vector)) await sql.dropVector(passage.vector);
     await removeKeywords(sql, scope, passage);
     await sql.run("DELETE FROM passages WHERE id = ?", passage.id);
   }
@@ -125,16 +128,15 @@ async function addKeywords(sql: Sql, scope: number, id: number, { terms, languag
     BigInt(id * LENGTHS + Math.min(terms.length, LENGTHS - 1)),
     terms.map((term) => termToken(scope, term)).join(" "),
   );
-  await count(sql, scope, language, 1, terms.length);
+  await addToStatistics(sql, scope, language, 1, terms.length);
 }
 
 async function removeKeywords(sql: Sql, scope: number, { id, length, language }: PassageRow): Promise<void> {
   await sql.run(`DELETE FROM keywords WHERE rowid = (SELECT ${KEYWORD_ROW} FROM passages WHERE id = ?)`, id);
-  await count(sql, scope, language, -1, -length);
+  await addToStatistics(sql, scope, language, -1, -length);
 }
 
-/** Adds to a scope's statistics. */
-async function count(
+async function addToStatistics(
   sql: Sql,
   scope: number,
   language: string | null,

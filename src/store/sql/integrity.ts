@@ -10,8 +10,8 @@ const STRAY_KEYWORDS = `SELECT rowid FROM keywords EXCEPT ${KEYWORD_ROWS}`;
 const LOST_VECTORS = "vector IS NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors AS v WHERE v.id = vector)";
 const STATISTICS = "(SELECT count(*), coalesce(sum(length), 0) FROM passages WHERE scope = scopes.id)";
 
-/** Each fault, with the rows that have it. */
-const RECORD: Checks = {
+/** Maps the description of each fault to the FROM clause that selects the faulty rows. */
+const RECORD_CHECKS: Checks = {
   "memories with no text": `memories
     WHERE NOT EXISTS (SELECT 1 FROM bodies AS b WHERE b.id = key AND substr(details, 1, 1) = '{')`,
   "memories that lack an earlier version": `memories AS m WHERE replaces IS NOT NULL
@@ -20,7 +20,7 @@ const RECORD: Checks = {
     "derivations WHERE NOT EXISTS (SELECT 1 FROM memories WHERE key = source)",
 };
 
-const INDEXES: Checks = {
+const INDEX_CHECKS: Checks = {
   "memories with no passage": "memories WHERE NOT EXISTS (SELECT 1 FROM passages WHERE memory = key)",
   "memories missing from the filter index":
     "(SELECT key FROM memories EXCEPT SELECT memory FROM facets) AS lost",
@@ -36,12 +36,12 @@ export async function verify(sql: Sql): Promise<{ record: string[]; indexes: str
   const { record, indexes } = await sql.damage();
   if (record.length > 0) return { record, indexes: [] };
   return {
-    record: await faults(sql, RECORD),
-    indexes: indexes.length > 0 ? indexes : await faults(sql, INDEXES),
+    record: await findFaults(sql, RECORD_CHECKS),
+    indexes: indexes.length > 0 ? indexes : await findFaults(sql, INDEX_CHECKS),
   };
 }
 
-async function faults(sql: Sql, checks: Checks): Promise<string[]> {
+async function findFaults(sql: Sql, checks: Checks): Promise<string[]> {
   const found: string[] = [];
   for (const [fault, rows] of Object.entries(checks)) {
     const count = await sql.value<number>(`SELECT count(*) FROM ${rows}`);

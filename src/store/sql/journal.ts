@@ -3,7 +3,7 @@ import { derive, digestOf, discard } from "./bodies.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
-/** The step that a run's derivations hang from. */
+/** A placeholder step. The memories that a run depends on are recorded as sources of this step. */
 const SOURCES: Step = { key: "sources", value: "null" };
 const stepsWithBodies = (dialect: Dialect): string =>
   `steps AS s ${dialect.join("bodies", "b", "b.id = s.body")}`;
@@ -62,17 +62,17 @@ export class SqlJournal implements Journal {
   }
 
   async saveStep(run: string, step: Step): Promise<void> {
-    const earlier = await this.#bodyOf(run, step.key);
+    const earlier = await this.#findBody(run, step.key);
     if (earlier !== undefined) await discard(this.#sql, earlier, "superseded");
     await this.#addStep(run, step);
   }
 
   async restOn(run: string, memories: { scope: string; id: string }[]): Promise<void> {
-    const derived = (await this.#bodyOf(run, SOURCES.key)) ?? (await this.#addStep(run, SOURCES));
+    const derived = (await this.#findBody(run, SOURCES.key)) ?? (await this.#addStep(run, SOURCES));
     for (const { scope, id } of memories) await derive(this.#sql, derived, scope, id);
   }
 
-  /** Erases the steps of every run that rests on a memory, and resolves to how many they were. */
+  /** Erases the steps of every run that depends on a memory, and resolves to the number of steps. */
   async withdrawRunsOn(memory: number): Promise<number> {
     const { dialect } = this.#sql;
     const records = await this.#sql.values<string>(
@@ -88,7 +88,7 @@ export class SqlJournal implements Journal {
     return erased;
   }
 
-  async #bodyOf(run: string, key: string): Promise<number | undefined> {
+  async #findBody(run: string, key: string): Promise<number | undefined> {
     return this.#sql.value("SELECT body FROM steps WHERE run = ? AND key = ?", run, digestOf(key));
   }
 

@@ -7,9 +7,12 @@ import type { Engine, Sql } from "./engine.ts";
 import { readEmbedder } from "./vectors.ts";
 
 const CACHE_BYTES = 512 * 2 ** 20;
-const ROWS_A_READ = 4096;
+const ROWS_PER_READ = 4096;
 
-/** Where each kind of vector lies. `order` grows with each that is added. A note keeps its code in its body, in hexadecimal. */
+/**
+ * Where each kind of vector is stored. `order` is a column that grows with each added vector. A note's code
+ * is in its body, in hexadecimal.
+ */
 const TABLES = {
   passages: {
     order: "vector",
@@ -48,7 +51,7 @@ export class Matrices {
     this.#newest = newest;
   }
 
-  /** The space of notes may still hold some that were replaced, so look up what it finds. */
+  /** A scope's vectors. Those of notes may include replaced notes, so callers must look up each result. */
   async of(scope: number, table: Table): Promise<Space> {
     const matrix = await this.#engine.glance((sql) => this.#update(sql, scope, table));
     if (this.#newest === undefined) return matrix;
@@ -59,7 +62,7 @@ export class Matrices {
         const missing = ids.filter((id) => !matrix.codes([id])[0]);
         await this.#engine.glance((sql) => {
           const named = `+t.scope = :scope AND t.id ${sql.dialect.inList(":missing")}`;
-          return read(sql, table, named, { scope, missing: sql.dialect.list(missing) }, matrix);
+          return appendVectors(sql, table, named, { scope, missing: sql.dialect.list(missing) }, matrix);
         });
         return matrix.codes(ids);
       },
@@ -73,19 +76,20 @@ export class Matrices {
        FROM scopes WHERE id = :scope`,
       { scope },
     )) ?? { generation: 0, last: 0 };
-    const page = `t.scope = :scope AND t.${order} > :after AND t.${order} <= :last ORDER BY t.${order} LIMIT ${ROWS_A_READ}`;
+    const page = `t.scope = :scope AND t.${order} > :after AND t.${order} <= :last ORDER BY t.${order} LIMIT ${ROWS_PER_READ}`;
     const cached = await this.#cache.update(`${table} ${scope}`, async (old) => {
       const isCurrent = old && old.generation >= generation && old.matrix.bytes > 0;
-      const value = isCurrent ? old : { ...(await this.#begin(sql, scope, table)), generation };
+      const value = isCurrent ? old : { ...(await this.#createEmpty(sql, scope, table)), generation };
       while (value.last < last) {
-        value.last = (await read(sql, table, page, { scope, after: value.last, last }, value.matrix)) ?? last;
+        value.last =
+          (await appendVectors(sql, table, page, { scope, after: value.last, last }, value.matrix)) ?? last;
       }
       return { value, size: value.matrix.bytes };
     });
     return cached.matrix;
   }
 
-  async #begin(sql: Sql, scope: number, table: Table): Promise<Omit<Cached, "generation">> {
+  async #createEmpty(sql: Sql, scope: number, table: Table): Promise<Omit<Cached, "generation">> {
     const { order } = TABLES[table];
     const tooOld = `SELECT ${order} FROM ${table} WHERE scope = ? AND ${order} > 0 ORDER BY ${order} DESC LIMIT 1 OFFSET ?`;
     const last = this.#newest && (await sql.value<number | undefined>(tooOld, scope, this.#newest));
@@ -97,7 +101,7 @@ export class Matrices {
  * Appends the vectors that a condition picks, and resolves to the highest `order` among them. Their codes come as one
  * value, because a buffer for each would take five times as long.
  */
-async function read(
+async function appendVectors(
   sql: Sql,
   table: Table,
   condition: string,

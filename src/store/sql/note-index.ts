@@ -10,10 +10,10 @@ import type { Matrices, Space } from "./matrices.ts";
 import type { NoteDetails } from "./note-writer.ts";
 import type { SelectedScope } from "./selections.ts";
 
-const EVERY = { only: false, passages: new Set<number>() };
+const ALL_NOTES = { only: false, passages: new Set<number>() };
 /** Notes are found first and filtered afterwards, so each further try asks for this many times more. */
 const WIDENING = 8;
-const AROUND = 8_192;
+const WINDOW_ROWS = 8_192;
 
 type NoteColumns = [
   note: number,
@@ -49,16 +49,18 @@ export class SqlNoteIndex implements NoteIndex {
   }
 
   nearest(vector: Float32Array, limit: number): Promise<NoteEntry[]> {
-    return this.#closest(limit, (matrix, asked) => matrix.nearest(unit(vector), asked, EVERY));
+    return this.#closest(limit, (matrix, asked) => matrix.nearest(unit(vector), asked, ALL_NOTES));
   }
 
   nearestAround(note: number | undefined, vector: Float32Array, limit: number): Promise<NoteEntry[]> {
-    return this.#closest(limit, (matrix, asked) => matrix.nearestAround(note, AROUND, unit(vector), asked));
+    return this.#closest(limit, (matrix, asked) =>
+      matrix.nearestAround(note, WINDOW_ROWS, unit(vector), asked),
+    );
   }
 
   async #closest(limit: number, find: (matrix: Space, asked: number) => Near[]): Promise<NoteEntry[]> {
     const matrices = await this.#matrices();
-    return this.#widening(limit, async (asked) =>
+    return this.#findUntilEnough(limit, async (asked) =>
       matrices
         .flatMap((matrix) => find(matrix, asked))
         .sort((a, b) => b.similarity - a.similarity || b.passage - a.passage)
@@ -79,11 +81,11 @@ export class SqlNoteIndex implements NoteIndex {
       }
       return found;
     });
-    return this.#allowed(ids);
+    return this.#allowedEntries(ids);
   }
 
   byPriority(limit: number): Promise<NoteEntry[]> {
-    return this.#widening(limit, (asked) =>
+    return this.#findUntilEnough(limit, (asked) =>
       this.#search.engine.glance(async (sql) => {
         const found: { id: number; priority: number; memory: number }[] = [];
         for (const { id } of this.#search.scopes) {
@@ -120,8 +122,8 @@ export class SqlNoteIndex implements NoteIndex {
     );
     if (links.length === 0) return [];
     const newerNotes = links.map(({ newer }) => newer);
-    const holding = await this.#entries("id", newerNotes, { now: filter.now, asOf: filter.asOf });
-    const entries = new Map(holding.map((entry) => [entry.note, entry]));
+    const current = await this.#entries("id", newerNotes, { now: filter.now, asOf: filter.asOf });
+    const entries = new Map(current.map((entry) => [entry.note, entry]));
     return links.flatMap((link) => {
       const successor = entries.get(link.newer);
       return successor ? [{ ...link, successor }] : [];
@@ -129,17 +131,17 @@ export class SqlNoteIndex implements NoteIndex {
   }
 
   /** The first `limit` notes that pass the filter, of those that `find` gives in order. */
-  async #widening(limit: number, find: (asked: number) => Promise<number[]>): Promise<NoteEntry[]> {
+  async #findUntilEnough(limit: number, find: (asked: number) => Promise<number[]>): Promise<NoteEntry[]> {
     for (let asked = limit + WIDENING; ; asked *= WIDENING) {
       const ids = await find(asked);
-      const entries = await this.#allowed(ids);
+      const entries = await this.#allowedEntries(ids);
       const isEnough = entries.length >= limit || ids.length < asked || asked > limit * WIDENING ** 2;
       if (isEnough) return entries.slice(0, limit);
     }
   }
 
-  /** In the order of `ids`. */
-  async #allowed(ids: number[]): Promise<NoteEntry[]> {
+  /** The entries of the notes that pass the filter, in the order of `ids`. */
+  async #allowedEntries(ids: number[]): Promise<NoteEntry[]> {
     if (ids.length === 0) return [];
     const entries = await this.#entries("id", ids);
     const byId = new Map(entries.map((entry) => [entry.note, entry]));

@@ -4,7 +4,7 @@ import { quantise } from "../quantise.ts";
 import { enqueue } from "./backlog.ts";
 import type { Sql } from "./engine.ts";
 
-/** What a note's body holds beside its vector. A topic says something of the text, so it is erased as text is. */
+/** What a note's body holds besides its vector. Topics reveal content, so they must be erasable like text. */
 export type NoteDetails = Omit<NoteScores, "start" | "end">;
 
 export class SqlNoteWriter implements NoteWriter {

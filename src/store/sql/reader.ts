@@ -49,14 +49,14 @@ export class SqlReader implements Reader {
   async list(scope: string, filter: Filter, page: { limit: number; after?: string }): Promise<Memory[]> {
     const scopeId = await this.scopeId(scope);
     const rare = await this.#rareGroup(scopeId, filter);
-    // Walking the scope in order pays only for a short page of what is common.
-    const walks = rare === undefined && (page.limit < LONG_PAGE || facetGroups(filter).length === 0);
-    const { clause, parameters } = passes(this.sql.dialect, filter, rare ?? (walks ? "few" : "all"));
+    // Scanning the scope in time order is quicker only with no facets, or for a short page of common facets.
+    const scansInOrder = rare === undefined && (page.limit < LONG_PAGE || facetGroups(filter).length === 0);
+    const { clause, parameters } = passes(this.sql.dialect, filter, rare ?? (scansInOrder ? "few" : "all"));
     const horizon = horizonOf(filter);
     const order = Number.isFinite(horizon) ? LAST_SAID_BEFORE_HORIZON : "m.time";
     const after = `AND (${order}, m.key) < (SELECT ${order}, key FROM memories AS m WHERE scope = :scope AND id = :after)`;
-    // The plus has SQLite start from the facets.
-    const inScope = walks ? "m.scope = :scope" : "+m.scope = :scope";
+    // The unary plus stops SQLite from using the index on scope, so that it starts from the facets.
+    const inScope = scansInOrder ? "m.scope = :scope" : "+m.scope = :scope";
     const keys = `SELECT key FROM memories AS m WHERE ${inScope} AND ${clause} ${page.after === undefined ? "" : after}
       ORDER BY ${order} DESC, m.key DESC LIMIT :limit`;
     const rows = await this.select(
@@ -66,7 +66,7 @@ export class SqlReader implements Reader {
     return rows.map((row) => seenBefore(memoryOf(row), horizon));
   }
 
-  /** The place of a group of the filter's facets that few memories have, if there is one. */
+  /** The index of the first group of the filter's facets that few memories have, if there is one. */
   async #rareGroup(scope: number, filter: Filter): Promise<number | undefined> {
     const { dialect } = this.sql;
     const holders = `SELECT count(*) FROM (${holdersOf(dialect, ":facets")} LIMIT ${LONG_PAGE}) AS holders`;

@@ -51,27 +51,27 @@ export class SqlRecords implements Records {
     );
   }
 
-  async put(shelf: RecordCollection, key: string, value: unknown, restsOn: string[] = []): Promise<void> {
+  async put(target: RecordCollection, key: string, value: unknown, restsOn: string[] = []): Promise<void> {
     const sql = this.#sql;
-    const earlier = await this.#bodyOf(shelf, key);
+    const earlier = await this.#findBody(target, key);
     if (earlier !== undefined) await discard(sql, earlier, "superseded");
     const body = await sql.addBody({ key, restsOn }, JSON.stringify(value));
     await sql.run(
       `INSERT INTO records (scope, collection, key, body) VALUES (?, ?, ?, ?)
        ON CONFLICT (scope, collection, key) DO UPDATE SET body = excluded.body`,
-      [shelf.scope, shelf.collection, digestOf(key), body],
+      [target.scope, target.collection, digestOf(key), body],
     );
-    for (const id of restsOn) await derive(sql, body, shelf.scope, id);
+    for (const id of restsOn) await derive(sql, body, target.scope, id);
   }
 
-  async delete(shelf: RecordCollection, key: string): Promise<boolean> {
-    const body = await this.#bodyOf(shelf, key);
+  async delete(target: RecordCollection, key: string): Promise<boolean> {
+    const body = await this.#findBody(target, key);
     if (body !== undefined)
-      await this.#erase(body, shelf.collection.startsWith(TRANSIENT) ? "superseded" : "erased");
+      await this.#erase(body, target.collection.startsWith(TRANSIENT) ? "superseded" : "erased");
     return body !== undefined;
   }
 
-  /** Erases every record that rests on a memory, and gives how many they were. */
+  /** Erases every record that depends on a memory, and returns the number erased. */
   async eraseThoseOn(memory: number): Promise<number> {
     const { dialect } = this.#sql;
     const bodies = await this.#sql.values<number>(
@@ -87,7 +87,7 @@ export class SqlRecords implements Records {
     await discard(this.#sql, body, why);
   }
 
-  async #bodyOf({ scope, collection }: RecordCollection, key: string): Promise<number | undefined> {
+  async #findBody({ scope, collection }: RecordCollection, key: string): Promise<number | undefined> {
     return this.#sql.value(`SELECT r.body ${atKey(this.#sql.dialect)}`, scope, collection, digestOf(key));
   }
 }

@@ -41,7 +41,7 @@ export class SqlSearch implements SearchIndex {
     }
   }
 
-  /** The selections are all of one kind, and each names passages of its own scope alone. */
+  /** All the selections share one value of `only`, and each lists passages of its own scope alone. */
   allows(passage: number): boolean {
     for (const { selection } of this.#scopes) if (selection.passages.has(passage)) return selection.only;
     return !this.#scopes[0].selection.only;
@@ -51,10 +51,10 @@ export class SqlSearch implements SearchIndex {
     const scopes = this.#scopes;
     const tokens = terms.flatMap((term) => scopes.map(({ id }) => termToken(id, term)));
     const lists = tokens.length === 0 ? [] : await this.#engine.glance((sql) => sql.occurrences(tokens));
-    return terms.map(() => this.#postingsOf(lists.splice(0, scopes.length)));
+    return terms.map(() => this.#mergePostings(lists.splice(0, scopes.length)));
   }
 
-  #postingsOf([first = [], ...others]: number[][]): Postings {
+  #mergePostings([first = [], ...others]: number[][]): Postings {
     const occurrences = others.length === 0 ? first : first.concat(...others).sort((a, b) => a - b);
     const postings: Postings = { frequency: 0, passages: [], counts: [], lengths: [] };
     for (let start = 0, end = 0; start < occurrences.length; start = end) {
@@ -152,7 +152,9 @@ export class SqlSearch implements SearchIndex {
     return entries.filter(({ passage }) => this.allows(passage));
   }
 
-  /** Dates what was said again after the horizon by the last time before it. */
+  /**
+   * Gives each memory that was repeated after the horizon the last time that it was said before the horizon.
+   */
   async #redate(sql: Sql, entries: IndexEntry[]): Promise<IndexEntry[]> {
     const lastSaid = "SELECT at, time FROM repeats WHERE memory = ? AND time < ? ORDER BY time DESC LIMIT 1";
     for (const entry of entries) {

@@ -7,14 +7,14 @@ import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
 const CACHED_PASSAGES = 2_000_000;
-/** What a selection costs to keep besides its passages, counted in passages. */
+/** The fixed cost of caching a selection, counted in passages. */
 const OVERHEAD = 100;
 
 export interface SelectedScope {
   id: number;
   passages: number;
   terms: number;
-  /** The tags of the languages that a fiftieth or more of its terms are in, with spaces between them. */
+  /** The space-separated tags of the languages that make up at least 2% of the scope's terms. */
   languages: string | null;
   selection: Selection;
 }
@@ -22,16 +22,19 @@ export interface SelectedScope {
 interface ScopeRow extends Omit<SelectedScope, "selection">, Pick<Cached, "edition" | "last"> {}
 
 interface Cached extends Selection {
-  /** Grows with every change to the scope but a new memory or version. */
+  /** Grows with every change to the scope, except the addition of a memory or version. */
   edition: number;
   /** The id of the store's last passage when the selection was brought up to date. */
   last: number;
-  /** It holds for a clock within these times: none of the memories that it allows expires between them. */
+  /** The selection is valid while the clock is in this range, because no allowed memory expires within it. */
   since: number;
   until: number;
 }
 
-/** A new version changes the one before it too. The plus keeps SQLite to the range of new ids. */
+/**
+ * Selects every version of the memories written after the passage `:last`, because a new version also changes
+ * the previous one. The unary plus makes SQLite scan only the range of new ids.
+ */
 function writtenSince(dialect: Dialect): string {
   const lineages = `SELECT lineage FROM passages AS added ${dialect.join("memories", "v", "v.key = added.memory")}
     WHERE added.id > :last AND +added.scope = :scope`;
@@ -39,8 +42,9 @@ function writtenSince(dialect: Dialect): string {
 }
 
 /**
- * What recent filters let through, brought up to date with every process's writes at each use. A filter names
- * the passages that pass it. With no filter, those that have ended are named instead.
+ * Caches the selections of recent filters, and updates them with every process's writes at each use. For a
+ * filter with conditions, the selection lists the passages that pass. Otherwise it lists the passages that
+ * were replaced, retired or have expired.
  */
 export class Selections {
   readonly #cache = new Recent<string, Cached>(CACHED_PASSAGES);
@@ -67,7 +71,7 @@ export class Selections {
   }
 }
 
-/** For when a memory is repeated, retired or brought back, which changes the filters that it passes. */
+/** Invalidates cached selections. Call it when a memory is repeated, retired or reinstated. */
 export async function noteAmendment(sql: Sql): Promise<void> {
   await sql.run(
     "INSERT INTO state VALUES ('amendments', 1) ON CONFLICT (name) DO UPDATE SET value = CAST(state.value AS BIGINT) + 1",
@@ -78,36 +82,43 @@ async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached):
   const { dialect } = sql;
   const { edition, last } = scope;
   const now = filter.asOf ?? filter.now;
-  const holds = old && old.edition >= edition && old.since <= now && now < old.until;
+  const isValid = old && old.edition >= edition && old.since <= now && now < old.until;
   // After many writes to other scopes, starting afresh is quicker than reading through them.
-  if (holds && last - old.last <= scope.passages) {
+  if (isValid && last - old.last <= scope.passages) {
     if (last <= old.last) return old;
     const { clause, parameters } = passes(dialect, filter, "few");
-    await judge(sql, old, writtenSince(dialect), clause, { ...parameters, scope: scope.id, last: old.last });
+    await updateSelection(sql, old, writtenSince(dialect), clause, {
+      ...parameters,
+      scope: scope.id,
+      last: old.last,
+    });
     return Object.assign(old, { last, since: now });
   }
   const only = narrows(filter);
   const fresh: Cached = { only, passages: new Set(), edition, last, since: now, until: Infinity };
   const { clause, parameters } = passes(dialect, filter);
-  const [among, verdict] = only ? [clause, "TRUE"] : [MAY_END, clause];
-  await judge(sql, fresh, `m.scope = :scope AND ${among}`, verdict, { ...parameters, scope: scope.id });
+  const [among, allowedIf] = only ? [clause, "TRUE"] : [MAY_END, clause];
+  await updateSelection(sql, fresh, `m.scope = :scope AND ${among}`, allowedIf, {
+    ...parameters,
+    scope: scope.id,
+  });
   return fresh;
 }
 
-/** Of the memories that `among` picks, allows those for which `verdict` holds, and refuses the others. */
-async function judge(
+/** Of the memories that `among` selects, allows those that satisfy `allowedIf`, and excludes the others. */
+async function updateSelection(
   sql: Sql,
   cached: Cached,
   among: string,
-  verdict: string,
+  allowedIf: string,
   parameters: object,
 ): Promise<void> {
   const { dialect } = sql;
   const [allowed, refused, expiry] = await sql.json<[number[] | null, number[] | null, number | null]>(
     `SELECT ${dialect.jsonArray}(
-       ${dialect.jsonAggregate}(p.id) FILTER (WHERE ${verdict}),
-       ${dialect.jsonAggregate}(p.id) FILTER (WHERE NOT (${verdict})),
-       min(m.expires_time) FILTER (WHERE ${verdict}))
+       ${dialect.jsonAggregate}(p.id) FILTER (WHERE ${allowedIf}),
+       ${dialect.jsonAggregate}(p.id) FILTER (WHERE NOT (${allowedIf})),
+       min(m.expires_time) FILTER (WHERE ${allowedIf}))
      FROM memories AS m ${dialect.join("passages", "p", "p.memory = m.key")} WHERE ${among}`,
     parameters,
   );

@@ -26,7 +26,7 @@ export class SqlVectors implements Vectors {
       sql.rows<Omit<ScopeProfile, "embedder"> & { embedder: string | null }>(
         `SELECT name, embedder, passages, terms,
            (SELECT CAST(coalesce(sum(terms), 0) AS BIGINT) FROM languages WHERE scope = s.id) AS "foreignTerms"
-         FROM scopes AS s WHERE ${among(sql.dialect, scopes)}`,
+         FROM scopes AS s WHERE ${scopeCondition(sql.dialect, scopes)}`,
         { scopes: sql.dialect.list(scopes ?? []) },
       ),
     );
@@ -43,12 +43,12 @@ export class SqlVectors implements Vectors {
       await sql.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL");
       await sql.run("UPDATE scopes SET generation = generation + 1, embedder = NULL");
       await dropNoteVectors(sql);
-      await stamp(sql, embedder);
+      await saveStoreEmbedder(sql, embedder);
     });
   }
 
   adoptInScope(name: string, embedder: EmbedderIdentity | undefined): Promise<void> {
-    const wanted = embedder ? identityOf(embedder) : null;
+    const wanted = embedder ? serialiseEmbedder(embedder) : null;
     return this.#engine.write(async (sql) => {
       const scope = await sql.row<{ id: number; embedder: string | null }>(
         "SELECT id, embedder FROM scopes WHERE name = ?",
@@ -104,7 +104,7 @@ export class SqlVectors implements Vectors {
     return this.#engine.glance((sql) =>
       sql.values(
         `SELECT name FROM scopes AS s
-         WHERE ${among(sql.dialect, scopes)} AND EXISTS (SELECT 1 FROM passages WHERE scope = s.id AND vector IS NULL)`,
+         WHERE ${scopeCondition(sql.dialect, scopes)} AND EXISTS (SELECT 1 FROM passages WHERE scope = s.id AND vector IS NULL)`,
         { scopes: sql.dialect.list(scopes ?? []) },
       ),
     );
@@ -112,9 +112,12 @@ export class SqlVectors implements Vectors {
 
   countMissing(scopes: string[] | undefined): Promise<number> {
     return this.#engine.glance((sql) =>
-      sql.value(`SELECT count(*) FROM ${unembedded(sql.dialect)} WHERE ${among(sql.dialect, scopes)}`, {
-        scopes: sql.dialect.list(scopes ?? []),
-      }),
+      sql.value(
+        `SELECT count(*) FROM ${unembedded(sql.dialect)} WHERE ${scopeCondition(sql.dialect, scopes)}`,
+        {
+          scopes: sql.dialect.list(scopes ?? []),
+        },
+      ),
     );
   }
 
@@ -126,7 +129,7 @@ export class SqlVectors implements Vectors {
     const codes = vectors.map(({ passage, vector }) => ({ passage, code: quantise(vector) }));
     return this.#engine.writeLazily(async (sql) => {
       const owner = await readEmbedder(sql, await sql.value("SELECT id FROM scopes WHERE name = ?", scope));
-      if (owner === undefined) await stamp(sql, embedder);
+      if (owner === undefined) await saveStoreEmbedder(sql, embedder);
       else if (!sameEmbedder(owner, embedder)) {
         throw new BethinkError("conflict", `The store's vectors no longer come from ${nameOf(embedder)}.`);
       }
@@ -137,31 +140,31 @@ export class SqlVectors implements Vectors {
 
 /** The embedder that a scope's vectors come from. Without a scope, the store's. */
 export async function readEmbedder(sql: Sql, scope = 0): Promise<EmbedderIdentity | undefined> {
-  const stamped = await sql.value<string | null>(
+  const stored = await sql.value<string | null>(
     "SELECT coalesce((SELECT embedder FROM scopes WHERE id = ?), (SELECT value FROM state WHERE name = 'embedder'))",
     scope,
   );
-  return stamped === null ? undefined : JSON.parse(stamped);
+  return stored === null ? undefined : JSON.parse(stored);
 }
 
-async function stamp(sql: Sql, embedder: EmbedderIdentity): Promise<void> {
+async function saveStoreEmbedder(sql: Sql, embedder: EmbedderIdentity): Promise<void> {
   await sql.run(
     "INSERT INTO state VALUES ('embedder', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-    identityOf(embedder),
+    serialiseEmbedder(embedder),
   );
 }
 
-function identityOf({ id, name, dimensions }: EmbedderIdentity): string {
+function serialiseEmbedder({ id, name, dimensions }: EmbedderIdentity): string {
   return JSON.stringify({ id, name, dimensions });
 }
 
-/** Notes hold vectors too, so those of one scope, or of all, are dropped and queued to be found again. */
+/** Notes hold vectors too, so this drops the notes of one scope, or of all, and queues finding them again. */
 async function dropNoteVectors(sql: Sql, scope?: number): Promise<void> {
   const noted = `SELECT DISTINCT memory FROM notes WHERE ${scope === undefined ? "TRUE" : "scope = :scope"}`;
   for (const memory of await sql.values<number>(noted, { scope })) await dropNotes(sql, memory, "superseded");
   await enqueueAll(sql, "notes", scope);
 }
 
-function among(dialect: Dialect, scopes: string[] | undefined): string {
+function scopeCondition(dialect: Dialect, scopes: string[] | undefined): string {
   return scopes === undefined ? "TRUE" : `s.name ${dialect.inList(":scopes")}`;
 }

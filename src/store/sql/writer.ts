@@ -30,7 +30,7 @@ export class SqlWriter extends SqlReader implements Writer {
       [memory.storedAt, Number(memory.pinned), memory.replaces, memory.retiredAt],
       expires === null ? null : Date.parse(expires),
     );
-    for (const at of memory.saidBefore) await this.#saidBefore(key, at);
+    for (const at of memory.saidBefore) await this.#addRepeat(key, at);
     for (const { id, start = null, end = null, shared = false } of sources) {
       const source = (await this.#require(memory.scope, id)).key;
       await sql.run("INSERT INTO derivations VALUES (?, ?, ?, ?, ?)", [
@@ -42,8 +42,8 @@ export class SqlWriter extends SqlReader implements Writer {
       ]);
     }
     if (previous) {
-      const succeed = "UPDATE memories SET replaced_by = ?, replaced_time = ? WHERE key = ?";
-      await sql.run(succeed, memory.id, firstTime, previous.key);
+      const markReplaced = "UPDATE memories SET replaced_by = ?, replaced_time = ? WHERE key = ?";
+      await sql.run(markReplaced, memory.id, firstTime, previous.key);
     }
     await enqueue(sql, scope, "notes", key);
     const place = previous && (await passagesOf(sql, previous.key)).at(0);
@@ -54,7 +54,7 @@ export class SqlWriter extends SqlReader implements Writer {
     const row = await this.#require(scope, id);
     if (Date.parse(at) === Date.parse(row.at)) return;
     const [earlier, latest] = Date.parse(at) < Date.parse(row.at) ? [at, row.at] : [row.at, at];
-    await this.#saidBefore(row.key, earlier);
+    await this.#addRepeat(row.key, earlier);
     await this.sql.run(
       `UPDATE memories SET at = :latest, time = :time,
          first_time = (SELECT min(time) FROM repeats WHERE memory = :key) WHERE key = :key`,
@@ -83,7 +83,7 @@ export class SqlWriter extends SqlReader implements Writer {
         for (const dependent of await this.#lineagesRestingOn(row.key)) lineages.add(dependent);
         erased.derived += await this.records.eraseThoseOn(row.key);
         erased.steps += await this.journal.withdrawRunsOn(row.key);
-        await removeFromIndexes(this.sql, indexed(row));
+        await removeFromIndexes(this.sql, toIndexed(row));
         await dropNotes(this.sql, row.key, "erased");
         await dequeue(this.sql, row.scopeId, row.key);
         await this.sql.run("DELETE FROM repeats WHERE memory = ?", row.key);
@@ -92,7 +92,7 @@ export class SqlWriter extends SqlReader implements Writer {
         erased[named.has(lineage) ? "versions" : "derived"]++;
       }
     }
-    // A scope's name often says whose it was.
+    // An empty scope is deleted too, because its name often identifies its owner.
     await this.sql.run(
       "DELETE FROM scopes WHERE name = ? AND NOT EXISTS (SELECT 1 FROM memories WHERE scope = scopes.id)",
       scope,
@@ -104,12 +104,12 @@ export class SqlWriter extends SqlReader implements Writer {
     const row = await this.find(scope, id);
     if (row === undefined) return;
     const old = await passagesOf(this.sql, row.key);
-    if (await refreshIndexes(this.sql, indexed(row), old, passages)) return;
+    if (await refreshIndexes(this.sql, toIndexed(row), old, passages)) return;
     const vectors = new Map(old.map(({ start, end, vector }) => [`${start}-${end}`, vector]));
     const fresh = passages.map((each) => ({ ...each, vector: vectors.get(`${each.start}-${each.end}`) }));
     const kept = fresh.map(({ vector }) => vector);
-    await removeFromIndexes(this.sql, indexed(row), kept);
-    await addToIndexes(this.sql, indexed(row), fresh, old.at(0));
+    await removeFromIndexes(this.sql, toIndexed(row), kept);
+    await addToIndexes(this.sql, toIndexed(row), fresh, old.at(0));
   }
 
   async repairIndexes(): Promise<void> {
@@ -127,7 +127,7 @@ export class SqlWriter extends SqlReader implements Writer {
     );
   }
 
-  async #saidBefore(key: number, at: Timestamp): Promise<void> {
+  async #addRepeat(key: number, at: Timestamp): Promise<void> {
     await this.sql.run(
       "INSERT INTO repeats VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
       key,
@@ -143,6 +143,6 @@ export class SqlWriter extends SqlReader implements Writer {
   }
 }
 
-function indexed(row: MemoryRow): Indexed {
+function toIndexed(row: MemoryRow): Indexed {
   return { scope: row.scopeId, key: row.key, memory: memoryOf(row), keys: detailsOf(row).keys };
 }

@@ -7,7 +7,10 @@ import { codeOf, explain } from "./errors.ts";
 import { versionOf } from "./migrations.ts";
 import { SealedConnection } from "./sealed.ts";
 
-/** Copies one moment of a store to a new file, which appears whole and verified or not at all. Writers go on. */
+/**
+ * Copies a snapshot of a store to a new file, without blocking writers. The file appears only once it is
+ * complete and verified.
+ */
 export async function backUp(path: string, file: string): Promise<{ bytes: number }> {
   if (existsSync(file)) throw new BethinkError("conflict", `${file} exists already. Name a new file.`);
   await writeAtomically(file, async (draft) => {

@@ -11,7 +11,7 @@ import { Statement } from "./statement.ts";
 export const IN_MEMORY = ":memory:";
 const LOCK_PATIENCE_MS = 30_000;
 
-/** What a connection that writes to a store runs first. */
+/** The settings that every connection that writes to a store applies first. */
 export const SETTINGS = `
   PRAGMA synchronous = FULL;
   PRAGMA secure_delete = ON;
@@ -21,8 +21,8 @@ export const SETTINGS = `
 `;
 
 /**
- * One SQLite connection that takes one job at a time. SQLite's own wait for a lock would block the event
- * loop, so a job that finds the file locked steps aside and tries again.
+ * One SQLite connection that runs one job at a time. SQLite's own wait for a lock would block the event loop,
+ * so a job that finds the file locked sleeps and tries again.
  */
 export class Connection {
   readonly path: string;
@@ -168,7 +168,7 @@ function connect(path: string): Driver.DatabaseSyncInstance {
   });
 }
 
-/** SQLite gives the write-ahead log the permissions of the file, so both are the owner's alone. */
+/** Creates the file with access for its owner only. SQLite gives the write-ahead log the same permissions. */
 export function createPrivately(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {

@@ -43,7 +43,9 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
   );
 }
 
-/** A store of an earlier format that cannot be written is still read, from a copy in memory. Writes fail as they did. */
+/**
+ * If an old-format store is read-only, migrates a copy in memory so that it can be read. Writes still fail.
+ */
 async function migrateCopy(connection: Connection, error: unknown): Promise<void> {
   if (!causedBy(error, /^SQLITE_READONLY/)) throw error;
   await connection.exclusive(() => connection.detach());

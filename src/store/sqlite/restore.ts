@@ -8,8 +8,8 @@ import { migrate } from "./migrations.ts";
 import { emptyLog } from "./scrub.ts";
 import { counter, setState } from "./state.ts";
 
-/** More than a scope's generation grows by between two restores. */
-const GENERATIONS_A_RESTORE = 2 ** 36;
+/** This exceeds any growth of a scope's generation between two restores. */
+const GENERATIONS_PER_RESTORE = 2 ** 36;
 
 /** The last id that a table has given out. */
 interface Sequence {
@@ -17,7 +17,7 @@ interface Sequence {
   seq: number;
 }
 
-/** Makes a store what a backup holds, all at once. Resolves to where the store that it replaced is kept. */
+/** Atomically replaces a store's contents with a backup. Resolves to where the replaced store is kept. */
 export async function restore(file: string, path: string): Promise<{ replaced: string | null }> {
   if (!existsSync(file)) throw new BethinkError("not_found", `There is no backup at ${file}.`);
   const kept = `${path}.before-${new Date().toISOString().replace(/[-:]/g, "")}`;
@@ -37,7 +37,7 @@ export async function restore(file: string, path: string): Promise<{ replaced: s
   return { replaced };
 }
 
-/** One transaction, in which no write can fall between the copy that is kept and the restore. */
+/** Copies the old store and restores in one transaction, so that no write is lost between the two. */
 function overwrite(path: string, draft: string, keepAt: string | null): Promise<void> {
   return connected(path, async (store) => {
     await migrate(store);
@@ -75,11 +75,11 @@ function replaceTables(store: Connection): void {
   for (const { name } of tables) store.run(`INSERT INTO main.${name} SELECT * FROM restored.${name}`);
 }
 
-/** Open processes cache by ids and generations, which must only ever grow. */
+/** Running processes cache by ids and generations, so a restore must never lower either. */
 function advanceCounters(store: Connection, restoresBefore: number, sequencesBefore: Sequence[]): void {
   const restores = Math.max(restoresBefore, counter(store, "restores")) + 1;
   setState(store, "restores", restores);
-  store.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_A_RESTORE);
+  store.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_PER_RESTORE);
   store.run("DELETE FROM main.sqlite_sequence");
   store.run(
     `INSERT INTO main.sqlite_sequence SELECT name, max(seq) FROM (
@@ -90,13 +90,16 @@ function advanceCounters(store: Connection, restoresBefore: number, sequencesBef
   );
 }
 
-/** Damage outside the tables, such as in the list of free pages, outlasts their replacement. */
+/** Damage outside the tables, such as in the list of free pages, survives replacing the tables. */
 function requireIntact(store: Connection): void {
   const verdict = store.value<string>("PRAGMA main.quick_check(1)");
   if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
 }
 
-/** A damaged file takes no transaction, so it is moved. A process that had it open would go on writing to it. */
+/**
+ * Moves a damaged file away, because it cannot be restored in a transaction. Refuses if a process has the
+ * file open, as that process would go on writing to it.
+ */
 async function setAside(path: string, kept: string): Promise<void> {
   const probe = new Connection(path, 0);
   const [read] = await Promise.allSettled([

@@ -5,9 +5,9 @@ import { counter, setState } from "./state.ts";
 /** About 20 ms of merging. */
 const MERGE_PAGES = 200;
 /** Long enough for a writer that is waiting for the lock to take it. */
-const COURTESY_MS = 12;
+const YIELD_LOCK_MS = 12;
 const CHECKPOINT_TRIES = 10;
-/** Rewriting this many memories takes a moment that writers do not notice. */
+/** A store with fewer memories than this can be rewritten without a noticeable delay for writers. */
 const SMALL_STORE_MEMORIES = 5_000;
 
 export function scrubPending(connection: Connection): boolean {
@@ -51,7 +51,7 @@ export class Scrubber {
         const ended = connection.value<number>("SELECT total_changes()") - before < 2;
         this.#merge = { erasures: starting ? erasures : this.#merge.erasures, ended };
       });
-      if (performance.now() - started > COURTESY_MS) await sleep(COURTESY_MS);
+      if (performance.now() - started > YIELD_LOCK_MS) await sleep(YIELD_LOCK_MS);
     }
     return true;
   }
@@ -65,7 +65,10 @@ function needsCompacting(connection: Connection): boolean {
   return live < SMALL_STORE_MEMORIES && counter(connection, "blanks") > live;
 }
 
-/** Deleting blanked rows moves their neighbours, so until the VACUUM is done, every scrub owes one. */
+/**
+ * Deletes blanked rows and rewrites the file. Deleting moves neighbouring rows and leaves copies of them, so
+ * the `vacuum` flag makes every scrub compact again until a VACUUM has finished.
+ */
 export async function compact(connection: Connection): Promise<void> {
   await connection.write(() => {
     connection.run("DELETE FROM bodies WHERE typeof(details) = 'blob'");
@@ -85,7 +88,7 @@ export async function emptyLog(connection: Connection): Promise<boolean> {
       return connection.value<number>("PRAGMA wal_checkpoint(TRUNCATE)");
     });
     if (busy === 0) return true;
-    await sleep(COURTESY_MS);
+    await sleep(YIELD_LOCK_MS);
   }
   return false;
 }

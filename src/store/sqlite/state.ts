@@ -1,8 +1,8 @@
 import type { Connection } from "./connection.ts";
 
-/** Counters that scrubbing and restoring go by. */
+/** The counters that scrubbing and restoring keep in the `state` table. */
 export type Counter =
-  /** How many transactions have erased something, and how many of those have been scrubbed after. */
+  /** How many bodies have been erased, and how many of those erasures a finished scrub has covered. */
   | "erasures"
   | "scrubbed"
   /** How many blanked bodies take up space. */

@@ -26,7 +26,7 @@ export interface Language {
   stopWords: Set<string>;
   /** Takes a word in lower case, with its accents. Missing where no stemmer is known. */
   stem?: (word: string) => string;
-  /** Matches letters that set it apart. Missing for a language in the Latin script. */
+  /** Matches letters that are distinctive of the language. Missing for a language in the Latin script. */
   script?: RegExp;
 }
 

@@ -9,7 +9,7 @@ const UNITS = ["day", "week", "month", "year"] as const;
 const COUNTS = [1, 2, 5, 11, 21];
 /** A script that puts no spaces between words. */
 const UNSPACED = /[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]/;
-/** Scripts without spaces go by the character, so that a phrase is found inside a run of them. */
+/** Each character of a script without spaces is a token, so that a phrase is found inside a longer run. */
 const TOKEN = new RegExp(String.raw`\d+|${UNSPACED.source}|(?:(?!${UNSPACED.source})[\p{L}\p{M}])+`, "gu");
 /** A date is formatted with this day and year, which are then replaced by groups. */
 const [DAY, YEAR] = [28, 2001];

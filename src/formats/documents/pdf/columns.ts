@@ -28,8 +28,10 @@ function columnsFrom(
   // The second column's first line may be indented.
   const gutter = [0.5, 2.5]
     .map((ems) => second.left - size * ems)
-    .reduce((best, x) => (reach(lines, start, x) > reach(lines, start, best) ? x : best));
-  const rows = lines.slice(start, reach(lines, start, gutter));
+    .reduce((best, x) =>
+      firstLineCrossing(lines, start, x) > firstLineCrossing(lines, start, best) ? x : best,
+    );
+  const rows = lines.slice(start, firstLineCrossing(lines, start, gutter));
   const side = (isLeft: boolean) =>
     rows.flatMap(({ runs, page }) => {
       const own = runs.filter(({ left }) => left < gutter === isLeft);
@@ -41,7 +43,7 @@ function columnsFrom(
 }
 
 /** The first line from `start` on that crosses `x`. */
-function reach(lines: Line[], start: number, x: number): number {
+function firstLineCrossing(lines: Line[], start: number, x: number): number {
   let end = start;
   while (end < lines.length && !lines[end].runs.some(({ left, right }) => left < x && right > x)) end++;
   return end;

@@ -17,13 +17,15 @@ interface Extracted {
   pages: TextRun[][];
 }
 
-/** Kept for the next file, since starting a thread takes longer than reading most. */
+/**
+ * A worker that is kept for the next file, because starting a thread takes longer than reading most files.
+ */
 let idle: Worker | undefined;
 
 export async function extractContained(bytes: Uint8Array, from: Origin): Promise<Extracted> {
   const worker = idle ?? startWorker();
   idle = undefined;
-  const watch = watchCost(from);
+  const watch = watchLimits(from);
   try {
     // A small Buffer is a view of a pool, and PDF.js takes only an array that has its buffer to itself.
     worker.postMessage(new Uint8Array(bytes));
@@ -47,8 +49,8 @@ export async function extractContained(bytes: Uint8Array, from: Origin): Promise
   }
 }
 
-/** A thread's own limits leave out its buffers, so it is the whole process's growth that is watched. */
-function watchCost(from: Origin): { signal: AbortSignal; pageRead(): void; end(): void } {
+/** Watches time and memory. A thread's own limits exclude its buffers, so the whole process is measured. */
+function watchLimits(from: Origin): { signal: AbortSignal; pageRead(): void; end(): void } {
   const controller = new AbortController();
   const stop = (cost: string): void =>
     controller.abort(refusal(from, `takes more than ${cost}. Split it, or print it to a new PDF.`));

@@ -22,8 +22,8 @@ export function spell(text: string): string {
 }
 
 /**
- * The fonts that code is set in. Few PDFs say which have a fixed width, but in those every word has the same
- * width to a letter. A document that is typed in one throughout is prose.
+ * Finds the fonts that code is set in. Few PDFs flag monospace fonts, so they are recognised by a constant
+ * width per character. A document that is nearly all monospace is treated as prose.
  */
 export function codeFonts(runs: TextRun[]): Set<string> {
   const pitches = new Map<string, number[]>();
@@ -33,8 +33,8 @@ export function codeFonts(runs: TextRun[]): Set<string> {
     pitches.get(font)?.push((right - left) / text.length / size);
   }
   const fonts = new Set([...pitches].filter(([, all]) => isConstant(all)).map(([font]) => font));
-  const isTyped = runs.filter(({ font }) => fonts.has(font)).length > runs.length * 0.9;
-  return isTyped ? new Set() : fonts;
+  const isAllMonospace = runs.filter(({ font }) => fonts.has(font)).length > runs.length * 0.9;
+  return isAllMonospace ? new Set() : fonts;
 }
 
 function isConstant(pitches: number[]): boolean {

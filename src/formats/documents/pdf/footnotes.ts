@@ -1,7 +1,7 @@
 import type { TextRun } from "./extract.ts";
 
 const MARK = /^(\d{1,3}|[*∗†‡§¶]+)$/;
-/** What a raised number after it is a power of: a variable, a unit or a number. */
+/** Matches a variable, a unit or a number. A raised number after one is an exponent, not a footnote mark. */
 const BASE = /(^|[\s(])([a-zA-Zα-ω]|[ckm]m|ft|\d{1,2})$/;
 
 /** The raised mark that opens a footnote, if this row is the start of one. */

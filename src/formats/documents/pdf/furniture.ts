@@ -45,14 +45,17 @@ function beforeGap(lines: Line[]): Line[] {
   return lines.slice(0, end);
 }
 
-/** What a line shares with its like on other pages: its words, or a number that keeps step with the page. */
+/** Keys that match a line with its repeats on other pages: its text, and numbers relative to the page's. */
 function signatures(line: Line): string[] {
   const { text, cells, page, note } = line;
-  const inStep = (number: string) => `#${Number(number) - page}`;
+  const relativeToPage = (number: string) => `#${Number(number) - page}`;
   const counted = [...text.matchAll(/\d+/g)]
     .slice(0, 8)
-    .map(({ 0: number, index }) => text.slice(0, index) + inStep(number) + text.slice(index + number.length));
-  const parts = cells.length > 1 && !note ? cells.map((cell) => cell.replace(/^\d+$/, inStep)) : [];
+    .map(
+      ({ 0: number, index }) =>
+        text.slice(0, index) + relativeToPage(number) + text.slice(index + number.length),
+    );
+  const parts = cells.length > 1 && !note ? cells.map((cell) => cell.replace(/^\d+$/, relativeToPage)) : [];
   return [text, ...counted, ...parts.filter((part) => part.length > 8 || part[0] === "#")].map(
     (key) => `${heightOf(line)} ${key}`,
   );

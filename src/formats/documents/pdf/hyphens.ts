@@ -1,17 +1,20 @@
 import { spaceBetween } from "../characters.ts";
 
 const WORD = /\p{L}+(?:-\p{L}+)*-?/gu;
-/** Openings that keep their hyphen unless the document shows otherwise. */
+/** Prefixes that keep their hyphen, unless the document spells the word without one. */
 const HYPHENATED = /^(self|well|non|cross|half|high|low|long|short|so|two|three|four|five)$/;
 
-/** Parts of words that are words too. */
+/** Affixes that are also words by themselves, and so would be mistaken for halves of a compound. */
 const AFFIX =
   /^(under|over|with|some|there|where|inter|counter)-\p{Ll}|-(ship|less|able|like|wise|hood|ever)s?$/u;
 
 /** Gives a line as it reads when another follows it: with a space, with a hyphen, or with neither. */
 export type LineEnding = (line: string, next: string) => string;
 
-/** The document is its own dictionary, in whatever language: a word cut in one place is whole in another. */
+/**
+ * Decides whether to keep a hyphen at a line's end by how the document spells the word elsewhere. This works
+ * in any language.
+ */
 export function lineEndings(lines: string[]): LineEnding {
   const counts = countWords(lines);
   const count = (word: string) => counts.get(word.toLowerCase()) ?? 0;

@@ -8,7 +8,7 @@ import { bodyStyle, linesOf } from "./lines.ts";
 import { paragraphsOf } from "./paragraphs.ts";
 import { render } from "./render.ts";
 
-/** What programs put in a PDF's title when its author gave none, and headings that say nothing of it. */
+/** Matches placeholder titles that programs put in a PDF, and generic headings that make poor titles. */
 const NO_TITLE =
   /^(untitled|unknown|name|abstract|contents|document\d*|about:blank)?$|^Microsoft \w+ - |\.(docx?|dvi|tex|pdf|indd|odt|html?)$/i;
 const MOST_LISTED = 10;

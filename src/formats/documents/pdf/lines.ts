@@ -11,32 +11,32 @@ export interface Line extends TextRun {
   isCode: boolean;
   /** The raised mark that opens a footnote. */
   note?: string;
-  runs: Glyphs[];
+  runs: ClassifiedRun[];
 }
 
-interface Glyphs extends TextRun {
+interface ClassifiedRun extends TextRun {
   isCode: boolean;
 }
 
 /** Gaps, as shares of the font size. */
-const SPACE = 0.12;
-const CELL = 1.2;
+const SPACE_GAP = 0.12;
+const CELL_GAP = 1.2;
 
 /** The lines of each page, in the order in which they are drawn. */
 export function linesOf(pages: TextRun[][]): Line[][] {
   const code = codeFonts(pages.flat());
   return pages.map((runs, index) => {
-    const rows = rowsOf(runs.map((run) => ({ ...run, isCode: code.has(run.font) })));
+    const rows = groupIntoRows(runs.map((run) => ({ ...run, isCode: code.has(run.font) })));
     return withoutNoteMarks(rows)
       .map((row) => lineOf(row, index + 1))
       .filter(({ text }) => text !== "");
   });
 }
 
-export function lineOf(runs: Glyphs[], page: number): Line {
-  const style = styleOf(runs);
+export function lineOf(runs: ClassifiedRun[], page: number): Line {
+  const style = dominantStyle(runs);
   const note = noteOf(runs);
-  const cells = cellsOf(runs, style.size, note !== undefined);
+  const cells = splitIntoCells(runs, style.size, note !== undefined);
   const words = runs.filter(({ text, isCode }) => isCode || /[\p{L}\p{N}•–]/u.test(text));
   return {
     ...style,
@@ -53,22 +53,22 @@ export function lineOf(runs: Glyphs[], page: number): Line {
 }
 
 export function bodyStyle(lines: Line[]): Style {
-  return styleOf(lines.filter(({ isCode }) => !isCode));
+  return dominantStyle(lines.filter(({ isCode }) => !isCode));
 }
 
 export function isSameSize(a: Style, b: Style): boolean {
   return Math.abs(a.size - b.size) < Math.max(a.size, b.size) * 0.06;
 }
 
-function styleOf(runs: TextRun[]): Style {
+function dominantStyle(runs: TextRun[]): Style {
   return {
     size: commonest(runs.map(({ size, text }) => [Math.round(size * 10) / 10, text.length])) ?? 0,
     font: commonest(runs.map(({ font, text }) => [font, text.length])) ?? "",
   };
 }
 
-function rowsOf(runs: Glyphs[]): Glyphs[][] {
-  const rows: Glyphs[][] = [];
+function groupIntoRows(runs: ClassifiedRun[]): ClassifiedRun[][] {
+  const rows: ClassifiedRun[][] = [];
   let tallest: TextRun | undefined;
   runs.forEach((run, index) => {
     const before = runs[index - 1];
@@ -86,13 +86,13 @@ function rowsOf(runs: Glyphs[]): Glyphs[][] {
   return rows;
 }
 
-function cellsOf(runs: TextRun[], size: number, isNote: boolean): string[] {
+function splitIntoCells(runs: TextRun[], size: number, isNote: boolean): string[] {
   const cells = [""];
   runs.forEach((run, index) => {
     const before = runs[index - 1];
     const gap = before ? (run.left - before.right) / size : 0;
-    if (gap > CELL) cells.push("");
-    const isSpaced = gap > SPACE || (isNote && index === 1);
+    if (gap > CELL_GAP) cells.push("");
+    const isSpaced = gap > SPACE_GAP || (isNote && index === 1);
     // Without the caret, 10⁶ would read as 106.
     const isPower = before && isRaised(run, before) && /^([-−+]?\d*|[a-z])$/.test(run.text);
     cells[cells.length - 1] += (isSpaced ? " " : isPower ? "^" : "") + run.text;

@@ -19,7 +19,7 @@ export function marginsOf(column: Line[]): ReachesMargin {
   };
 }
 
-/** The second furthest end of a line, since a long address may stick out. */
+/** Estimates the right margin from nearby lines. It takes the second longest, as a long URL may stick out. */
 function marginAt(column: Line[], index: number): number {
   const line = column[index];
   const ends = column

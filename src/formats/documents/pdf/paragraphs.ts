@@ -20,7 +20,7 @@ export function paragraphsOf(lines: Line[], body: Style): Block[] {
   return split(lines, startsColumn).flatMap((column, number) => {
     const isFull = marginsOf(column);
     return split(column, (before, line) => isApart(before, line, leading, isFull))
-      .flatMap((stack) => groupsOf(stack, isFull))
+      .flatMap((stack) => groupLines(stack, isFull))
       .map(({ kind, lines }) => ({
         kind: kind === "prose" && isHeading(lines, body) ? "heading" : kind,
         lines,
@@ -34,7 +34,7 @@ function startsColumn(before: Line, line: Line): boolean {
   return line.page !== before.page || line.y < before.y - line.size;
 }
 
-/** Whether space, or a change of size, parts two lines. */
+/** Whether a vertical gap, or a change of font size, separates two lines. */
 function isApart(before: Line, line: Line, leading: number, isFull: ReachesMargin): boolean {
   const step = (line.y - before.y) / Math.max(before.size, line.size) / leading;
   if (areRows(before, line)) return step > 2.2;
@@ -42,12 +42,12 @@ function isApart(before: Line, line: Line, leading: number, isFull: ReachesMargi
   const runsOn = isFull(before, line) && !endsSentence(before.text) && line.cells.length === 1;
   if (step > (runsOn && /^\p{Ll}/u.test(line.text) ? 1.8 : runsOn ? 1.33 : 1.17)) return true;
   // Code and capitals are often set a little smaller than the words round them.
-  const shares = (a: Line, b: Line) => a.runs.some((run) => isSameSize(run, b));
-  return !shares(before, line) && !shares(line, before);
+  const sharesSize = (a: Line, b: Line) => a.runs.some((run) => isSameSize(run, b));
+  return !sharesSize(before, line) && !sharesSize(line, before);
 }
 
 /** Sorts a stack of evenly spaced lines into tables, code and paragraphs. */
-function groupsOf(stack: Line[], isFull: ReachesMargin): Group[] {
+function groupLines(stack: Line[], isFull: ReachesMargin): Group[] {
   const groups: Group[] = [];
   stack.forEach((line, index) => {
     const [before, after, open] = [stack[index - 1], stack[index + 1], groups.at(-1)];
@@ -75,20 +75,22 @@ function continues(paragraph: Line[], line: Line, isWrapped: boolean): boolean {
   if (line.note || LEADER.test(before.text) || opensItem(paragraph, line, isWrapped)) return false;
   const indent = indentOf(line, before);
   const isAligned = Math.abs(indent) < 0.5;
-  const startsLow = /^\p{Ll}/u.test(line.text);
+  const startsLowerCase = /^\p{Ll}/u.test(line.text);
   const isClosed = endsSentence(before.text);
-  if (startsLow && /\p{L}-$/u.test(before.text)) return true;
+  if (startsLowerCase && /\p{L}-$/u.test(before.text)) return true;
   if (!isWrapped)
-    return !isClosed && ((startsLow && isAligned && before.text.length > 20) || isCentred(before, line));
+    return (
+      !isClosed && ((startsLowerCase && isAligned && before.text.length > 20) || isCentred(before, line))
+    );
 
   const isUnderHeading =
-    !startsLow && !line.runs.some(({ font }) => before.runs.some((run) => run.font === font));
+    !startsLowerCase && !line.runs.some(({ font }) => before.runs.some((run) => run.font === font));
   if (paragraph.length === 1 && isUnderHeading) return false;
 
   // The first line may be indented or may hang. A later change of indent opens a paragraph.
   if (isAligned) return true;
   if (indent < 0) return paragraph.length === 1 && line.cells.length === 1;
-  return !isClosed || startsLow || before.cells.length > 1 || LIST_ITEM.test(before.text);
+  return !isClosed || startsLowerCase || before.cells.length > 1 || LIST_ITEM.test(before.text);
 }
 
 /** A wrapped line may start with what looks like a marker: "as shown in table" and "2. Next, …". */

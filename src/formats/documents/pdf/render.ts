@@ -9,7 +9,7 @@ export function render(blocks: Block[]): { text: string; label: string }[] {
   const sizes = blocks.filter(({ kind }) => kind === "heading").map(({ lines }) => Math.round(lines[0].size));
   const levels = [...new Set(sizes)].sort((a, b) => b - a);
   return blocks.flatMap((block, number) =>
-    piecesOf(block, ending, levels).map((text, index) => ({
+    renderBlock(block, ending, levels).map((text, index) => ({
       text: number > 0 && index === 0 ? `\n\n${text}` : text,
       label: `p. ${block.lines[index].page}`,
     })),
@@ -17,7 +17,7 @@ export function render(blocks: Block[]): { text: string; label: string }[] {
 }
 
 /** A piece for each line, or one for a block that is never cut by a page. */
-function piecesOf({ kind, lines }: Block, ending: LineEnding, levels: number[]): string[] {
+function renderBlock({ kind, lines }: Block, ending: LineEnding, levels: number[]): string[] {
   if (kind === "code") return [fenced(indented(lines))];
   if (kind === "table")
     return [lines.map(({ cells }, row) => (row === 0 ? tableHead : tableRow)(cells)).join("\n")];

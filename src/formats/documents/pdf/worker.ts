@@ -6,13 +6,13 @@ import { runsOf, type TextRun } from "./extract.ts";
 /** For each file, its pages and then its title, or else what is wrong with it. */
 export type Report = { runs: TextRun[] } | { title: string } | { refused: string };
 
-const tell = (report: Report): void => parentPort?.postMessage(report);
+const sendReport = (report: Report): void => parentPort?.postMessage(report);
 
-// Any other failure ends the thread, which tells the reader.
+// Any failure other than a password ends the thread, and the main thread gets an `error` event.
 parentPort?.on("message", (bytes: Uint8Array) =>
-  read(bytes).then(tell, (error: Error) => {
+  read(bytes).then(sendReport, (error: Error) => {
     if (error.name !== "PasswordException") throw new Error(error.message);
-    tell({ refused: "is encrypted. Save a copy with no password." });
+    sendReport({ refused: "is encrypted. Save a copy with no password." });
   }),
 );
 
@@ -23,7 +23,7 @@ async function read(bytes: Uint8Array): Promise<Report> {
     if (pdf.numPages > LIMITS.pdfPages)
       return { refused: `has more than ${LIMITS.pdfPages} pages. Split it.` };
     for (let number = 1; number <= pdf.numPages; number++)
-      tell({ runs: await runsOf(await pdf.getPage(number)) });
+      sendReport({ runs: await runsOf(await pdf.getPage(number)) });
     const { Title } = (await pdf.getMetadata()).info as { Title?: string };
     return { title: Title?.trim() ?? "" };
   } finally {
