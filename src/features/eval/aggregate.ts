@@ -10,7 +10,7 @@ export function latencyOf(times: number[]): Latency | null {
   return times.length > 0 ? { p50: quantile(times, 0.5), p95: quantile(times, 0.95) } : null;
 }
 
-/** In order of name. */
+/** Groups the questions by category, sorted by name, and reduces each group. */
 export function byCategory<Asked extends { category: string }, Result>(
   questions: Asked[],
   reduce: (questions: Asked[]) => Result,

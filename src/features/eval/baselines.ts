@@ -36,7 +36,7 @@ export async function vectorBaseline(messages: Message[], embedder: Embedder): P
   });
 }
 
-/** Packs a context on recall's terms: the same tokenizer, speakers named, and each day's date paid for once. */
+/** Packs a context as recall does: the same tokenizer, speakers named, and each day's date counted once. */
 async function createRetriever(messages: Message[], rank: Ranker): Promise<Retriever> {
   const countTokens = await loadTokenCounter();
   const entries = messages.map((message, position): Entry => {
@@ -51,11 +51,11 @@ async function createRetriever(messages: Message[], rank: Ranker): Promise<Retri
       lineTokens: countTokens(line),
     };
   });
-  return async (query, cut) => {
+  return async (query, limits) => {
     const ranked = (await rank(query)).map((position) => entries[position]);
-    const taken = pack(ranked, cut);
+    const taken = pack(ranked, limits);
     const items = taken.map(({ message: { ref, text } }) => ({ id: ref, ref, text }));
-    return { items, context: contextOf(taken), notices: [] };
+    return { items, context: formatContext(taken), notices: [] };
   };
 }
 
@@ -74,7 +74,7 @@ function pack(ranked: Entry[], { limit, budget = Number.POSITIVE_INFINITY }: Ret
   return taken;
 }
 
-function contextOf(entries: Entry[]): string {
+function formatContext(entries: Entry[]): string {
   const days = new Map<string, string>();
   for (const { heading, line } of entries.toSorted((a, b) => a.position - b.position)) {
     days.set(heading, (days.get(heading) ?? heading) + line);

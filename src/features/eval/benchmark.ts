@@ -26,7 +26,7 @@ export async function evaluateDataset(
   settings: Settings,
   bench: BenchmarkContext,
 ): Promise<Report> {
-  const plan = planOf(dataset, settings, (corpus) => trialsOf(corpus, dataset.name === "locomo"));
+  const plan = planOf(dataset, settings, (corpus) => buildTrials(corpus, dataset.name === "locomo"));
   const total = plan.flatMap(({ questions }) => questions).length;
   const outcomes: TrialResult[] = [];
   for (const { corpus, questions } of plan) {
@@ -39,18 +39,21 @@ export async function evaluateDataset(
   return reportOf(dataset.name, settings, outcomes);
 }
 
-/** The pair measure takes every question; the others only those with an answer and evidence for it. */
-function trialsOf({ messages, questions, now }: Corpus, withPairs: boolean): Trial[] {
+/**
+ * Builds a corpus's trials. The pair measure scores every question, but the other measures score only those
+ * that have an answer and evidence.
+ */
+function buildTrials({ messages, questions, now }: Corpus, withPairs: boolean): Trial[] {
   const evidenceByRef = new Map(messages.map((message) => [message.ref, messageEvidence(message)]));
   const scorePairs = withPairs ? pairScorer(messages) : undefined;
-  const trialOf = (question: Question): Trial => ({
+  const buildTrial = (question: Question): Trial => ({
     ...question,
     now,
     evidence:
       question.answer === null ? [] : question.evidence.flatMap((ref) => evidenceByRef.get(ref) ?? []),
     moreScores: scorePairs && ((ranking) => scorePairs(ranking, question.evidence)),
   });
-  return questions.map(trialOf).filter(({ evidence, moreScores }) => evidence.length > 0 || moreScores);
+  return questions.map(buildTrial).filter(({ evidence, moreScores }) => evidence.length > 0 || moreScores);
 }
 
 /** A scratch scope that holds a corpus. */

@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 
-// The baseline shares no analysis or scoring with recall, so that it stays put while recall changes.
+// The baseline shares no analysis or scoring with recall, so that changes to recall do not affect it.
 
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.75;
@@ -15,13 +15,13 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 
 /** Textbook BM25. For a query, gives the positions of the texts that share a term with it, best first. */
 export function bm25(texts: string[]): (query: string) => number[] {
-  const documents = texts.map(termsOf);
+  const documents = texts.map(tokenise);
   const averageLength = documents.reduce((sum, terms) => sum + terms.length, 0) / documents.length;
-  const postings = postingsOf(documents);
+  const postings = buildPostings(documents);
 
   return (query) => {
     const scores = new Map<number, number>();
-    for (const term of new Set(termsOf(query))) {
+    for (const term of new Set(tokenise(query))) {
       const counts = postings.get(term) ?? new Map<number, number>();
       const rarity = Math.log(1 + (documents.length - counts.size + 0.5) / (counts.size + 0.5));
       for (const [position, count] of counts) {
@@ -37,7 +37,7 @@ export function bm25(texts: string[]): (query: string) => number[] {
 }
 
 /** For each term, how often it occurs in each document that has it. */
-function postingsOf(documents: string[][]): Map<string, Map<number, number>> {
+function buildPostings(documents: string[][]): Map<string, Map<number, number>> {
   const postings = new Map<string, Map<number, number>>();
   documents.forEach((terms, position) => {
     for (const term of terms) {
@@ -49,13 +49,13 @@ function postingsOf(documents: string[][]): Map<string, Map<number, number>> {
 }
 
 /** Porter stems without stop words, and pairs of characters in scripts that have no spaces. */
-function termsOf(text: string): string[] {
-  const spaced = text.toLowerCase().replace(UNSPACED, (run) => ` ${bigramsOf([...run]).join(" ")} `);
+function tokenise(text: string): string[] {
+  const spaced = text.toLowerCase().replace(UNSPACED, (run) => ` ${splitIntoBigrams([...run]).join(" ")} `);
   const words = spaced.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return words.filter((word) => !STOP_WORDS.has(word)).map(stemmer);
 }
 
-function bigramsOf(characters: string[]): string[] {
+function splitIntoBigrams(characters: string[]): string[] {
   return characters.length === 1
     ? characters
     : characters.slice(1).map((second, index) => characters[index] + second);

@@ -11,7 +11,7 @@ const Z_95 = 1.96;
 export interface ClaimsReport {
   dataset: string;
   model: string | null;
-  /** Of supported against the rest. */
+  /** The balanced accuracy of telling supported claims from all others. */
   balancedAccuracy: Estimate;
   /** The same for the verifier with no model. */
   wordsAlone: Estimate;
@@ -34,15 +34,15 @@ export async function evaluateClaims(
       `Balanced accuracy needs supported claims and others, and ${path} did not give both.`,
     );
   const verifications = await verifyClaims(claims, entailer, watch);
-  // Verdicts that were made during an outage would pass for the model's.
+  // Verdicts made during an outage come from word matching, and would be mistaken for the model's.
   const [outage] = verifications.flatMap(({ notices }) => notices);
   if (entailer && outage) throw new BethinkError("unavailable", outage);
-  const [passed, stopped] = outcomesOf(claims, verifications);
+  const [passed, stopped] = markVerdicts(claims, verifications);
   return {
     dataset: basename(path),
     model: entailer?.id ?? null,
     balancedAccuracy: balancedAccuracy([passed, stopped]),
-    wordsAlone: balancedAccuracy(outcomesOf(claims, await verifyClaims(claims, undefined))),
+    wordsAlone: balancedAccuracy(markVerdicts(claims, await verifyClaims(claims, undefined))),
     passed: mean(passed),
     stopped: mean(stopped),
     claims: claims.map(({ line, label }, place) => {
@@ -52,8 +52,10 @@ export async function evaluateClaims(
   };
 }
 
-/** 1 for each right verdict and 0 for each wrong one: those of the supported claims, then those of the rest. */
-function outcomesOf(claims: LabelledClaim[], verifications: Verification[]): number[][] {
+/**
+ * 1 for each right verdict and 0 for each wrong one: those of the supported claims, then those of the rest.
+ */
+function markVerdicts(claims: LabelledClaim[], verifications: Verification[]): number[][] {
   return [true, false].map((isSupported) =>
     claims.flatMap(({ label }, place) =>
       (label === "supported") === isSupported

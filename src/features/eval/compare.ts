@@ -11,7 +11,7 @@ import type { Report } from "./report.ts";
 export interface Difference {
   a: number;
   b: number;
-  /** B less A, question by question. */
+  /** B minus A, paired by question. */
   difference: Estimate;
   /** On how many questions B scores more than A, and less. */
   higher: number;
@@ -28,7 +28,7 @@ export interface Pair {
 
 export interface Comparison {
   dataset: string;
-  /** Those that differ, as A's and B's. */
+  /** The settings that differ, each as A's value and B's. */
   settings: Record<string, [string | null, string | null]>;
   /** By measure. */
   overall: Record<string, Difference>;
@@ -38,7 +38,9 @@ export interface Comparison {
   questions: Pair[];
 }
 
-/** Compares two reports on the questions that both have scored, which a difference of their means does not. */
+/**
+ * Compares two reports, pairing the questions that both scored. Subtracting their means would not pair them.
+ */
 export function compare(a: Report | AnswerReport, b: Report | AnswerReport): Comparison {
   const inB = new Map(scoredIn(b).map(({ scores, ...question }) => [canonical(question), scores]));
   const pairs = scoredIn(a).flatMap(({ scores, ...question }): Pair[] => {
@@ -56,8 +58,8 @@ export function compare(a: Report | AnswerReport, b: Report | AnswerReport): Com
   return {
     dataset: a.dataset,
     settings: differing(flatSettings(a.settings), flatSettings(b.settings)),
-    overall: differencesOf(pairs),
-    categories: byCategory(pairs, differencesOf),
+    overall: computeDifferences(pairs),
+    categories: byCategory(pairs, computeDifferences),
     unpaired: { a: a.questions.length - pairs.length, b: b.questions.length - pairs.length },
     questions: pairs,
   };
@@ -72,7 +74,7 @@ function scoredIn(report: Report | AnswerReport): (Omit<Pair, "a" | "b"> & { sco
   }));
 }
 
-function differencesOf(pairs: Pair[]): Record<string, Difference> {
+function computeDifferences(pairs: Pair[]): Record<string, Difference> {
   const shared = pairs.flatMap(({ a, b }) =>
     Object.keys(a)
       .filter((measure) => measure in b)

@@ -3,8 +3,8 @@ import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
 
 /**
- * Adds to each question what a model makes of it. Where the model fails, the question gets an error in place of
- * a result. Nothing is journaled for it, so a resume tries it again.
+ * Runs `work` on each question, and merges in its result. If the model fails, the question gets an error
+ * instead. The failure is not journaled, so a resume tries the question again.
  */
 export async function eachQuestion<Asked extends { error: string | null }>(
   run: Run,

@@ -10,19 +10,21 @@ export interface GoldEvidence {
   isShown(retrieved: Retrieved): boolean;
 }
 
-/** A data set's message. Nothing says which part of it matters, so it is shown only when all of it is. */
+/**
+ * A data set's message as evidence. Any part of it may matter, so it counts as shown only if all of it is.
+ */
 export function messageEvidence({ ref, text }: Message): GoldEvidence {
   const isIn = (item: Item): boolean => item.ref === ref;
   return { name: ref, isIn, isShown: (retrieved) => covers(shownPassages(retrieved, isIn), plain(text)) };
 }
 
-/** A stored memory, by its id or ref. Any passage of it will do. */
+/** A stored memory as evidence, by its id or ref. Any passage of it counts. */
 export function memoryEvidence(name: string): GoldEvidence {
   const isIn = (item: Item): boolean => item.id === name || item.ref === name;
   return { name, isIn, isShown: (retrieved) => shownPassages(retrieved, isIn).length > 0 };
 }
 
-/** Some words, in whichever memory, in any letter case. */
+/** A text as evidence. It counts in any memory, ignoring case. */
 export function textEvidence(text: string): GoldEvidence {
   const isIn = (item: Item): boolean => plain(item.text).includes(plain(text));
   return { name: text, isIn, isShown: (retrieved) => shownPassages(retrieved, isIn).length > 0 };
@@ -46,7 +48,7 @@ function covers(passages: string[], text: string): boolean {
   return !covered.includes(0);
 }
 
-/** A context indents and escapes what it quotes. */
+/** Normalises a text for comparison, because a context indents and escapes what it quotes. */
 function plain(text: string): string {
   return text.replaceAll("\\", "").replace(/\s+/g, " ").trim().normalize().toLowerCase();
 }

@@ -44,7 +44,7 @@ export interface JudgeReport {
   questions: JudgedAnswer[];
 }
 
-/** Puts answers before a judge that are known to be right or wrong, and counts how many of each it accepts. */
+/** Gives a judge answers that are known to be right or wrong, and counts how many of each it accepts. */
 export async function evaluateJudge(
   run: Run,
   judge: Chat,
@@ -52,12 +52,12 @@ export async function evaluateJudge(
   { policy, limit }: Omit<JudgeReport["settings"], "judge">,
 ): Promise<JudgeReport> {
   const hasRight = given.some(({ correct }) => correct);
-  const sets = hasRight ? given : [...given, goldOf(given[0])];
-  const hearings = sets.flatMap((set) => hearingsOf(set, limit));
-  // Mixed, so that whoever fills in a batch cannot tell the sets apart by their order.
-  const mixed = sample(hearings, hearings.length);
-  const questions = await eachQuestion(run, "Judging", mixed, async (hearing, place) => {
-    const { correct, reason } = await judgeAnswer(judge, `judge/${place}`, hearing, policy);
+  const sets = hasRight ? given : [...given, buildGoldSet(given[0])];
+  const cases = sets.flatMap((set) => sampleAnswers(set, limit));
+  // The answers are shuffled, so that whoever fills in a batch cannot tell the sets apart by order.
+  const mixed = sample(cases, cases.length);
+  const questions = await eachQuestion(run, "Judging", mixed, async (item, place) => {
+    const { correct, reason } = await judgeAnswer(judge, `judge/${place}`, item, policy);
     return { accepted: correct, reason };
   });
   return {
@@ -65,8 +65,8 @@ export async function evaluateJudge(
     kind: "judge",
     run: run.id,
     settings: { judge: judge.name, policy, limit },
-    overall: summaryOf(questions),
-    categories: byCategory(questions, summaryOf),
+    overall: summarise(questions),
+    categories: byCategory(questions, summarise),
     tokens: { input: run.usage.inputTokens, output: run.usage.outputTokens },
     cost: run.usage.cost,
     notices: hasRight
@@ -76,7 +76,7 @@ export async function evaluateJudge(
   };
 }
 
-function goldOf({ answers }: AnswerSet): AnswerSet {
+function buildGoldSet({ answers }: AnswerSet): AnswerSet {
   return {
     name: GOLD_ITSELF,
     correct: true,
@@ -84,20 +84,20 @@ function goldOf({ answers }: AnswerSet): AnswerSet {
   };
 }
 
-function hearingsOf({ name, correct, answers }: AnswerSet, limit = answers.length): JudgedAnswer[] {
-  const unheard = { category: name, correct, accepted: null, reason: null, error: null };
-  return sample(answers, limit).map((answer) => ({ ...answer, ...unheard }));
+function sampleAnswers({ name, correct, answers }: AnswerSet, limit = answers.length): JudgedAnswer[] {
+  const unjudged = { category: name, correct, accepted: null, reason: null, error: null };
+  return sample(answers, limit).map((answer) => ({ ...answer, ...unjudged }));
 }
 
-function summaryOf(hearings: JudgedAnswer[]): JudgeSummary {
-  const heard = hearings.filter(({ error }) => error === null);
-  function acceptedOf(right: boolean): Estimate | null {
-    const values = heard.filter(({ correct }) => correct === right).map(({ accepted }) => Number(accepted));
+function summarise(cases: JudgedAnswer[]): JudgeSummary {
+  const judged = cases.filter(({ error }) => error === null);
+  function estimateAccepted(right: boolean): Estimate | null {
+    const values = judged.filter(({ correct }) => correct === right).map(({ accepted }) => Number(accepted));
     return values.length > 0 ? estimateShare(values) : null;
   }
   return {
-    questions: hearings.length,
-    errors: hearings.length - heard.length,
-    accepted: { right: acceptedOf(true), wrong: acceptedOf(false) },
+    questions: cases.length,
+    errors: cases.length - judged.length,
+    accepted: { right: estimateAccepted(true), wrong: estimateAccepted(false) },
   };
 }

@@ -13,7 +13,7 @@ const PAIR_DEPTH = 10;
 export const RANKING_DEPTH = Math.max(...DEPTHS);
 export const HEADLINE = "recall@10";
 
-/** The share of the evidence among the first k memories. Passages of one memory take one place between them. */
+/** The share of the evidence among the first k memories. All passages of one memory count as one rank. */
 export function recallScores(ranking: Item[], evidence: GoldEvidence[]): Scores {
   const ranks = evidence.map(({ isIn }) => rankOf(ranking, isIn, ({ id }) => id));
   return Object.fromEntries(
@@ -31,8 +31,9 @@ export function contextScores(budget: number, retrieved: Retrieved, evidence: Go
 }
 
 /**
- * Zikkaron's measure. It stores each thread as pairs of turns (first and second, third and fourth, …), and a
- * question scores when any of its evidence is in the first ten pairs. Here a turn brings its pair.
+ * Scores by Zikkaron's measure, which splits each thread into pairs of turns (first and second, third and
+ * fourth, …). A question scores if any of its evidence is in the first ten pairs. Here, retrieving a turn
+ * counts as retrieving its pair.
  */
 export function pairScorer(messages: Message[]): (ranking: Item[], evidence: string[]) => Scores {
   const pairs = new Map<string | null, string>();
@@ -52,7 +53,7 @@ export function pairScorer(messages: Message[]): (ranking: Item[], evidence: str
   };
 }
 
-/** How many units a reader has met on reaching the first wanted item; infinite when there is none. */
+/** Returns the rank of the first wanted item, counting distinct units, or infinity if there is none. */
 function rankOf(ranking: Item[], isWanted: (item: Item) => boolean, unitOf: (item: Item) => unknown): number {
   const position = ranking.findIndex(isWanted);
   return position < 0 ? Number.POSITIVE_INFINITY : new Set(ranking.slice(0, position + 1).map(unitOf)).size;

@@ -26,14 +26,14 @@ const Row = z.object({
   now: z.nullish(z.string()),
 });
 
-/** Reads the whole file first, so that a bad row is told before any time is spent. */
+/** Reads the whole file first, so that a bad row is reported before any time is spent. */
 export async function readOwnQuestions(path: string): Promise<Trial[]> {
   const trials: Trial[] = [];
   for await (const { line, value } of readJsonLines(createReadStream(path), path)) {
     const problem = `${path} line ${line} is not a question like ${EXAMPLE}`;
     const row = validate(Row, value, problem);
     try {
-      trials.push(trialOf(row, line));
+      trials.push(buildTrial(row, line));
     } catch (cause) {
       throw new BethinkError("invalid", `${path} line ${line}: ${messageOf(cause)}`, { cause });
     }
@@ -41,7 +41,7 @@ export async function readOwnQuestions(path: string): Promise<Trial[]> {
   return trials;
 }
 
-/** Puts the questions to a scope as it stands, and writes nothing. */
+/** Evaluates the questions against a scope's current memories, and writes nothing. */
 export async function evaluateOwnQuestions(
   trials: Trial[],
   settings: Settings,
@@ -57,8 +57,8 @@ export async function evaluateOwnQuestions(
   return reportOf("own questions", settings, outcomes);
 }
 
-function trialOf(row: z.infer<typeof Row>, line: number): Trial {
-  const evidence = [...listOf(row.evidence).map(memoryEvidence), ...listOf(row.expect).map(textEvidence)];
+function buildTrial(row: z.infer<typeof Row>, line: number): Trial {
+  const evidence = [...toList(row.evidence).map(memoryEvidence), ...toList(row.expect).map(textEvidence)];
   if (evidence.length === 0) {
     throw new BethinkError(
       "invalid",
@@ -69,12 +69,12 @@ function trialOf(row: z.infer<typeof Row>, line: number): Trial {
     id: String(row.id ?? line),
     text: row.question,
     category: String(row.category ?? "uncategorised"),
-    answer: listOf(row.expect).join(", "),
+    answer: toList(row.expect).join(", "),
     now: row.now ? parseTime(row.now) : undefined,
     evidence,
   };
 }
 
-function listOf(labels: z.infer<typeof Labels>): string[] {
+function toList(labels: z.infer<typeof Labels>): string[] {
   return [...new Set([labels ?? []].flat().map(String))];
 }

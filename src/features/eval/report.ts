@@ -15,7 +15,7 @@ export interface Settings extends Selection {
 
 export interface Summary {
   questions: number;
-  /** Questions that failed. They are in no score. */
+  /** How many questions failed. They are left out of every score. */
   errors: number;
   /** Evidence recall at 10. Like the next two, null where nothing was scored. */
   recall: number | null;
@@ -31,9 +31,9 @@ export interface Report {
   settings: Settings;
   overall: Summary;
   categories: Record<string, Summary>;
-  /** Of bethink's rankings, in milliseconds. */
+  /** The latency of bethink's rankings, in milliseconds. */
   latency: Latency | null;
-  /** What recall said was incomplete. */
+  /** Recall's notices about incomplete results. */
   notices: string[];
   questions: TrialResult[];
 }
@@ -43,18 +43,18 @@ export function reportOf(dataset: string, settings: Settings, outcomes: TrialRes
   return {
     dataset,
     settings,
-    overall: summaryOf(outcomes),
-    categories: byCategory(outcomes, summaryOf),
+    overall: summarise(outcomes),
+    categories: byCategory(outcomes, summarise),
     latency: latencyOf(attempts.map(({ milliseconds }) => milliseconds)),
     notices: [...new Set(attempts.flatMap(({ notices }) => notices))],
     questions: outcomes,
   };
 }
 
-function summaryOf(outcomes: TrialResult[]): Summary {
+function summarise(outcomes: TrialResult[]): Summary {
   const systems = reduceGroups(
     outcomes.flatMap(({ attempts }) => Object.entries(attempts)),
-    (attempts) => estimatesOf(attempts.map(({ scores }) => scores)),
+    (attempts) => estimateMeasures(attempts.map(({ scores }) => scores)),
   );
   return {
     questions: outcomes.length,
@@ -67,7 +67,7 @@ function summaryOf(outcomes: TrialResult[]): Summary {
 }
 
 /** Each measure is averaged over the questions that have it. */
-function estimatesOf(scores: Scores[]): Record<string, Estimate> {
+function estimateMeasures(scores: Scores[]): Record<string, Estimate> {
   const fullestFirst = scores.toSorted((a, b) => Object.keys(b).length - Object.keys(a).length);
   return reduceGroups(fullestFirst.flatMap(Object.entries<number>), estimate);
 }

@@ -23,17 +23,17 @@ export interface RetrievalLimits {
 }
 
 /** A system under test. Bethink and the baselines all take this form, so the same code scores them. */
-export type Retriever = (query: string, cut: RetrievalLimits) => Promise<Retrieved>;
+export type Retriever = (query: string, limits: RetrievalLimits) => Promise<Retrieved>;
 
 /** The part of a scope that evaluation reads. */
 export interface Recaller {
   recall(query: string, options: RetrievalLimits & { effort: Effort }): Promise<Recollection>;
 }
 
-/** Recall at exactly this effort: a figure from a lower one would carry the wrong name. */
+/** Recalls at exactly this effort. It throws if recall falls back, since the scores would be mislabelled. */
 export function recallAt(effort: Effort, scope: Recaller): Retriever {
-  return async (query, cut) => {
-    const recollection = await scope.recall(query, { ...cut, effort });
+  return async (query, limits) => {
+    const recollection = await scope.recall(query, { ...limits, effort });
     if (recollection.effort === effort) return recollection;
     const problem = `Recall fell back from ${effort} to ${recollection.effort} effort, so nothing was scored.`;
     const fix = `Make the model available, or evaluate with --effort ${recollection.effort}.`;

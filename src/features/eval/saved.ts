@@ -16,14 +16,17 @@ const score = z.nullable(z.number());
 const table = z.record(z.string(), z.unknown());
 const asked = { id: z.string(), text: z.string(), category: z.string(), error: text };
 
-/** What tells each kind from the others, and from any other file. The rest is taken as it was written. */
+/** The fields that identify each kind of report. The other fields are not validated. */
 const SHAPES = {
-  recall: shapeOf({ systems: table }, { ...asked, attempts: table }),
-  answers: shapeOf({ estimates: table }, { ...asked, gold: text, answer: text, f1: score, verdict: text }),
-  judge: shapeOf({ accepted: table }, { question: z.string(), accepted: z.nullable(z.boolean()) }),
+  recall: buildSchema({ systems: table }, { ...asked, attempts: table }),
+  answers: buildSchema(
+    { estimates: table },
+    { ...asked, gold: text, answer: text, f1: score, verdict: text },
+  ),
+  judge: buildSchema({ accepted: table }, { question: z.string(), accepted: z.nullable(z.boolean()) }),
 };
 
-function shapeOf(summary: z.core.$ZodLooseShape, question: z.core.$ZodLooseShape): z.ZodMiniType {
+function buildSchema(summary: z.core.$ZodLooseShape, question: z.core.$ZodLooseShape): z.ZodMiniType {
   return z.looseObject({
     settings: table,
     overall: z.looseObject(summary),

@@ -31,7 +31,7 @@ function locomoCategory(nameOrNumber: string): string {
   return LOCOMO_CATEGORIES[Number(nameOrNumber) - 1] ?? nameOrNumber;
 }
 
-/** A name wins over a place, as some data sets name their corpora by number. */
+/** A name takes precedence over a position, because some data sets name their corpora by number. */
 function selectCorpora(corpora: Corpus[], { conversations }: Selection): Corpus[] {
   if (!conversations) return corpora;
   const chosen = conversations.map((wanted) => {
@@ -47,7 +47,7 @@ function selectCorpora(corpora: Corpus[], { conversations }: Selection): Corpus[
   return corpora.filter((corpus) => chosen.includes(corpus));
 }
 
-/** Keeps their order. */
+/** Filters the questions by category and samples up to `limit` of them, keeping their order. */
 export function selectQuestions<Asked extends { category: string }>(
   questions: Asked[],
   { categories, limit = questions.length }: Selection,
@@ -55,8 +55,8 @@ export function selectQuestions<Asked extends { category: string }>(
   if (questions.length === 0)
     throw new BethinkError("invalid", "The file has no question that can be scored.");
   const known = [...new Set(questions.map(({ category }) => category))].sort();
-  const stranger = categories?.find((category) => !known.includes(category));
-  if (stranger !== undefined) throw unknown("category", stranger, known);
+  const unknownCategory = categories?.find((category) => !known.includes(category));
+  if (unknownCategory !== undefined) throw unknown("category", unknownCategory, known);
   const drawn = new Set(
     sample(
       questions.filter(({ category }) => (categories ?? known).includes(category)),

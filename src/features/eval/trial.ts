@@ -7,10 +7,10 @@ import type { GoldEvidence } from "./evidence.ts";
 import { contextScores, RANKING_DEPTH, recallScores, type Scores } from "./measures.ts";
 import type { Item, Retrieved, Retriever } from "./retriever.ts";
 
-/** A question, ready to be put. */
+/** A question with what is needed to ask and score it. */
 export interface Trial extends Omit<Question, "evidence"> {
   now?: Timestamp;
-  /** Empty for a question that has no part in evidence recall. */
+  /** Empty for a question that is not scored on evidence recall. */
   evidence: GoldEvidence[];
   /** A data set's own measures. */
   moreScores?: (ranking: Item[]) => Scores;
@@ -24,7 +24,7 @@ export interface Attempt {
   scores: Scores;
   /** The refs, or else the ids, of the first memories. */
   retrieved: string[];
-  /** For the ranking alone. */
+  /** The time that the ranking alone took. */
   milliseconds: number;
   notices: string[];
 }
@@ -42,14 +42,16 @@ export async function* runTrials(
   signal?: AbortSignal,
 ): AsyncGenerator<TrialResult> {
   for (const trial of trials) {
-    // Recall by keywords never waits for I/O, so without this turn Ctrl-C would not be heard.
+    // Keyword recall never waits for I/O, so this yields to the event loop to let Ctrl-C through.
     await setImmediate();
     signal?.throwIfAborted();
     yield await runTrial(trial, systems, budgets);
   }
 }
 
-/** A failure is recorded as the question's error, unless a model is missing: that would fail every question. */
+/**
+ * A failure is recorded as the question's error, unless a model is missing: that would fail every question.
+ */
 async function runTrial(trial: Trial, systems: Systems, budgets: number[]): Promise<TrialResult> {
   const { id, text, category, answer, evidence } = trial;
   const question = { id, text, category, answer, evidence: evidence.map(({ name }) => name) };
@@ -89,12 +91,12 @@ async function rank(
   const milliseconds = performance.now() - start;
   const hasMore = ranking.items.length === limit && limit < LIMITS.items;
   if (!hasMore || memoriesIn(ranking.items).length >= RANKING_DEPTH) return { ...ranking, milliseconds };
-  // The longer list only adds to the end, so the first places are those that a short request gets.
+  // The longer list is appended, so the first ranks are still those that a short request gets.
   const longer = await rank(trial, retrieve, Math.min(limit * 4, LIMITS.items));
   return { ...ranking, items: [...ranking.items, ...longer.items], milliseconds };
 }
 
-/** The refs, or else the ids, of the memories that the items are of. */
+/** Lists the distinct memories of these items, each by its ref or else its id. */
 export function memoriesIn(items: Item[]): string[] {
   return [...new Map(items.map(({ id, ref }) => [id, ref ?? id])).values()];
 }

@@ -14,14 +14,14 @@ const REMINDER = "Nothing happened, because you called no tool. Call one now.";
 
 export interface Actor {
   chat: Chat;
-  /** Whether the model calls tools in its provider's way, or writes them as text. */
+  /** Whether the model uses its provider's native tool calls, or writes its calls as text. */
   protocol: "tools" | "text";
   maxSteps: number;
 }
 
 export interface ActorResult extends Omit<AttemptDetails, "reflection"> {
   steps: number;
-  /** In and out, over all the steps. */
+  /** Input and output tokens, summed over all the steps. */
   tokens: number;
 }
 
@@ -35,7 +35,7 @@ export function act(
   return chat.steps.step(key, async () => {
     const episode = await environment.start(task);
     const opening: ChatMessage[] = [
-      { role: "system", content: instructionsOf(environment, maxSteps) },
+      { role: "system", content: buildInstructions(environment, maxSteps) },
       { role: "user", content: [briefing, `Your task:\n${task.text}`].filter(Boolean).join("\n\n") },
     ];
     const messages = [...opening];
@@ -44,13 +44,16 @@ export function act(
       steps: chat.steps,
       key,
       decide: (protocol === "text" ? byText : byToolCalls)(meter.chat),
-      tools: environment.tools.map((described) => toolOf(described, episode)),
+      tools: environment.tools.map((described) => bindTool(described, episode)),
       transcript: transcriptOf(messages),
       maxTurns: maxSteps,
       reminder: REMINDER,
     });
     const { success, feedback } = await episode.verdict();
-    const lines = [...messages.slice(opening.length).flatMap(linesOf), feedback && `Feedback: ${feedback}`];
+    const lines = [
+      ...messages.slice(opening.length).flatMap(formatMessage),
+      feedback && `Feedback: ${feedback}`,
+    ];
     return {
       task: task.text,
       outcome: success ? "success" : ending.by === "limit" ? "halted" : "failure",
@@ -61,13 +64,13 @@ export function act(
   });
 }
 
-/** What any model is told of an environment. */
+/** Describes an environment's instructions and tools for a prompt. */
 export function describe({ instructions, tools }: Environment): string {
   const listed = tools.map(({ name, description }) => `- ${name}: ${description}`);
   return asData("environment", [instructions, "Tools:", ...listed].join("\n"));
 }
 
-function instructionsOf({ instructions, examples = [] }: Environment, maxSteps: number): string {
+function buildInstructions({ instructions, examples = [] }: Environment, maxSteps: number): string {
   return [
     instructions,
     `You have at most ${maxSteps} steps, each one call of a tool. ${DATA_NOTICE}`,
@@ -75,7 +78,7 @@ function instructionsOf({ instructions, examples = [] }: Environment, maxSteps: 
   ].join("\n\n");
 }
 
-function toolOf(described: ToolDescription, episode: Episode): Tool {
+function bindTool(described: ToolDescription, episode: Episode): Tool {
   const { name, parameters } = described;
   return {
     ...described,
@@ -90,8 +93,8 @@ function toolOf(described: ToolDescription, episode: Episode): Tool {
   };
 }
 
-/** A message as a worked example would have it. */
-function linesOf(message: ChatMessage): string[] {
+/** Formats a message in the style of a worked example. */
+function formatMessage(message: ChatMessage): string[] {
   if (message.role !== "assistant") return [`Result: ${message.content.replaceAll("\n", " ")}`];
   return [withoutReasoning(message.content).trim(), ...(message.toolCalls ?? []).map(actionLine)];
 }

@@ -10,12 +10,12 @@ import { ATTEMPT, type Attempt, attemptOf, retold } from "./attempts.ts";
 import { currentLessons, LESSON, type Lesson, readLessons } from "./lessons.ts";
 
 const ATTEMPT_CHARACTERS = 2_000;
-/** A long attempt is several passages, which may all be found. */
+/** How many passages to fetch for each attempt wanted, since several hits may be of one long attempt. */
 const PASSAGES_EACH = 3;
 
 export interface AdviceRequest {
   task: string;
-  /** At most so many of each. */
+  /** The most lessons to return, and the most attempts. */
   lessons: number;
   attempts: number;
   budget: number;
@@ -27,12 +27,12 @@ export interface Advice {
   lessons: Lesson[];
   /** The most similar first. */
   attempts: Attempt[];
-  /** The same as prompt-ready text, within the budget. Long attempts are shortened in it. */
+  /** The lessons and attempts as text for a prompt, within the budget. Long attempts are shortened. */
   context: string;
   notices: string[];
 }
 
-/** What experience has to say about a task. Lessons have the first claim on the budget. */
+/** Finds the lessons and past attempts that are relevant to a task. Lessons fill the budget first. */
 export async function advise(
   services: MemoryServices,
   scope: string,
@@ -51,13 +51,13 @@ export async function advise(
     return [...new Set(found.items.map(({ id }) => id))];
   }
 
-  const bearing = await closest(LESSON, request.lessons);
+  const relevant = await closest(LESSON, request.lessons);
   const similar = await closest(ATTEMPT, request.attempts * PASSAGES_EACH);
   const candidates = await services.database.read(async (reader) => {
     const pinned = await currentLessons(reader, scope, { pinned: true });
     // A general lesson need share no word with a task to apply to it.
     const general = await currentLessons(reader, scope, { metadata: { general: true } });
-    const ids = new Set([...pinned.map(({ id }) => id), ...bearing, ...general.map(({ id }) => id)]);
+    const ids = new Set([...pinned.map(({ id }) => id), ...relevant, ...general.map(({ id }) => id)]);
     const attempts = await Promise.all(similar.slice(0, request.attempts).map((id) => reader.get(scope, id)));
     return {
       lessons: await readLessons(reader, scope, [...ids].slice(0, request.lessons)),
@@ -65,12 +65,14 @@ export async function advise(
     };
   });
 
-  const lessons = await thoseThatFit(candidates.lessons, budget, (taken) => contextOf(taken, []));
-  const attempts = await thoseThatFit(candidates.attempts, budget, (taken) => contextOf(lessons, taken));
-  return { lessons, attempts, context: contextOf(lessons, attempts), notices: [...notices] };
+  const lessons = await takeWithinBudget(candidates.lessons, budget, (taken) => formatContext(taken, []));
+  const attempts = await takeWithinBudget(candidates.attempts, budget, (taken) =>
+    formatContext(lessons, taken),
+  );
+  return { lessons, attempts, context: formatContext(lessons, attempts), notices: [...notices] };
 }
 
-function contextOf(lessons: Lesson[], attempts: Attempt[]): string {
+function formatContext(lessons: Lesson[], attempts: Attempt[]): string {
   const list = lessons.map(({ text }) => listItem(text)).join("\n");
   return [
     ...(lessons.length > 0 ? [asData("lessons", list)] : []),
@@ -78,8 +80,8 @@ function contextOf(lessons: Lesson[], attempts: Attempt[]): string {
   ].join("\n");
 }
 
-/** One that is too large is passed over for the smaller ones after it. */
-async function thoseThatFit<Item>(
+/** Takes items in order within the budget. An item that is too large is skipped, and later ones are tried. */
+async function takeWithinBudget<Item>(
   items: Item[],
   budget: number,
   textOf: (taken: Item[]) => string,
@@ -90,7 +92,7 @@ async function thoseThatFit<Item>(
   return taken;
 }
 
-/** No token is less than a byte, which spares a short text the loading of the tokenizer. */
+/** A token is at least one byte, so a short text is accepted without loading the tokenizer. */
 async function fits(text: string, budget: number): Promise<boolean> {
   return Buffer.byteLength(text) <= budget || (await loadTokenCounter())(text) <= budget;
 }

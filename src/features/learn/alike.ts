@@ -3,18 +3,22 @@ import { termsOf } from "../../core/text/analyse.ts";
 const FILLER = new Set(
   termsOf("a an the always please you your should must to is are be do it that make sure"),
 );
-/** One of these more is another lesson, however long the rest. Minor terms begin with a space. */
+/**
+ * Matches the terms that change a lesson's meaning however long the lesson is: minor terms (which begin with
+ * a space), numbers and negations.
+ */
 const DECISIVE = new RegExp(`^ |\\d|^(?:${termsOf("never without except unless avoid cannot").join("|")})$`);
-/** One lesson may have a word more than the other for every so many that they share. */
+/** Alike lessons may differ by one extra word for every this many words that they share. */
 const WORDS_TO_AN_EXTRA = 7;
 
 /**
- * Whether two lessons are the same words in the same order, but for endings, filler and a word or so more.
- * A word in another's place keeps them apart: "by road" and "by air" are as close as synonyms.
+ * Returns a test for whether another lesson has the same words in the same order, ignoring endings, filler
+ * and a few extra words. A replaced word makes them differ, because "by road" and "by air" would look as
+ * close as synonyms do.
  */
 export function alikeTo(lesson: string): (other: { text: string }) => boolean {
-  const words = wordsOf(lesson);
-  return ({ text }) => areAlike(wordsOf(text), words);
+  const words = extractWords(lesson);
+  return ({ text }) => areAlike(extractWords(text), words);
 }
 
 function areAlike(a: string[], b: string[]): boolean {
@@ -32,6 +36,6 @@ function areAlike(a: string[], b: string[]): boolean {
   );
 }
 
-function wordsOf(lesson: string): string[] {
+function extractWords(lesson: string): string[] {
   return termsOf(lesson).filter((term) => !FILLER.has(term));
 }

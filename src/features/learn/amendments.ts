@@ -1,4 +1,4 @@
-/** A scope's lessons, as models change them in a run. */
+/** What a run needs in order to change a scope's lessons. */
 import { localTimestamp } from "../../core/time.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../memory/draft.ts";
 import type { MemoryServices } from "../../memory/services.ts";
@@ -19,7 +19,7 @@ export interface Amendment {
   origin: Origin;
   /** The ids of the attempts that the model was shown. */
   attempts: string[];
-  /** Done in the same transaction, with the ids of the new lessons. */
+  /** Runs in the same transaction, and is given the ids of the new lessons. */
   also?(writer: Writer, added: string[]): Promise<void>;
 }
 
@@ -30,18 +30,25 @@ interface Revision {
   row: Prepared;
 }
 
-/** Applies proposals to the lessons as they now are, which a person may have changed since the model saw them. */
-export async function amend(book: LessonContext, key: string, amendment: Amendment): Promise<Effect[]> {
-  const { run, services, scope, cap } = book;
+/**
+ * Applies proposals to the lessons as they now are, which a person may have changed since the model saw them.
+ */
+export async function amend(
+  lessonContext: LessonContext,
+  key: string,
+  amendment: Amendment,
+): Promise<Effect[]> {
+  const { run, services, scope, cap } = lessonContext;
   const lessons = await services.database.read(async (reader) => [
     ...(await listLessons(reader, scope)),
     ...(await listLessons(reader, scope, true)),
   ]);
-  const before = lessons.map(standingOf);
+  const before = lessons.map(toVotedLesson);
   const revisions: Revision[] = [];
   for (const [place, after] of revise(before, amendment.proposals, cap).entries()) {
-    const effect = effectOf(before.at(place), after);
-    if (effect) revisions.push({ effect, row: await nextVersion(book, amendment, after, lessons.at(place)) });
+    const effect = classifyChange(before.at(place), after);
+    if (effect)
+      revisions.push({ effect, row: await nextVersion(lessonContext, amendment, after, lessons.at(place)) });
   }
   return run.commit(key, async (writer) => {
     const effects: Effect[] = [];
@@ -52,7 +59,7 @@ export async function amend(book: LessonContext, key: string, amendment: Amendme
   });
 }
 
-function standingOf({ id, text, votes, pinned, attempts, retiredAt }: Lesson): VotedLesson {
+function toVotedLesson({ id, text, votes, pinned, attempts, retiredAt }: Lesson): VotedLesson {
   return {
     id,
     text,
@@ -62,7 +69,7 @@ function standingOf({ id, text, votes, pinned, attempts, retiredAt }: Lesson): V
   };
 }
 
-function effectOf(before: VotedLesson | undefined, after: VotedLesson): Effect | undefined {
+function classifyChange(before: VotedLesson | undefined, after: VotedLesson): Effect | undefined {
   if (before === undefined) return "added";
   if (after.text !== before.text) return "edited";
   if (after.votes === before.votes) return undefined;
@@ -77,7 +84,7 @@ async function nextVersion(
 ): Promise<Prepared> {
   const previous =
     lesson && (await database.read((reader) => reader.get(scope, lesson.history.at(-1)?.id ?? "")));
-  // Attempts that speak against a lesson are no reason to keep it.
+  // Attempts that count against a lesson are not recorded as its sources.
   const support = lesson && after.votes < lesson.votes ? [] : attempts;
   const draft = lessonDraft({ ...after, origin: lesson?.origin ?? origin }, support, lesson);
   const row = await prepare(scope, draft, { inherited: previous ?? DEFAULTS, redacts });
@@ -85,7 +92,7 @@ async function nextVersion(
   return row;
 }
 
-/** Resolves to false if a person changed the lesson in the last instant. Theirs stands. */
+/** Writes a lesson's new version. Resolves to false, and writes nothing, if the lesson has just changed. */
 async function write(writer: Writer, run: Run, effect: Effect, row: Prepared): Promise<boolean> {
   const { scope, id, replaces } = row.memory;
   const previous = replaces === null ? null : await writer.get(scope, replaces);

@@ -13,7 +13,7 @@ export type Outcome = "success" | "failure" | "halted";
 export interface AttemptDetails {
   task: string;
   outcome: Outcome;
-  /** What was thought, done and seen. */
+  /** The agent's thoughts, actions and observations. */
   trajectory: string;
   reflection: string | null;
 }
@@ -29,13 +29,16 @@ export interface Attempt extends AttemptDetails {
   retry: number | null;
 }
 
-export function attemptDraft(account: AttemptDetails, metadata: Record<string, Json> = {}): Draft {
-  return { kind: ATTEMPT, text: textOf(account), metadata: { ...metadata, outcome: account.outcome } };
+export function attemptDraft(details: AttemptDetails, metadata: Record<string, Json> = {}): Draft {
+  return { kind: ATTEMPT, text: formatAttempt(details), metadata: { ...metadata, outcome: details.outcome } };
 }
 
-/** A memory of this kind that was written by other means is all task, and failed unless it says otherwise. */
+/**
+ * Parses an attempt from a memory. If the text has no labels, all of it is the task. The outcome is a failure
+ * unless the metadata says otherwise.
+ */
 export function attemptOf({ id, scope, at, text, metadata }: Memory): Attempt {
-  const parts = partsOf(text);
+  const parts = parseSections(text);
   const { outcome, environment = null, run = null, taskId = null, retry = null } = metadata;
   return {
     id,
@@ -60,7 +63,7 @@ export async function listAttempts(
   return (await reader.list(scope, filter, { limit, after })).map(attemptOf);
 }
 
-/** In an order that does not depend on which of a run's tasks happened to finish first. */
+/** Lists all attempts by task, so the order does not depend on which of a run's tasks finished first. */
 export async function allAttempts(reader: Reader, scope: string): Promise<Attempt[]> {
   const newestFirst = await listAttempts(reader, scope, { limit: Number.MAX_SAFE_INTEGER });
   return newestFirst.reverse().sort((a, b) => Number(a.task > b.task) - Number(a.task < b.task));
@@ -72,8 +75,8 @@ export function taskKey(task: string): string {
 }
 
 /** An attempt for a prompt, in at most this many characters. */
-export function retold(account: AttemptDetails, characters: number): string {
-  return shorten(textOf(account), characters);
+export function retold(details: AttemptDetails, characters: number): string {
+  return shorten(formatAttempt(details), characters);
 }
 
 export function noSuchAttempt(id: string): BethinkError {
@@ -83,14 +86,17 @@ export function noSuchAttempt(id: string): BethinkError {
   );
 }
 
-/** All of an attempt is in its text, for recall to find. Later lines are indented, so none can pass for a label. */
-function textOf({ task, outcome, trajectory, reflection }: AttemptDetails): string {
+/**
+ * Formats the whole attempt as text, so that recall can find any part of it. Continuation lines are indented,
+ * so that none can be mistaken for a label.
+ */
+function formatAttempt({ task, outcome, trajectory, reflection }: AttemptDetails): string {
   return Object.entries({ Task: task, Steps: trajectory, Outcome: outcome, Reflection: reflection })
     .flatMap(([label, part]) => (part ? `${label}: ${part.replaceAll("\n", "\n  ")}` : []))
     .join("\n");
 }
 
-function partsOf(text: string): Map<string, string> {
+function parseSections(text: string): Map<string, string> {
   return new Map(
     text.split(/\n(?! {2})/).map((section) => {
       const [label] = section.split(": ", 1);

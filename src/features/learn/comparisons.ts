@@ -6,17 +6,22 @@ const FAILURES_AT_ONCE = 3;
 
 /** Attempts that a model is shown together. */
 export interface Comparison {
-  /** A success beside failures at the same task, successes at several tasks, or a task that never succeeded. */
+  /**
+   * A success beside failures at the same task, successes at several tasks, or a task that never succeeded.
+   */
   kind: "contrast" | "successes" | "unsolved";
   attempts: Attempt[];
 }
 
-/** How it is noted that an attempt has been shown in a kind of comparison. */
+/** Returns the key which records that an attempt has been shown in a kind of comparison. */
 export function markOf(kind: Comparison["kind"], { id }: Attempt): string {
   return `${kind}/${id}`;
 }
 
-/** All that is to be shown, in order. What bears one of the `marks` has been, and is not voted on twice. */
+/**
+ * Lists the comparisons to show, in order. Those already recorded in `marks` are skipped, so that they are
+ * not voted on twice.
+ */
 export function comparisonsOf(attempts: Attempt[], marks: Set<string> = new Set()): Comparison[] {
   const byTask = groupBy(attempts, ({ task }) => taskKey(task));
   const tasks = [...byTask.values()].map((tries) => ({

@@ -15,21 +15,23 @@ export interface Extracted extends Record<Effect, number> {
 }
 
 /** Draws lessons from the attempts of a scope that no extraction has read yet. */
-export async function extract(book: LessonContext, chat: Chat): Promise<Extracted> {
-  const { run, services, scope, cap } = book;
-  const comparisons = await run.step("comparisons", () => unread(book));
+export async function extract(lessonContext: LessonContext, chat: Chat): Promise<Extracted> {
+  const { run, services, scope, cap } = lessonContext;
+  const comparisons = await run.step("comparisons", () => findUnreadComparisons(lessonContext));
   const effects: Effect[] = [];
   for (const [place, comparison] of comparisons.entries()) {
     const key = `comparison/${place}`;
     const applied = await run.step(key, async () => {
-      const lessons = await quotedLessons(book, `${key}/lessons`);
-      return amend(book, `${key}/amend`, {
+      const lessons = await quotedLessons(lessonContext, `${key}/lessons`);
+      return amend(lessonContext, `${key}/amend`, {
         proposals: await propose(chat, `${key}/propose`, comparison, { lessons, cap }),
         origin: "extracted",
         attempts: comparison.attempts.map(({ id }) => id),
         async also({ records }) {
           for (const attempt of comparison.attempts) {
-            await records.put(marks(scope), markOf(comparison.kind, attempt), true, [attempt.id]);
+            await records.put(readMarksCollection(scope), markOf(comparison.kind, attempt), true, [
+              attempt.id,
+            ]);
           }
         },
       });
@@ -42,20 +44,20 @@ export async function extract(book: LessonContext, chat: Chat): Promise<Extracte
   return { scope, comparisons: comparisons.length, ...countEffects(effects), lessons };
 }
 
-async function unread({ run, services, scope }: LessonContext): Promise<Comparison[]> {
+async function findUnreadComparisons({ run, services, scope }: LessonContext): Promise<Comparison[]> {
   const comparisons = await services.database.read(async (reader) => {
     const attempts = await allAttempts(reader, scope);
     if (attempts.length === 0) {
       const fix = "`bethink learn gather` or `bethink learn record` makes them.";
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no attempts. ${fix}`);
     }
-    const read = await reader.records.list(marks(scope));
+    const read = await reader.records.list(readMarksCollection(scope));
     return comparisonsOf(attempts, new Set(read.map(({ key }) => key)));
   });
   await run.restOn(comparisons.flatMap(({ attempts }) => attempts));
   return comparisons;
 }
 
-function marks(scope: string): RecordCollection {
+function readMarksCollection(scope: string): RecordCollection {
   return { scope, collection: "attempts-read" };
 }

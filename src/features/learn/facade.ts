@@ -29,7 +29,7 @@ export class Lessons {
     return this.#call(lazy(load(), "recordAttempt"), { ...attempt, scope: this.scope });
   }
 
-  /** Counts how a task ended for or against the lessons with these ids, and gives them as they now stand. */
+  /** Records a task's outcome for the lessons with these ids, and returns the updated lessons. */
   report(lessons: string[], outcome: Outcome): Promise<Lesson[]> {
     return this.#call(lazy(load(), "reportOutcome"), { lessons, outcome, scope: this.scope });
   }

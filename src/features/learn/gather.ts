@@ -30,7 +30,7 @@ export interface Gathered {
   errors: { task: string; error: string }[];
 }
 
-interface Pursuit {
+interface TaskResult {
   outcomes: Outcome[];
   error?: string;
 }
@@ -40,22 +40,22 @@ export async function gather(gathering: Gathering, tasks: Task[]): Promise<Gathe
   const { run, environment } = gathering;
   const scope = scopeOfEnvironment(environment.name);
   let done = 0;
-  const pursuits = await inParallel(run, tasks, async (task, place) => {
-    const pursuit = await pursue(gathering, `task/${place}`, task);
+  const results = await inParallel(run, tasks, async (task, place) => {
+    const result = await attemptWithRetries(gathering, `task/${place}`, task);
     await run.report({ task: "Gathering", done: ++done, total: tasks.length, unit: "items" });
-    return pursuit;
+    return result;
   });
   return {
     environment: environment.name,
     scope,
     tasks: tasks.length,
-    solved: pursuits.filter(({ outcomes }) => outcomes.includes("success")).length,
-    byRetry: countByRetry(pursuits),
-    errors: pursuits.flatMap(({ error }, place) => (error ? { task: tasks[place].id, error } : [])),
+    solved: results.filter(({ outcomes }) => outcomes.includes("success")).length,
+    byRetry: countByRetry(results),
+    errors: results.flatMap(({ error }, place) => (error ? { task: tasks[place].id, error } : [])),
   };
 }
 
-async function pursue(gathering: Gathering, taskKey: string, task: Task): Promise<Pursuit> {
+async function attemptWithRetries(gathering: Gathering, taskKey: string, task: Task): Promise<TaskResult> {
   const { environment, actor, reflector, retries } = gathering;
   const outcomes: Outcome[] = [];
   const earlier: string[] = [];
@@ -82,10 +82,10 @@ async function pursue(gathering: Gathering, taskKey: string, task: Task): Promis
 async function store(
   { run, services: { redacts }, environment: { name } }: Gathering,
   key: string,
-  account: AttemptDetails,
+  details: AttemptDetails,
   place: { taskId: string; retry: number },
 ): Promise<void> {
-  const draft = attemptDraft(account, { ...place, environment: name, run: run.id });
+  const draft = attemptDraft(details, { ...place, environment: name, run: run.id });
   const row = await prepare(scopeOfEnvironment(name), draft, { inherited: DEFAULTS, redacts });
   await run.commit(key, async (writer) => {
     await writer.insert(row, row.passages);
@@ -94,9 +94,9 @@ async function store(
   });
 }
 
-function countByRetry(pursuits: Pursuit[]): Gathered["byRetry"] {
+function countByRetry(results: TaskResult[]): Gathered["byRetry"] {
   const rows: Gathered["byRetry"] = [];
-  for (const { outcomes } of pursuits) {
+  for (const { outcomes } of results) {
     for (const [retry, outcome] of outcomes.entries()) {
       rows[retry] ??= { success: 0, failure: 0, halted: 0 };
       rows[retry][outcome]++;

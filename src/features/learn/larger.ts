@@ -5,7 +5,7 @@ export function isOverflow(error: unknown): error is ModelError {
   return error instanceof ModelError && error.failure === "overflow";
 }
 
-/** A chat whose requests go to a larger model, if there is one, when they overflow its context. */
+/** Wraps a chat so that a request which overflows its context goes to the larger model, if there is one. */
 export function orLarger(chat: Chat, larger: Chat | undefined): Chat {
   if (!larger) return chat;
   const reply: Chat["reply"] = (key, request) =>

@@ -7,13 +7,15 @@ import { FIRST_VOTES } from "./votes.ts";
 
 export const LESSON = "lesson";
 
-/** `written` by a person or an agent, `extracted` from attempts, or `transferred` from another environment. */
+/**
+ * `written` by a person or an agent, `extracted` from attempts, or `transferred` from another environment.
+ */
 export type Origin = "written" | "extracted" | "transferred";
 
 export type Change = "added" | "agreed" | "edited" | "doubted" | "pinned" | "unpinned";
 
 export interface Lesson {
-  /** That of its first version, so it never changes. The id of any version will do in its place. */
+  /** The id of the lesson's first version, so it never changes. Operations accept any version's id. */
   id: string;
   scope: string;
   text: string;
@@ -24,7 +26,7 @@ export interface Lesson {
   harmed: number;
   pinned: boolean;
   retiredAt: Timestamp | null;
-  /** The ids of the attempts that it rests on. */
+  /** The ids of the attempts that support the lesson. */
   attempts: string[];
   /** Its versions, oldest first. */
   history: { id: string; at: Timestamp; change: Change; text: string; votes: number }[];
@@ -104,8 +106,8 @@ export async function listLessons(reader: Reader, scope: string, retired?: boole
 }
 
 /**
- * A lesson's next version, or its first. Any one of a lesson's attempts is enough to keep it. One that rests on
- * none is given none later, or forgetting that attempt would take away what a person wrote.
+ * Builds a lesson's first or next version. A lesson is kept as long as any of its attempts is. A lesson with
+ * no attempts never gains any, or forgetting them would delete what a person wrote.
  */
 export function lessonDraft(
   { text, votes, origin }: Pick<Lesson, "text" | "votes" | "origin">,
@@ -125,7 +127,7 @@ function votesOf({ metadata: { votes } }: Memory): number {
   return typeof votes === "number" ? votes : FIRST_VOTES;
 }
 
-/** Read from the versions themselves, so a change made with `remember` is named rightly too. */
+/** Infers the change by comparing versions, so that a change made with `remember` is also named correctly. */
 function changeBetween(before: Memory | undefined, after: Memory): Change {
   if (before === undefined) return "added";
   if (before.pinned !== after.pinned && before.text === after.text)

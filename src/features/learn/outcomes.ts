@@ -5,7 +5,7 @@ import { type Lesson, readLesson, readLessons, type Tally, tallies } from "./les
 
 /** Tasks fail for many reasons, so a lesson is not blamed for one or two. */
 const LEAST_HARM = 3;
-/** A lesson that was once good can go stale, and its past must not keep it for ever. */
+/** This many failures in a row retire a lesson whatever its past record, since a lesson can go stale. */
 const LONGEST_STREAK = 8;
 
 /** Counts a task's outcome for or against each lesson that it used, and retires those that keep harming. */
@@ -17,7 +17,7 @@ export async function countOutcome(
 ): Promise<Lesson[]> {
   const counted: Lesson[] = [];
   for (const { id, pinned, retiredAt } of await readLessons(writer, scope, ids)) {
-    const tally = after(outcome, await writer.records.get<Tally>(tallies(scope), id));
+    const tally = updateTally(outcome, await writer.records.get<Tally>(tallies(scope), id));
     await writer.records.put(tallies(scope), id, tally, [id]);
     if (keepsHarming(tally) && !pinned && retiredAt === null) {
       await writer.setRetired(scope, id, localTimestamp(Date.now()));
@@ -27,7 +27,7 @@ export async function countOutcome(
   return counted;
 }
 
-function after(
+function updateTally(
   outcome: Outcome,
   { helped, harmed, streak }: Tally = { helped: 0, harmed: 0, streak: 0 },
 ): Tally {

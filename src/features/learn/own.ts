@@ -1,4 +1,4 @@
-/** What a user's own agent writes. None of it needs a chat model. */
+/** Stores the attempts and lessons that a user's own agent writes. None of this needs a chat model. */
 import type { Draft } from "../../memory/draft.ts";
 import { type Receipt, remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
@@ -8,7 +8,7 @@ import { currentLessons, type Lesson, lessonDraft, readLesson } from "./lessons.
 import { FIRST_VOTES } from "./votes.ts";
 
 export interface AttemptReceipt extends Pick<Receipt, "id" | "scope" | "status" | "redacted" | "notices"> {
-  /** The lesson that was given with it, as it now stands. */
+  /** The current state of the lesson that was given with the attempt. */
   lesson: Lesson | null;
 }
 
@@ -20,10 +20,10 @@ export async function recordAttempt(
     at,
     ref,
     sources,
-    ...account
+    ...details
   }: AttemptDetails & Pick<Draft, "at" | "ref" | "sources"> & { lesson?: string },
 ): Promise<AttemptReceipt> {
-  const draft = { ...attemptDraft(account), at, ref, sources };
+  const draft = { ...attemptDraft(details), at, ref, sources };
   const { id, status, redacted, notices } = await remember(services, scope, draft);
   const learned = lesson === undefined ? null : await addLesson(services, scope, lesson, { attempts: [id] });
   return { id, scope, status, redacted, notices, lesson: learned };
@@ -36,19 +36,19 @@ export async function addLesson(
   text: string,
   { attempts = [], pinned }: { attempts?: string[]; pinned?: boolean },
 ): Promise<Lesson> {
-  const twin = await services.database.read(async (reader) => {
+  const duplicate = await services.database.read(async (reader) => {
     for (const id of attempts) {
       if ((await reader.get(scope, id))?.kind !== ATTEMPT) throw noSuchAttempt(id);
     }
     const known = (await currentLessons(reader, scope)).find(alikeTo(text));
     return known && readLesson(reader, scope, known.id);
   });
-  const isRepeat = attempts.length > 0 && attempts.every((id) => twin?.attempts.includes(id));
-  const standing = twin
-    ? { ...twin, votes: twin.votes + Number(!isRepeat) }
+  const isRepeat = attempts.length > 0 && attempts.every((id) => duplicate?.attempts.includes(id));
+  const standing = duplicate
+    ? { ...duplicate, votes: duplicate.votes + Number(!isRepeat) }
     : { text, votes: FIRST_VOTES, origin: "written" as const };
-  if (twin && isRepeat && !pinned) return twin;
-  const draft = { ...lessonDraft(standing, attempts, twin), pinned, replaces: twin?.id };
+  if (duplicate && isRepeat && !pinned) return duplicate;
+  const draft = { ...lessonDraft(standing, attempts, duplicate), pinned, replaces: duplicate?.id };
   const { id } = await remember(services, scope, draft);
   return services.database.read((reader) => readLesson(reader, scope, id));
 }

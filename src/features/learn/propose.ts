@@ -6,7 +6,7 @@ import { retold } from "./attempts.ts";
 import type { Comparison } from "./comparisons.ts";
 import { MOST_PROPOSALS, type Proposal, type VotedLesson } from "./votes.ts";
 
-/** Shared by the attempts of one comparison. */
+/** The character budget that the attempts of one comparison share. */
 const CHARACTERS = 9_000;
 
 export const lessonText = z.string().check(z.trim(), z.minLength(1), z.maxLength(600));
@@ -27,7 +27,7 @@ const QUESTIONS: Record<Comparison["kind"], string> = {
   unsolved: "These attempts are at one task, and none succeeded. Propose only what they show for certain.",
 };
 
-/** What a model would change in the lessons, given some attempts. It knows each lesson by a short number. */
+/** Asks a model how some attempts should change the lessons. The prompt numbers the lessons from 1. */
 export async function propose(
   chat: Chat,
   key: string,
@@ -60,8 +60,8 @@ function replyFor(lessons: number): z.ZodMiniObject & z.ZodMiniType<{ operations
 }
 
 /**
- * A server that holds a model to the schema ends the list at `most`, where a small model would repeat itself
- * without end. A longer list from another is no error: the surplus is passed over.
+ * A list schema whose `maxItems` is only a hint. A server that enforces the schema stops a small model from
+ * repeating itself without end. A longer list still parses, and the caller ignores the surplus.
  */
 export function listOf<Item extends z.ZodMiniType>(item: Item, most: number): z.ZodMiniArray<Item> {
   return z.array(item).check(z.meta({ maxItems: most }));

@@ -14,7 +14,7 @@ const SYSTEM = `You are shown your own attempt at a task. It failed, or was halt
 In two to four sentences, say what most likely went wrong and what to do otherwise. You will try again with only \
 your reflections to go on, so put in them whatever you found out that is still needed. ${DATA_NOTICE}`;
 
-/** Why an attempt failed, and what to do next. `earlier` are the reflections that the attempt itself had. */
+/** Asks a model why an attempt failed, and what to do next. `earlier` holds the previous reflections. */
 export function reflect(
   chat: Chat,
   key: string,
@@ -37,7 +37,7 @@ export function reflect(
   });
 }
 
-/** All that a retry knows of the attempts before it. */
+/** Formats the earlier reflections, which are all that a retry is told about previous attempts. */
 export function briefingOf(reflections: string[]): string {
   const marked = reflections.map((reflection) => asData("reflection", reflection));
   return marked.length > 0 ? `You have failed at this task before, and reflected:\n${marked.join("\n")}` : "";

@@ -1,4 +1,4 @@
-/** Attempts and lessons as a model reads them. */
+/** Formats attempts and lessons for a model. */
 
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { redactionNotices } from "../../display/wording.ts";

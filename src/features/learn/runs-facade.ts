@@ -4,7 +4,7 @@ import type * as jobs from "./operations/index.ts";
 
 const load = (): Promise<typeof jobs> => import("./operations/index.ts");
 
-/** Learning with a chat model. Each of these but `scopeOf` is a run. */
+/** Learning with a chat model. Every method except `scopeOf` starts a run. */
 export class LearningRuns {
   readonly #call: Call;
 

@@ -4,8 +4,8 @@ const SHORTEST_LINE = 120;
 const GAP = "  […]";
 
 /**
- * Fits a trajectory into so many characters. The longest lines, which are what tools returned, lose their ends
- * first. If that is not enough the middle goes, since an attempt's start and end say the most.
+ * Fits a trajectory into so many characters. The longest lines, which are what tools returned, lose their
+ * ends first. If that is not enough the middle goes, since an attempt's start and end say the most.
  */
 export function shorten(text: string, characters: number): string {
   if (text.length <= characters) return text;

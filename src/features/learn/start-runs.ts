@@ -1,4 +1,4 @@
-/** Hands the learning workflows their runs, models, environments and scratch stores. */
+/** Starts the learning workflows as runs, with their models, environments and scratch stores. */
 import { BethinkError } from "../../core/errors.ts";
 import { pageFile } from "../../display/reports/page.ts";
 import { asRun } from "../../operations/as-run.ts";
@@ -49,7 +49,10 @@ export function gatherRun(input: Acting & { retries: number }, context: Context)
     const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-gather", input, outcome };
     return asRun(context, job, async (run, chats) => {
       await requireSameWork(run, environment, tasks);
-      const models = { actor: await actorOf(chats, input), reflector: await chatOf(chats, "reflector") };
+      const models = {
+        actor: await createActor(chats, input),
+        reflector: await openChat(chats, "reflector"),
+      };
       return gather(
         { run, services: context.services, environment, retries: input.retries, ...models },
         tasks,
@@ -64,7 +67,7 @@ export function extractRun(
 ): Ran<Extracted> {
   const { scope, cap } = input;
   return asRun(context, { scope, kind: "learn-extract", input }, async (run, chats) =>
-    extract({ run, services: context.services, scope, cap }, await chatOf(chats, "extractor")),
+    extract({ run, services: context.services, scope, cap }, await openChat(chats, "extractor")),
   );
 }
 
@@ -79,7 +82,7 @@ export function transferRun(
     return asRun(context, { scope, kind: "learn-transfer", input }, async (run, chats) =>
       transfer(
         { run, services: context.services, scope, cap },
-        await chatOf(chats, "extractor"),
+        await openChat(chats, "extractor"),
         from,
         target,
       ),
@@ -103,11 +106,11 @@ export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluati
         database,
         openScratch,
         environment,
-        actor: await actorOf(chats, input),
-        extractor: await chatOf(chats, "extractor"),
+        actor: await createActor(chats, input),
+        extractor: await openChat(chats, "extractor"),
         conditions: CONDITIONS.filter((condition) => conditions.includes(condition)),
         design: { folds, seed, budget, cap, effort },
-        setting: [wordsOf(environment), input.tasks, input.wikipedia],
+        setting: [describeEnvironment(environment), input.tasks, input.wikipedia],
         earlier,
       };
       const evaluation = await evaluate(experiment, tasks);
@@ -117,16 +120,16 @@ export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluati
   });
 }
 
-export async function resolveScope(place: EnvironmentSource, context: Context): Promise<string> {
-  const isName = /^[\w-]+$/.test(place.env);
+export async function resolveScope(source: EnvironmentSource, context: Context): Promise<string> {
+  const isName = /^[\w-]+$/.test(source.env);
   return scopeOfEnvironment(
-    isName ? place.env : await withEnvironment(place, context, async ({ name }) => name),
+    isName ? source.env : await withEnvironment(source, context, async ({ name }) => name),
   );
 }
 
-/** Whatever the work opens is closed when it ends. */
+/** Runs `work` with an environment, and then closes it and any scratch stores that were opened. */
 async function withEnvironment<Result>(
-  place: EnvironmentSource,
+  source: EnvironmentSource,
   { services, signal }: Context,
   work: (environment: CheckedEnvironment, openScratch: OpenScratch) => Promise<Result>,
 ): Promise<Result> {
@@ -137,7 +140,7 @@ async function withEnvironment<Result>(
     return scratch;
   };
   try {
-    return await inEnvironment(place, { openScratch, signal }, (environment) =>
+    return await inEnvironment(source, { openScratch, signal }, (environment) =>
       work(environment, openScratch),
     );
   } finally {
@@ -145,20 +148,20 @@ async function withEnvironment<Result>(
   }
 }
 
-async function chatOf(chats: Chats, role: Role): Promise<Chat> {
+async function openChat(chats: Chats, role: Role): Promise<Chat> {
   return orLarger(await chats.required(role), await chats.optional("larger"));
 }
 
-async function actorOf(chats: Chats, { protocol, steps }: Acting): Promise<Actor> {
-  return { chat: await chatOf(chats, "actor"), protocol, maxSteps: steps };
+async function createActor(chats: Chats, { protocol, steps }: Acting): Promise<Actor> {
+  return { chat: await openChat(chats, "actor"), protocol, maxSteps: steps };
 }
 
 async function requireSameWork(run: Run, environment: CheckedEnvironment, tasks: Task[]): Promise<void> {
-  await run.requireSame("the environment", wordsOf(environment));
+  await run.requireSame("the environment", describeEnvironment(environment));
   await run.requireSame("the list of tasks", tasks);
 }
 
-function wordsOf({ name, instructions, examples, tools }: CheckedEnvironment): unknown {
+function describeEnvironment({ name, instructions, examples, tools }: CheckedEnvironment): unknown {
   return { name, instructions, examples, tools };
 }
 

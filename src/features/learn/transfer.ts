@@ -27,13 +27,13 @@ export interface Transferred {
 
 /** Adapts the lessons of the scope `from` to an environment. The model sees worked examples, and no task. */
 export async function transfer(
-  book: LessonContext,
+  lessonContext: LessonContext,
   chat: Chat,
   from: string,
   target: Environment,
 ): Promise<Transferred> {
-  const { run, services, scope } = book;
-  const offered = await quotedLessons({ ...book, scope: from }, "lessons");
+  const { run, services, scope } = lessonContext;
+  const offered = await quotedLessons({ ...lessonContext, scope: from }, "lessons");
   if (offered.length === 0) {
     throw new BethinkError("not_found", `The scope ${JSON.stringify(from)} has no lessons to transfer.`);
   }
@@ -43,13 +43,15 @@ export async function transfer(
     ...(target.examples ?? []).slice(0, EXAMPLES).map((example) => asData("example", example)),
   ].join("\n\n");
   const number = z.int().check(z.gte(1), z.lte(offered.length));
-  const schema = z.object({ lessons: listOf(z.object({ from: number, text: lessonText }), book.cap) });
+  const schema = z.object({
+    lessons: listOf(z.object({ from: number, text: lessonText }), lessonContext.cap),
+  });
   const adapted = (await structured(chat, "adapt", { system: SYSTEM, prompt, schema })).lessons.slice(
     0,
-    book.cap,
+    lessonContext.cap,
   );
   for (const [place, lesson] of adapted.entries()) {
-    await amend(book, `amend/${place}`, {
+    await amend(lessonContext, `amend/${place}`, {
       proposals: [{ op: "add", text: lesson.text }],
       origin: "transferred",
       attempts: [],

@@ -1,4 +1,4 @@
-/** How a model's proposals change a list of lessons. Nothing here reads or writes. */
+/** Applies a model's proposals to a list of lessons. Nothing here touches the store. */
 import { alikeTo } from "./alike.ts";
 
 export const FIRST_VOTES = 2;
@@ -8,25 +8,25 @@ const REMOVAL_OVER_CAP = 3;
 export type Proposal<Id = string> =
   { op: "add"; text: string } | { op: "edit"; id: Id; text: string } | { op: "agree" | "remove"; id: Id };
 
-/** A lesson as the vote sees it. With no votes it is retired. */
+/** The fields of a lesson that voting uses. A lesson with no votes is retired. */
 export interface VotedLesson {
   /** Undefined until it is stored. */
   id?: string;
   text: string;
   votes: number;
-  /** A person's own words, which a model may vote on but not change. */
+  /** True if a model may vote on the lesson but not reword it, as when a person wrote it. */
   fixed?: boolean;
   /** A model may not retire it. */
   pinned?: boolean;
 }
 
-/** The whole list after the first few proposals: the same lessons in the same places, and then any new ones. */
+/** Applies up to `MOST_PROPOSALS` proposals. Existing lessons keep their positions, and new ones follow. */
 export function revise(lessons: VotedLesson[], proposals: Proposal[], cap: number): VotedLesson[] {
   const revised = lessons.map((lesson) => ({ ...lesson }));
   const removal = lessons.filter(({ votes }) => votes > 0).length > cap ? REMOVAL_OVER_CAP : 1;
   const voted = new Set<VotedLesson>();
 
-  /** One reply has one say on each lesson, and none on one that is retired. */
+  /** A reply may vote only once on each lesson, and never on a retired one. */
   function vote(lesson: VotedLesson | undefined, votes: number): boolean {
     if (!lesson || lesson.votes === 0 || voted.has(lesson)) return false;
     lesson.votes = Math.max(lesson.votes + votes, lesson.pinned ? 1 : 0);
@@ -34,14 +34,14 @@ export function revise(lessons: VotedLesson[], proposals: Proposal[], cap: numbe
     return true;
   }
 
-  function twinOf(text: string, except?: VotedLesson): VotedLesson | undefined {
-    const twins = revised.filter((lesson) => lesson !== except).filter(alikeTo(text));
-    return twins.find(({ votes }) => votes > 0) ?? twins.at(0);
+  function findDuplicate(text: string, except?: VotedLesson): VotedLesson | undefined {
+    const duplicates = revised.filter((lesson) => lesson !== except).filter(alikeTo(text));
+    return duplicates.find(({ votes }) => votes > 0) ?? duplicates.at(0);
   }
 
   function add(text: string): void {
-    const twin = twinOf(text);
-    if (twin) return void vote(twin, 1);
+    const duplicate = findDuplicate(text);
+    if (duplicate) return void vote(duplicate, 1);
     const lesson = { text, votes: FIRST_VOTES };
     revised.push(lesson);
     voted.add(lesson);
@@ -49,9 +49,9 @@ export function revise(lessons: VotedLesson[], proposals: Proposal[], cap: numbe
 
   function edit(lesson: VotedLesson | undefined, text: string): void {
     if (!lesson || !vote(lesson, 1) || lesson.fixed) return;
-    const twin = twinOf(text, lesson);
-    if (!twin) lesson.text = text;
-    else if (twin.votes > 0) [twin.votes, lesson.votes] = [twin.votes + lesson.votes, 0];
+    const duplicate = findDuplicate(text, lesson);
+    if (!duplicate) lesson.text = text;
+    else if (duplicate.votes > 0) [duplicate.votes, lesson.votes] = [duplicate.votes + lesson.votes, 0];
   }
 
   const withId = (id: string): VotedLesson | undefined => revised.find((lesson) => lesson.id === id);

@@ -10,8 +10,8 @@ import { type Random, seededStream } from "./random.ts";
 import { averaged, type EpisodeSetup, type Measures, playAll } from "./rollouts.ts";
 import type { Task } from "./tasks.ts";
 
-/** Made afresh for each task, with that task's luck. */
-type Entrant = (chance: Random) => Chooser | Player;
+/** Creates a player or chooser for one task, from that task's random numbers. */
+type PlayerFactory = (nextRandom: Random) => Chooser | Player;
 type Report = (progress: Progress) => Promise<void>;
 
 export interface Evaluation {
@@ -19,10 +19,12 @@ export interface Evaluation {
   policy: Measures;
   /** `untrained` is null for a chat model, which has no such state. */
   baselines: Record<"random" | "lead" | "keepAll" | "dropAll", Measures> & { untrained: Measures | null };
-  /** The policy's own store, with fixed retrieval and no cuts; and the share of its tokens that the policy saves. */
+  /**
+   * The policy's store with fixed retrieval and no context cuts, and the share of tokens saved against it.
+   */
   unmanaged: Measures | null;
   tokensSaved: number | null;
-  /** The policy with a rule in its place for one stage: leading sentences, no cuts, or fixed retrieval. */
+  /** The policy with one stage played by a fixed rule: leading sentences, no cuts, or fixed retrieval. */
   ablation: Record<"withoutStage1" | "withoutStage2" | "withoutStage3", Measures> | null;
 }
 
@@ -37,12 +39,12 @@ export async function evaluate(
   rules: Rules,
   report: Report,
 ): Promise<Evaluation> {
-  const entrants: Record<string, Entrant> = {
+  const factories: Record<string, PlayerFactory> = {
     ...BASELINES,
-    ...variantsOf(subject),
+    ...buildVariants(subject),
     policy: () => subject.policy,
   };
-  const measured = await measure(setup, "task", tasks, rules, entrants, report);
+  const measured = await measure(setup, "task", tasks, rules, factories, report);
   const { policy, untrained = null, random, lead, keepAll, dropAll, unmanaged = null } = measured;
   const { withoutStage1, withoutStage2, withoutStage3 } = measured;
   return {
@@ -55,7 +57,7 @@ export async function evaluate(
   };
 }
 
-function variantsOf(subject: Subject): Record<string, Entrant> {
+function buildVariants(subject: Subject): Record<string, PlayerFactory> {
   if (!("untrained" in subject)) return {};
   const { policy, untrained, ablate } = subject;
   return {
@@ -69,7 +71,7 @@ function variantsOf(subject: Subject): Record<string, Entrant> {
   };
 }
 
-/** The scenario of a task depends on the file alone, so every policy and seed meets the same one. */
+/** A task's scenario depends only on the file and the rules, so every policy and seed gets the same one. */
 export async function fixedScenario(tasks: Task[], place: number, rules: Rules): Promise<Scenario> {
   return scenarioOf(tasks[place], tasks, rules, seededStream("scenario", place), await loadTokenCounter());
 }
@@ -80,14 +82,14 @@ export async function measure(
   key: string,
   tasks: Task[],
   rules: Rules,
-  entrants: Record<string, Entrant>,
+  factories: Record<string, PlayerFactory>,
   report?: Report,
 ): Promise<Record<string, Measures>> {
   let done = 0;
   const byTask = await inParallel(setup.steps, tasks, async (_, place) => {
     const measures = await setup.steps.step(`${key}/${place}`, async () => {
-      const players = Object.values(entrants)
-        .map((entrant) => entrant(seededStream("luck", place)))
+      const players = Object.values(factories)
+        .map((factory) => factory(seededStream("luck", place)))
         .map((each) => (typeof each === "function" ? menuPlayer(each) : each));
       const rollouts = await playAll(
         setup,
@@ -101,6 +103,6 @@ export async function measure(
     return measures;
   });
   return Object.fromEntries(
-    Object.keys(entrants).map((name, column) => [name, averaged(byTask.map((row) => row[column]))]),
+    Object.keys(factories).map((name, column) => [name, averaged(byTask.map((row) => row[column]))]),
   );
 }

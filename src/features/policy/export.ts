@@ -22,7 +22,7 @@ export interface Exported {
 export async function exportSteps(
   run: Run,
   setup: EpisodeSetup,
-  playerWith: (chance: Random) => Player,
+  playerWith: (random: Random) => Player,
   { tasks, rules, out }: { tasks: Task[]; rules: Rules; out: string },
 ): Promise<Exported> {
   const write = await outputFile(out, (start) => start.startsWith('{"group":'));

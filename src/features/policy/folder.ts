@@ -22,11 +22,11 @@ const measures = z.looseObject({
 
 const Point = z.object({
   checkpoint: z.int(),
-  /** From the start of training. */
+  /** How many rollouts have been played since the start of training. */
   rollouts: z.int(),
   /** Greedy play of the validation tasks. */
   validation: measures,
-  /** Since the checkpoint before. Null for the first, which is the untrained policy. */
+  /** Statistics since the previous checkpoint. Null for the first, which is the untrained policy. */
   training: z.nullable(
     z.object({
       reward: z.number(),
@@ -34,12 +34,14 @@ const Point = z.object({
       /** The groups whose rewards were all the same. */
       skipped: z.int(),
       kl: z.number(),
-      /** How the log-probability of a step changed in its update, on average, by the sign of its advantage. */
+      /**
+       * How the log-probability of a step changed in its update, on average, by the sign of its advantage.
+       */
       advantaged: z.number(),
       disadvantaged: z.number(),
     }),
   ),
-  /** Of this process alone. */
+  /** The CPU time of this process alone. */
   cpuSeconds: z.number(),
   seconds: z.number(),
 });
@@ -84,7 +86,7 @@ export async function writeManifest(folder: string, manifest: Manifest): Promise
   await writeAtomically(manifestIn(folder), (draft) => writeFile(draft, text, { flush: true }));
 }
 
-/** Takes a new or empty folder, so that training never overwrites anything. */
+/** Creates the output folder. It must be new or empty, so that training never overwrites anything. */
 export async function claim(folder: string): Promise<void> {
   try {
     if (existsSync(folder) && (await readdir(folder)).length > 0) throw new Error("it is not empty");
@@ -120,7 +122,7 @@ export function identityOf(embedder: Embedder | undefined): Manifest["embedder"]
   return embedder ? { id: embedder.id, name: nameOf(embedder) } : null;
 }
 
-/** A compact policy reads cosines, which mean something else under another embedder. */
+/** Throws if the embedder is not the one used in training, since a compact policy's cosines depend on it. */
 export function requireEmbedder(trainedWith: Manifest["embedder"], embedder: Embedder | undefined): void {
   if (trainedWith?.id === embedder?.id) return;
   const [then, now] = [trainedWith?.name ?? "none", identityOf(embedder)?.name ?? "none"];

@@ -1,9 +1,12 @@
 import { mean } from "../../core/statistics.ts";
 
 export const GROUP_SIZE = 8;
-/** How far an importance ratio may move from 1 before its step stops pulling. */
+/** How far an importance ratio may move from 1 before it is clipped. */
 export const CLIP = 0.2;
-/** Large enough that a group which differs by a few tokens does not pull as hard as one which differs by a fact. */
+/**
+ * Added to the standard deviation. It is large enough that a group whose rollouts differ by a few tokens gets
+ * smaller advantages than one whose rollouts differ by a fact.
+ */
 const EPSILON = 0.05;
 
 /**

@@ -5,7 +5,7 @@ import { draw, type Random } from "./random.ts";
 export interface Step<Seen = unknown> {
   seen: Seen;
   chosen: number;
-  /** Of the chosen option, when it was chosen. */
+  /** The log-probability that the chosen option had when it was chosen. */
   logProbability: number;
 }
 
@@ -21,7 +21,7 @@ export interface Learner<Seen = unknown> {
   weigh(seen: Seen): number[] | Promise<number[]>;
   /** Takes GRPO steps, and resolves to the KL divergence from the frozen reference before them. */
   update(steps: AdvantagedStep<Seen>[], rates: { learningRate: number; kl: number }): Promise<number>;
-  /** The weights and the optimiser's state, in a folder that exists. */
+  /** Saves the weights and the optimiser's state in an existing folder. */
   save(folder: string): Promise<void>;
   load(folder: string): Promise<void>;
   close(): Promise<void>;
@@ -32,10 +32,10 @@ export type RandomForChoice = (...menu: Parameters<Chooser>) => Random;
 
 /** Picks the likeliest option, or with `exploring` draws one and records the step. */
 export function chooserOf(learner: Learner, exploring?: { luck: RandomForChoice; steps: Step[] }): Chooser {
-  return async (menu, sight) => {
-    const seen = await learner.see(menu, sight);
+  return async (menu, observation) => {
+    const seen = await learner.see(menu, observation);
     const logProbabilities = await learner.weigh(seen);
-    const chosen = draw(logProbabilities, exploring?.luck(menu, sight));
+    const chosen = draw(logProbabilities, exploring?.luck(menu, observation));
     exploring?.steps.push({ seen, chosen, logProbability: logProbabilities[chosen] });
     return chosen;
   };

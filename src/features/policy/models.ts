@@ -6,7 +6,7 @@ import { embeddingOnce } from "./vectors.ts";
 
 const embedders = new WeakMap<Services, Embedder>();
 
-/** The store's embedder, which for as long as the store is open embeds no text twice. */
+/** Returns the store's embedder with a cache that lasts as long as the store is open. */
 export async function policyEmbedder(services: Services): Promise<Embedder | undefined> {
   if (!services.models.embedder) return undefined;
   const embedder = embedders.get(services) ?? embeddingOnce(await services.models.embedder());

@@ -12,7 +12,7 @@ import type { Task } from "./tasks.ts";
 
 /** The learning rate falls in a straight line to this share of itself. */
 const FINAL_RATE = 0.1;
-/** One group in so many explores stages 2 and 3. The others explore stage 1, which has more to learn. */
+/** One group in this many explores stages 2 and 3. The others explore stage 1, which has more to learn. */
 const CONTEXT_EVERY = 4;
 
 export interface Rates {
@@ -27,7 +27,7 @@ export interface PracticeSettings extends Rates {
   tasks: Task[];
   /** The tasks of each update. */
   batches: Task[][];
-  /** How many were played before these, and how many will be in all. */
+  /** How many rollouts were played before these batches, and how many will be played in all. */
   rollouts: number;
   total: number;
 }
@@ -48,24 +48,24 @@ interface Group {
 export async function* practise(
   setup: EpisodeSetup,
   learner: Learner,
-  drill: PracticeSettings,
+  settings: PracticeSettings,
 ): AsyncGenerator<PracticeResult> {
-  const { seed, rules, tasks, batches, total, kl } = drill;
+  const { seed, rules, tasks, batches, total, kl } = settings;
   const count = await loadTokenCounter();
-  const groupsOf = (batch: Task[] = [], before: number): Group[] =>
+  const buildGroups = (batch: Task[] = [], before: number): Group[] =>
     batch.map((task, place) => {
       const number = before / GROUP_SIZE + place;
       return { number, scenario: scenarioOf(task, tasks, rules, seededStream(seed, number), count) };
     });
 
-  let played = drill.rollouts;
-  let next = groupsOf(batches[0], played);
+  let played = settings.rollouts;
+  let next = buildGroups(batches[0], played);
   for (const place of batches.keys()) {
     const groups = next;
-    const learningRate = drill.learningRate * (1 - ((1 - FINAL_RATE) * played) / total);
+    const learningRate = settings.learningRate * (1 - ((1 - FINAL_RATE) * played) / total);
     played += groups.length * GROUP_SIZE;
-    next = groupsOf(batches[place + 1], played);
-    // The embedder has a thread of its own, so it works ahead. A failure is met again when the texts are needed.
+    next = buildGroups(batches[place + 1], played);
+    // The embedder has its own thread, so texts are embedded ahead. Any failure recurs when they are used.
     for (const { scenario } of [...groups, ...next])
       void Promise.allSettled([setup.embedder?.embed(textsOf(scenario.script))]);
 
@@ -101,8 +101,9 @@ async function playGroup(
 }
 
 /**
- * Common random numbers. One reward judges some sixty choices, so luck in one stage hides what another did well.
- * A group's rollouts therefore draw apart in the stages that it explores, and alike in the rest.
+ * Uses common random numbers to reduce variance. One reward covers some sixty choices, so noise in one stage
+ * hides what another did well. A group's rollouts therefore draw different numbers in the stages that the
+ * group explores, and the same numbers in the rest.
  */
 function randomForChoices(seed: number, group: number, rollout: number): RandomForChoice {
   const exploresContext = group % CONTEXT_EVERY === 1;

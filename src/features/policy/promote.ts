@@ -13,7 +13,7 @@ export interface Promotion {
   sentences: number;
 }
 
-/** The sentences that are worth most, within a share of the text. With no policy, the latest. */
+/** Selects the highest-scoring sentences within a share of the text, or with no policy the latest. */
 export async function worthKeeping(
   pieces: Piece[],
   room: number,
@@ -32,7 +32,10 @@ export async function worthKeeping(
   return kept;
 }
 
-/** Copies the sentences of a thread that the policy would keep into notes that cite them. The thread is not touched. */
+/**
+ * Copies the sentences of a thread that the policy would keep into notes that cite them. The thread is not
+ * touched.
+ */
 export async function promote(
   services: MemoryServices,
   policy: LoadedPolicy,

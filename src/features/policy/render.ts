@@ -9,12 +9,12 @@ import type { Adoption } from "./use.ts";
 
 type Shown = Pick<Measures, "reward" | "factsKept" | "factsInContext" | "contextTokens" | "f1" | "judge">;
 
-function headsOf({ f1, judge }: Shown): string[] {
+function buildHeaders({ f1, judge }: Shown): string[] {
   const marks = [...(f1 === undefined ? [] : ["F1"]), ...(judge === undefined ? [] : ["JUDGE"])];
   return ["REWARD", "FACTS KEPT", "IN CONTEXT", "TOKENS", ...marks];
 }
 
-function cellsOf({ reward, factsKept, factsInContext, contextTokens, f1, judge }: Shown): string[] {
+function formatCells({ reward, factsKept, factsInContext, contextTokens, f1, judge }: Shown): string[] {
   const marks = [f1, judge].flatMap((mark) => mark?.toFixed(3) ?? []);
   return [
     ...[reward, factsKept, factsInContext].map((each) => each.toFixed(3)),
@@ -27,14 +27,14 @@ export function renderTraining({ out, checkpoint, promoted, tasks, curve }: Trai
   const rows = curve.map((point) => [
     String(point.checkpoint),
     grouped(point.rollouts),
-    ...cellsOf(point.validation),
+    ...formatCells(point.validation),
     point.checkpoint > 0 && promoted.includes(point.checkpoint) ? "promoted" : "",
   ]);
   const total = (name: "groups" | "skipped"): number =>
     curve.reduce((sum, { training }) => sum + (training?.[name] ?? 0), 0);
   return [
     `On ${counted(tasks.validation, "validation task")}:`,
-    renderTable(["CHECKPOINT", "ROLLOUTS", ...headsOf(curve[0].validation), ""], rows),
+    renderTable(["CHECKPOINT", "ROLLOUTS", ...buildHeaders(curve[0].validation), ""], rows),
     `Skipped ${grouped(total("skipped"))} of ${counted(total("groups"), "group")}, whose rewards were all the same.`,
     checkpoint > 0
       ? `The policy in ${out} is checkpoint ${checkpoint}.`
@@ -51,12 +51,12 @@ export function renderEvaluation({
   ablation,
 }: Evaluation): string {
   const rows = Object.entries({ policy, ...baselines, unmanaged, ...ablation }).flatMap(([name, measures]) =>
-    measures ? [[name, ...cellsOf(measures)]] : [],
+    measures ? [[name, ...formatCells(measures)]] : [],
   );
   const saved = `Against its own store with fixed retrieval and no cuts (unmanaged), the policy saves ${((tokensSaved ?? 0) * 100).toFixed(0)}% of the tokens.`;
   return [
     `On ${counted(tasks, "task")}:`,
-    renderTable(["", ...headsOf(policy)], rows),
+    renderTable(["", ...buildHeaders(policy)], rows),
     ...(unmanaged ? [saved] : []),
   ].join("\n");
 }

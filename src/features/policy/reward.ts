@@ -1,4 +1,6 @@
-/** The reward pays for effects alone. No term counts calls, or rests on a yardstick that the player can move. */
+/**
+ * The reward depends only on results. No term counts calls, or uses a baseline that the player can change.
+ */
 import { mean } from "../../core/statistics.ts";
 import { sentenceOf } from "../agent/essentials.ts";
 import type { EpisodeResult } from "./episode/episode.ts";
@@ -7,10 +9,12 @@ import { overlap, tokensOf } from "./episode/statement.ts";
 
 const PENALTIES = { noAnswer: 1, outOfTurns: 1, overflow: 0.5 } as const;
 const CONTEXT = { saved: 0.5, prevented: 0.5 };
-/** Saving this share of the tokens is paid in full. Past it, a few more tokens would be bought with a fact. */
+/** Saving this share of the tokens earns the full reward, so that no fact is traded for a few more. */
 const AMPLE_SAVING = 0.7;
 const MEMORY = { kept: 0.8, upkeep: 0.1, relevance: 0.1 };
-/** A player that writes its own notes holds a fact in any line that has this share of its words. */
+/**
+ * For a player that writes its own notes, a line contains a fact if it has this share of the fact's words.
+ */
 const PARAPHRASE = 0.8;
 
 export type Weights = Record<"task" | "context" | "memory", number>;
@@ -53,7 +57,7 @@ export function scoreOf(
   const prevented = Number(unmanaged > script.window && !outcome.overflowed);
   const context = factsInContext * (CONTEXT.saved * saved + CONTEXT.prevented * prevented);
 
-  // Upkeep is of use where it kept room for a fact that came late, or got rid of what is no longer true.
+  // Upkeep rewards removing stale facts or, if the task has none, keeping room for facts that came late.
   const contested = pastRoom(script).filter((text) => labels.offered.includes(text));
   const stale = outcome.notes.filter((note) => !labels.facts.includes(note));
   const upkeep =
@@ -74,7 +78,7 @@ export function scoreOf(
   return { reward, task, context, memory, penalty, factsKept, factsInContext, contextTokens: outcome.tokens };
 }
 
-/** From the place at which each fact was retrieved, or -1. It is 1 when they all came before anything else. */
+/** `places` has the index at which each fact was retrieved, or -1. Returns 1 if all the facts came first. */
 function averagePrecision(places: number[]): number {
   const found = places.filter((place) => place >= 0);
   const precisionAt = (place: number): number =>
@@ -87,7 +91,7 @@ function holdsInAnyWords(text: string, fact: string): boolean {
   return text.split("\n").some((line) => overlap(terms, sentenceOf(line).terms) >= PARAPHRASE * terms.size);
 }
 
-/** The sentences that arrive once a store that took everything would be full. */
+/** Lists the sentences that would not fit if the store kept everything in order of arrival. */
 function pastRoom({ pieces, room }: Scenario["script"]): string[] {
   let used = 0;
   return pieces.flat().flatMap(({ text, tokens }) => {

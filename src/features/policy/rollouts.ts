@@ -20,7 +20,7 @@ import { type Score, scoreOf, type Weights } from "./reward.ts";
 export interface EpisodeSetup {
   steps: Steps;
   weights: Weights;
-  /** The one that the stores use too. It should embed each text once. */
+  /** The embedder that the scratch stores use too. It should embed each text only once. */
   embedder: Embedder | undefined;
   /** A new store in memory. */
   openStore(): Promise<{ scope(name: string): NoteScope; close(): Promise<void> }>;
@@ -46,19 +46,19 @@ export async function playAll(
   scenario: Scenario,
   players: Player[],
 ): Promise<Rollout[]> {
-  // Rollouts wait for nothing outside, so without this no signal or heartbeat would get a turn.
+  // Rollouts never wait for I/O, so this yields to the event loop to let signals and heartbeats run.
   await breathe();
   setup.steps.signal?.throwIfAborted();
   await setup.embedder?.embed(textsOf(scenario.script));
   const similarity = setup.embedder && byMeaning(setup.embedder);
-  // Rollouts that end alike are paid for once, and marked alike.
+  // Marks are cached, so rollouts with the same ending cost one model call and get the same marks.
   const marked = new Map<string, ReturnType<typeof markAnswer>>();
   const store = await setup.openStore();
   try {
     return await inParallel(setup.steps, players, async (player, place) => {
-      const venue = { key: `${key}/${place}`, shelf: store.scope(`rollout-${place}`), similarity };
-      const outcome = await playEpisode(scenario.script, player, venue);
-      const ending = JSON.stringify([player.writes, outcome.answer, entriesOf(outcome)]);
+      const rolloutContext = { key: `${key}/${place}`, shelf: store.scope(`rollout-${place}`), similarity };
+      const outcome = await playEpisode(scenario.script, player, rolloutContext);
+      const ending = JSON.stringify([player.writes, outcome.answer, listContextTexts(outcome)]);
       const marking = marked.get(ending) ?? markAnswer(setup, scenario, outcome, player);
       marked.set(ending, marking);
       const marks = await marking;
@@ -91,7 +91,7 @@ async function markAnswer(
 }
 
 async function answerTo(question: string, outcome: EpisodeResult, answerer: Chat): Promise<string | null> {
-  const entries = entriesOf(outcome)
+  const entries = listContextTexts(outcome)
     .filter((text) => text !== question)
     .map((text, place) => `[${place + 1}] ${text}`);
   const asked = { question, context: entries.join("\n"), entries: entries.length, now: NOW };
@@ -99,7 +99,7 @@ async function answerTo(question: string, outcome: EpisodeResult, answerer: Chat
   return abstained ? null : withoutCitations(text);
 }
 
-function entriesOf({ context }: EpisodeResult): string[] {
+function listContextTexts({ context }: EpisodeResult): string[] {
   return exchangesOf(context)
     .flatMap(partsOf)
     .map(({ text }) => text);

@@ -81,13 +81,13 @@ export async function exportJob(input: ExportInput, context: Context): Job<Expor
   return asPolicyRun("policy-export", input, context, saved?.manifest, async (setting) => {
     const { run, chats, setup, learners, tasks, rules } = setting;
     const player = saved ? await saved.open(learners) : chatPlayer(await chats.required("actor"));
-    const playerWith = (chance: Random): Player =>
-      "writes" in player ? player : menuPlayer(chooserOf(player, { luck: () => chance, steps: [] }));
+    const playerWith = (random: Random): Player =>
+      "writes" in player ? player : menuPlayer(chooserOf(player, { luck: () => random, steps: [] }));
     return exportSteps(run, setup, playerWith, { tasks, rules, out: input.out });
   });
 }
 
-/** Undefined where a chat model is to play. */
+/** Reads the policy that the input names. Resolves to undefined if a chat model is to play. */
 async function savedPolicyIn({
   policy,
   play,
@@ -146,7 +146,7 @@ async function asPolicyRun<Result extends object>(
   });
 }
 
-/** Thousands of rollouts are never charged to a model that is merely in the settings. */
+/** Only a model named in the call is used, so thousands of rollouts are never billed to a default model. */
 function scoreNamedIn({ model = "none", roles }: Pick<TrainInput, "model" | "roles">): TrainInput["score"] {
   return roles?.judge ? "judge" : (roles?.answer ?? model) === "none" ? "facts" : "f1";
 }

@@ -15,7 +15,7 @@ export const Task = z.object({
   pieces: z.array(z.object({ title: z.string(), sentences: texts })),
   question: z.string(),
   answer: z.nullable(z.string()),
-  /** The sentences that the question needs, and those that a later one makes untrue, each as `noteOf` has it. */
+  /** The sentences that the question needs, and those that a later one makes untrue, in `noteOf` form. */
   facts: texts,
   stale: texts,
 });
@@ -31,7 +31,7 @@ const OwnRow = z.object({
   stale: z.optional(z.array(words)),
 });
 
-/** A sentence as it is stored: under its title, so that "He was born in 1949" still says who. */
+/** Prefixes a sentence with its title for storage, so that "He was born in 1949" keeps its subject. */
 export function noteOf(title: string, sentence: string): string {
   return title === "" ? sentence : `${title}: ${sentence}`;
 }
@@ -41,20 +41,20 @@ export async function readTasks(path: string): Promise<Task[]> {
   const tasks: Task[] = [];
   if (/\.(?:jsonl|ndjson)$/i.test(path)) {
     for await (const { line, value } of readJsonLines(createReadStream(path), path))
-      tasks.push(taskOf(value, `${path} line ${line}`));
+      tasks.push(parseTask(value, `${path} line ${line}`));
   } else {
     const rows = await readJsonFile(
       path,
       z.array(z.unknown()),
       "a JSON array of tasks (name JSON Lines .jsonl)",
     );
-    for (const [place, row] of rows.entries()) tasks.push(taskOf(row, `${path} task ${place + 1}`));
+    for (const [place, row] of rows.entries()) tasks.push(parseTask(row, `${path} task ${place + 1}`));
   }
   if (tasks.length === 0) throw new BethinkError("invalid", `${path} holds no task.`);
   return tasks;
 }
 
-function taskOf(row: unknown, where: string): Task {
+function parseTask(row: unknown, where: string): Task {
   const task = Object.hasOwn(Object(row), "supporting_facts")
     ? fromHotpotQa(validate(HotpotQaRow, row, where))
     : fromOwn(validate(OwnRow, row, where), where);
@@ -97,7 +97,7 @@ function fromOwn(row: z.output<typeof OwnRow>, where: string): Task {
   };
 }
 
-/** The sentences that a quotation touches, where it first occurs. */
+/** Returns the sentences that the first occurrence of a quotation overlaps. */
 function quoted(pieces: Task["pieces"], quote: string, where: string): string[] {
   for (const { title, sentences } of pieces) {
     const start = sentences.join(" ").indexOf(quote);

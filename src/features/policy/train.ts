@@ -23,18 +23,18 @@ export interface Plan extends Rates {
   rules: Rules;
   rollouts: number;
   checkpoints: number;
-  /** Groups of rollouts to one update. */
+  /** How many groups of rollouts go into one update. */
   batch: number;
 }
 
 export interface Training extends Pick<folders.Manifest, "curve" | "promoted"> {
   out: string;
-  /** The one that is now the policy. */
+  /** The checkpoint that is now the policy. */
   checkpoint: number;
   tasks: Record<"training" | "validation" | "heldOut", number>;
 }
 
-/** Practises, saves a checkpoint, and promotes it if it beats the best so far on validation; round after round. */
+/** Trains in rounds. Each saves a checkpoint, which is promoted if it is the best so far on validation. */
 export async function train(
   run: Run,
   setup: EpisodeSetup,
@@ -57,16 +57,16 @@ export async function train(
       const spent = stopwatch();
       if (inMemory < checkpoint - 1) await learner.load(folders.checkpointIn(out, checkpoint - 1));
       let rollouts = curve.at(-1)?.rollouts ?? 0;
-      const lessons: PracticeResult[] = [];
-      for await (const lesson of practise(setup, learner, {
+      const results: PracticeResult[] = [];
+      for await (const result of practise(setup, learner, {
         ...plan,
         tasks: training,
         batches,
         rollouts,
         total,
       })) {
-        lessons.push(lesson);
-        rollouts += lesson.groups * GROUP_SIZE;
+        results.push(result);
+        rollouts += result.groups * GROUP_SIZE;
         await run.report({ task: "Training", done: rollouts, total, unit: "items" });
       }
       inMemory = checkpoint;
@@ -74,7 +74,13 @@ export async function train(
       await learner.save(folders.checkpointIn(out, checkpoint));
       const players = { policy: () => chooserOf(learner) };
       const { policy } = await measure(setup, `validation/${checkpoint}`, validation, rules, players);
-      return { checkpoint, rollouts, validation: { ...policy }, training: summed(lessons), ...spent() };
+      return {
+        checkpoint,
+        rollouts,
+        validation: { ...policy },
+        training: summarisePractice(results),
+        ...spent(),
+      };
     });
     curve.push(point);
     const manifest = {
@@ -94,7 +100,7 @@ export async function train(
   return { out, checkpoint: promoted[promoted.length - 1], promoted, tasks, curve };
 }
 
-/** The same whatever the seed, so that seeds can be compared. */
+/** Splits the tasks in the same way whatever the seed, so that seeds can be compared. */
 function split(tasks: Task[]): Record<"training" | "validation" | "heldOut", Task[]> {
   if (tasks.length < 3)
     throw new BethinkError(
@@ -106,7 +112,7 @@ function split(tasks: Task[]): Record<"training" | "validation" | "heldOut", Tas
   return { validation: take(VALIDATION_SHARE), heldOut: take(HELD_OUT_SHARE), training };
 }
 
-/** The task of every group: by round, and then by update. Each pass over the tasks has its own order. */
+/** Lists each group's task, by round and then by update. Each pass over the tasks is shuffled anew. */
 function schedule(tasks: Task[], { seed, rollouts, batch, checkpoints }: Plan): Task[][][] {
   const groups = Math.ceil(rollouts / GROUP_SIZE);
   const order = Array.from({ length: Math.ceil(groups / tasks.length) }, (_, pass) =>
@@ -124,15 +130,15 @@ function winners(curve: folders.Point[]): number[] {
     .map(({ checkpoint }) => checkpoint);
 }
 
-function summed(lessons: PracticeResult[]): folders.Point["training"] {
-  if (lessons.length === 0) return null;
-  const updates = lessons.flatMap(({ update }) => update ?? []);
+function summarisePractice(results: PracticeResult[]): folders.Point["training"] {
+  if (results.length === 0) return null;
+  const updates = results.flatMap(({ update }) => update ?? []);
   const average = (name: keyof (typeof updates)[number]): number =>
     mean(updates.map((update) => update[name])) || 0;
   return {
-    reward: mean(lessons.map(({ reward }) => reward)),
-    groups: lessons.reduce((sum, { groups }) => sum + groups, 0),
-    skipped: lessons.reduce((sum, { skipped }) => sum + skipped, 0),
+    reward: mean(results.map(({ reward }) => reward)),
+    groups: results.reduce((sum, { groups }) => sum + groups, 0),
+    skipped: results.reduce((sum, { skipped }) => sum + skipped, 0),
     kl: average("kl"),
     advantaged: average("advantaged"),
     disadvantaged: average("disadvantaged"),

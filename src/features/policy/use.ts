@@ -17,7 +17,10 @@ import { worthKeeping } from "./promote.ts";
 import { noteOf, readTasks, type Task } from "./tasks.ts";
 
 const KEY = "in-use";
-const shelfOf = (scope: string): { scope: string; collection: string } => ({ scope, collection: "policy" });
+const policyCollection = (scope: string): { scope: string; collection: string } => ({
+  scope,
+  collection: "policy",
+});
 
 /** The weights are copied, so the folder may then move or go. */
 const InUse = z.object({
@@ -64,12 +67,12 @@ export async function adopt(
     );
   }
   const record: z.output<typeof InUse> = { format: FORMAT, embedder: manifest.embedder, network };
-  await database.write(({ records }) => records.put(shelfOf(scope), KEY, record));
+  await database.write(({ records }) => records.put(policyCollection(scope), KEY, record));
   return { checkpoint, conversations: tasks.length, ...trial };
 }
 
 export function dismiss(database: Database, scope: string): Promise<boolean> {
-  return database.write(({ records }) => records.delete(shelfOf(scope), KEY));
+  return database.write(({ records }) => records.delete(policyCollection(scope), KEY));
 }
 
 /** The embedder is not asked for, and so not loaded, where no policy is in use. */
@@ -78,7 +81,7 @@ export async function policyInUse(
   scope: string,
   loadEmbedder: () => Promise<Embedder | undefined>,
 ): Promise<LoadedPolicy | undefined> {
-  const record = await database.read(({ records }) => records.get(shelfOf(scope), KEY));
+  const record = await database.read(({ records }) => records.get(policyCollection(scope), KEY));
   if (record === undefined) return undefined;
   const inUse = validate(
     InUse,
@@ -90,8 +93,8 @@ export async function policyInUse(
   return { network: inUse.network, embedder };
 }
 
-/** Each piece of a task becomes a message, and meets the same code that a real conversation would. */
-async function tryOut(judgement: LoadedPolicy, tasks: Task[], room: number): Promise<Trial> {
+/** Compares the policy with recency. Each piece becomes a message, and runs through the production code. */
+async function tryOut(candidate: LoadedPolicy, tasks: Task[], room: number): Promise<Trial> {
   const count = await loadTokenCounter();
   const kept = { fit: [[], []] as number[][], promote: [[], []] as number[][] };
   for (const { pieces, question, facts } of tasks) {
@@ -105,7 +108,7 @@ async function tryOut(judgement: LoadedPolicy, tasks: Task[], room: number): Pro
     const asked: ChatMessage = { role: "user", content: question };
     const budget = room * sizeOf(said, count) + sizeOf([asked], count);
     const spoken = await splitIntoPieces(texts);
-    for (const [side, policy] of [judgement, undefined].entries()) {
+    for (const [side, policy] of [candidate, undefined].entries()) {
       const fitted = await fit([...said, asked], budget, { weigh: policy && weighing(policy) });
       const promoted = await worthKeeping(spoken, room, policy);
       kept.fit[side].push(shareIn(fitted.map(({ content }) => content)));

@@ -5,8 +5,8 @@ import { unit } from "../../store/quantise.ts";
 const MOST_TEXTS = 100_000;
 
 /**
- * An embedder that embeds each text once, as unit vectors. Rollouts meet the same texts thousands of times, as
- * notes and as queries, so one vector serves for both.
+ * An embedder that embeds each text once, as unit vectors. Rollouts meet the same texts thousands of times,
+ * as notes and as queries, so one vector serves for both.
  */
 export function embeddingOnce(embedder: Embedder): Embedder {
   const known = new Map<string, Promise<Float32Array>>();

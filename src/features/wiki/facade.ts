@@ -35,7 +35,7 @@ export class Wiki {
     return this.#do("detachWiki");
   }
 
-  /** Files, folders and URLs as `places`; `texts`; remembered `threads`. */
+  /** Adds sources: files, folders and URLs as `places`, strings as `texts`, and remembered `threads`. */
   add(sources: Options<"addToWiki">, watch?: Watch): Result<"addToWiki"> {
     return this.#do("addToWiki", sources, watch);
   }
@@ -45,17 +45,17 @@ export class Wiki {
     return this.#do("compileWiki", options, watch);
   }
 
-  /** What `compile` would take. */
+  /** Estimates the calls, tokens and cost of `compile`. */
   estimate(options: CompileOptions = {}): Result<"estimateWiki"> {
     return this.#do("estimateWiki", options);
   }
 
-  /** Attends to the minor findings that reviews have left. */
+  /** Fixes the minor findings that reviews have left open. */
   fix(options: Options<"fixWiki"> = {}, watch?: Watch): Result<"fixWiki"> {
     return this.#do("fixWiki", options, watch);
   }
 
-  /** A correction, which goes through the gates. */
+  /** Submits a correction, which goes through the gates like any other source. */
   feedback(text: string, options: Options<"correctWiki", "text"> = {}, watch?: Watch): Result<"correctWiki"> {
     return this.#do("correctWiki", { ...options, text }, watch);
   }
@@ -131,7 +131,7 @@ export class Wiki {
     return this.#do("resumeWiki");
   }
 
-  /** Takes a source out, with every sentence that rested only on it. */
+  /** Removes a source, and every sentence that only it supported. */
   remove(source: string): Result<"removeFromWiki"> {
     return this.#do("removeFromWiki", { source });
   }
@@ -141,7 +141,7 @@ export class Wiki {
     return this.#do("purgeFromWiki", { source }, watch);
   }
 
-  /** Takes back the latest published batch. */
+  /** Reverts the latest published batch. */
   undo(): Result<"undoInWiki"> {
     return this.#do("undoInWiki");
   }

@@ -1,4 +1,4 @@
-/** The wiki as a model reads it. */
+/** Formats the wiki's results for a model. */
 import { entry } from "../../display/replies.ts";
 import type { Reply } from "../../operations/tool.ts";
 import type { PageText } from "./reading/pages.ts";

@@ -3,7 +3,7 @@ import type { MemoryServices } from "../../memory/services.ts";
 import { attach, listAttachedScopes, listVaults } from "./attachments.ts";
 import { Vault } from "./vault/vault.ts";
 
-/** A vault, as one scope has it. */
+/** A vault that has been opened for one scope. */
 export interface OpenedWiki {
   vault: Vault;
   services: MemoryServices;
@@ -12,7 +12,10 @@ export interface OpenedWiki {
   scopes: string[];
 }
 
-/** With no folder, the vault that was last attached to the scope. A folder that is attached to none is attached now. */
+/**
+ * Opens the vault in `folder`, or else the one last attached to the scope. A vault that is attached to no
+ * scope is attached to this one.
+ */
 export async function openWiki(
   services: MemoryServices,
   scope: string,

@@ -31,28 +31,31 @@ export interface AnswerExperiment {
 }
 
 /** A question in its conversation. */
-interface Sitting {
+interface QuestionSetup {
   question: Question;
   corpus: Corpus;
   now: Timestamp;
-  /** Imports the conversation at its first call, so a resume that has no need of it does not. */
+  /** Imports the conversation on the first call, so a resume that needs no retrieval skips the import. */
   retriever(): Promise<Retriever>;
 }
 
 /** Retrieves a context for every question, has one model answer from it, and another judge the answer. */
-export async function evaluateAnswers(run: Run, examination: AnswerExperiment): Promise<AnswerReport> {
-  const { dataset, goldErrors, settings, models } = examination;
-  const { sittings, notices } = withoutGoldErrors(sittingsOf(run, examination), goldErrors);
-  const found = await findAll(run, sittings, settings);
+export async function evaluateAnswers(run: Run, experiment: AnswerExperiment): Promise<AnswerReport> {
+  const { dataset, goldErrors, settings, models } = experiment;
+  const { setups, notices } = withoutGoldErrors(prepareQuestions(run, experiment), goldErrors);
+  const found = await findAll(run, setups, settings);
   const answered = await eachQuestion(run, "Answering", found, (question, place) =>
-    answer(`answer/${place}`, question, sittings[place], examination),
+    answer(`answer/${place}`, question, setups[place], experiment),
   );
   const { policy } = settings;
   const judged = models.judge && policy ? await judgeAll(run, models.judge, answered, policy) : answered;
   return answerReportOf(run, { dataset: dataset.name, settings, notices }, judged);
 }
 
-function sittingsOf(run: Run, { dataset, settings, bench, now: given }: AnswerExperiment): Sitting[] {
+function prepareQuestions(
+  run: Run,
+  { dataset, settings, bench, now: given }: AnswerExperiment,
+): QuestionSetup[] {
   return planOf(dataset, settings, ({ questions }) => questions).flatMap(({ corpus, questions }) => {
     const now = given ?? corpus.now ?? run.startedAt;
     let opened: Promise<Retriever> | undefined;
@@ -61,33 +64,36 @@ function sittingsOf(run: Run, { dataset, settings, bench, now: given }: AnswerEx
   });
 }
 
-/** After the sample is drawn, so that a run with the audit and one without it can be compared. */
+/**
+ * Drops the questions whose gold answer is wrong. This follows sampling, so that runs with and without the
+ * audit can be compared.
+ */
 function withoutGoldErrors(
-  drawn: Sitting[],
+  drawn: QuestionSetup[],
   errors: GoldError[],
-): { sittings: Sitting[]; notices: string[] } {
-  const sittings = drawn.filter(
+): { setups: QuestionSetup[]; notices: string[] } {
+  const setups = drawn.filter(
     ({ question: { text, answer } }) =>
       !errors.some(({ question, gold }) => question === text && gold === answer),
   );
-  if (sittings.length === 0) throw new BethinkError("invalid", "The audit leaves no question to score.");
-  const notice = `Questions left out for an audited error in the gold: ${drawn.length - sittings.length}.`;
-  return { sittings, notices: errors.length > 0 ? [notice] : [] };
+  if (setups.length === 0) throw new BethinkError("invalid", "The audit leaves no question to score.");
+  const notice = `Questions left out for an audited error in the gold: ${drawn.length - setups.length}.`;
+  return { setups, notices: errors.length > 0 ? [notice] : [] };
 }
 
-async function findAll(run: Run, sittings: Sitting[], settings: AnswerSettings): Promise<Answered[]> {
+async function findAll(run: Run, setups: QuestionSetup[], settings: AnswerSettings): Promise<Answered[]> {
   const unanswered = { answer: null, abstained: null, answerMs: null, f1: null, verdict: null, reason: null };
   const questions: Answered[] = [];
-  for (const [place, { question, corpus, now, retriever }] of sittings.entries()) {
+  for (const [place, { question, corpus, now, retriever }] of setups.entries()) {
     const { id, text, category, answer: gold, evidence: refs } = question;
     const found = await run.step(`recall/${place}`, async () => {
-      // Recall by keywords never waits for I/O, so without this turn Ctrl-C would not be heard.
+      // Keyword recall never waits for I/O, so this yields to the event loop to let Ctrl-C through.
       await setImmediate();
       const cited = gold === null ? [] : corpus.messages.filter(({ ref }) => refs.includes(ref));
       return find({ text, now, evidence: cited.map(messageEvidence) }, await retriever(), settings);
     });
     questions.push({ id, text, category, gold, evidence: refs, ...found, ...unanswered, error: null });
-    await run.report({ task: "Recalling", done: place + 1, total: sittings.length, unit: "items" });
+    await run.report({ task: "Recalling", done: place + 1, total: setups.length, unit: "items" });
   }
   return questions;
 }
@@ -96,7 +102,7 @@ async function findAll(run: Run, sittings: Sitting[], settings: AnswerSettings):
 async function answer(
   key: string,
   { text: question, context: found, entries, gold, category }: Answered,
-  { now, retriever }: Sitting,
+  { now, retriever }: QuestionSetup,
   { dataset, models }: AnswerExperiment,
 ): Promise<Partial<Answered>> {
   const context = found ?? (await (await retriever())(question, {})).context;

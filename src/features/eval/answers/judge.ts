@@ -7,7 +7,7 @@ import { eachQuestion } from "../each-question.ts";
 import { answerReportOf } from "./report.ts";
 import type { Answered, AnswerReport } from "./types.ts";
 
-/** The judge is given the question, the gold and the answer. It has no say where either of those is missing. */
+/** Has the judge compare each answer with the gold. It is not called if either of them is missing. */
 export function judgeAll(run: Run, judge: Chat, questions: Answered[], policy: Policy): Promise<Answered[]> {
   return eachQuestion(run, "Judging", questions, async ({ text: question, gold, answer: cited }, place) => {
     if (gold === null || cited === null) return {};
@@ -23,7 +23,7 @@ export function judgeAll(run: Run, judge: Chat, questions: Answered[], policy: P
   });
 }
 
-/** The same answers, before another judge or under another policy. */
+/** Judges a report's answers again, with another judge or under another policy. */
 export async function rejudge(
   run: Run,
   judge: Chat,

@@ -6,18 +6,20 @@ import { tokenF1 } from "../../ask/scores.ts";
 const ASCII_PUNCTUATION = /[!-/:-@[-`{-~]/g;
 
 export function locomoF1(answer: string, gold: string, category: string): number {
-  if (category === "open-domain") return tokenF1(answer, gold.split(";")[0], stemsOf);
-  if (category !== "multi-hop") return tokenF1(answer, gold, stemsOf);
+  if (category === "open-domain") return tokenF1(answer, gold.split(";")[0], stemWords);
+  if (category !== "multi-hop") return tokenF1(answer, gold, stemWords);
   const given = answer.split(",");
-  return mean(gold.split(",").map((part) => Math.max(...given.map((each) => tokenF1(each, part, stemsOf)))));
+  return mean(
+    gold.split(",").map((part) => Math.max(...given.map((each) => tokenF1(each, part, stemWords)))),
+  );
 }
 
-/** A model may decline in its own words, in place of those that it was asked for. */
+/** Whether the model declined to answer in its own words, instead of in the requested ones. */
 export function declines(answer: string): boolean {
   return /no information available|not mentioned/i.test(answer);
 }
 
-function stemsOf(text: string): string[] {
+function stemWords(text: string): string[] {
   const plain = text.toLowerCase().replace(ASCII_PUNCTUATION, "");
   return (
     plain

@@ -18,8 +18,8 @@ export function answerReportOf(
     kind: "answers",
     run: id,
     settings,
-    overall: summaryOf(questions),
-    categories: byCategory(questions, summaryOf),
+    overall: summarise(questions),
+    categories: byCategory(questions, summarise),
     tokens: { input: usage.inputTokens, output: usage.outputTokens, context },
     cost: usage.cost,
     latency: {
@@ -31,7 +31,7 @@ export function answerReportOf(
   };
 }
 
-/** A question that has no answer shares no measure with those that have one, so the two never mix. */
+/** Scores a question. Unanswerable and answerable questions share no measure, so they are never mixed. */
 export function scoresOf({ gold, abstained, verdict, f1, recall, shown, error }: Answered): Scores {
   if (error !== null) return {};
   if (gold === null) return { abstention: Number(abstained) };
@@ -42,7 +42,7 @@ export function scoresOf({ gold, abstained, verdict, f1, recall, shown, error }:
   );
 }
 
-function summaryOf(questions: Answered[]): AnswerSummary {
+function summarise(questions: Answered[]): AnswerSummary {
   const estimates = reduceGroups(
     questions.map(scoresOf).flatMap(Object.entries<number>),
     (values, measure) => (YES_OR_NO.includes(measure) ? estimateShare(values) : estimate(values)),

@@ -1,4 +1,6 @@
-/** Where a question's context comes from. The baselines are laid out by recall's own code, so only the choice differs. */
+/**
+ * Returns the retriever for a corpus. Baselines use recall's own formatting, so only the selection differs.
+ */
 import type { Timestamp } from "../../../core/memory.ts";
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
 import type { Corpus, Message } from "../../../formats/datasets/dataset.ts";

@@ -35,7 +35,7 @@ export interface Retrieval {
   contextTokens: number;
   /** How many entries the context has. */
   entries: number;
-  /** The share of the evidence among the first ten retrieved. Like the next, null if there is none to find. */
+  /** The share of the evidence among the first ten retrieved. Like `shown`, null if there is no evidence. */
   recall: number | null;
   /** The share of the evidence that can be read in the context. */
   shown: number | null;
@@ -50,26 +50,26 @@ export interface Answered extends Retrieval {
   /** Null when the right reply is to abstain. */
   gold: string | null;
   evidence: string[];
-  /** With its citations. Empty if the model abstained, and null if it failed. */
+  /** The answer with its citations. Empty if the model abstained, and null if it failed. */
   answer: string | null;
   abstained: boolean | null;
   answerMs: number | null;
   f1: number | null;
   verdict: "correct" | "incorrect" | null;
   reason: string | null;
-  /** A question that has one is in no score. */
+  /** A question with an error is left out of every score. */
   error: string | null;
 }
 
 export interface AnswerSummary {
-  /** All that were asked, errors and unanswerable ones included. */
+  /** How many questions were asked, including errors and unanswerable ones. */
   questions: number;
   errors: number;
   /** These three are over the questions that have an answer. Each is null where nothing was scored. */
   recall: number | null;
   f1: number | null;
   judge: number | null;
-  /** Over those that have none. */
+  /** The share of the unanswerable questions on which the model abstained. */
   abstention: number | null;
   /** Every measure, with its interval. */
   estimates: Record<string, Estimate>;

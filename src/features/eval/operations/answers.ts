@@ -68,7 +68,7 @@ export const evaluateAnswers = operation({
     const { evaluateAnswers } = await import("../answers/evaluate.ts");
     const dataset = await readDataset(input.dataset, input.path);
     const goldErrors = input.audit === undefined ? [] : await readGoldErrors(input.audit);
-    const settings = settingsOf(input);
+    const settings = resolveSettings(input);
     const effort = settings.effort ?? "fast";
     const { limit: _limit, budget: _budget, ...filters } = input.set ?? {};
     const { embedder, reranker, now } = filters;
@@ -103,7 +103,7 @@ export const evaluateAnswers = operation({
   ),
 });
 
-/** With a chat model it scores answers, and without one, recall alone. */
+/** Builds a data set's command. It scores answers if there is a chat model, and otherwise only recall. */
 function datasetCommand(
   dataset: DatasetName,
   summary: string,
@@ -132,7 +132,7 @@ function datasetCommand(
       if (others.length > 0) throw new UsageError("with a chat model, --budget takes one size");
       if (given.f1Only && (given.judge || given.policy))
         throw new UsageError("--f1-only calls no judge, so it takes neither --judge nor --policy");
-      // In the run's input, the embedder holds for a resume as well.
+      // The embedder goes into the run's input, so that a resume uses it too.
       return { ...given, budget, set: { ...(embedder && { embedder }), ...given.set } };
     },
     run: (given, terminal) =>
@@ -154,7 +154,7 @@ function requireOnlyRecallFlags(given: Typed): Typed {
   throw new UsageError(`--${dashed(idle)} is for scoring answers, which needs --model PROVIDER/NAME`);
 }
 
-/** A value is read as JSON if it is that, so `pinned=true` and `speaker=Ana` both mean what they say. */
+/** A value is parsed as JSON if possible, so `pinned=true` gives a boolean and `speaker=Ana` a string. */
 function parseSetting(pair: string, earlier: Record<string, unknown> = {}): Record<string, unknown> {
   const [[key, value]] = Object.entries(parseAssignment(pair));
   try {
@@ -164,8 +164,8 @@ function parseSetting(pair: string, earlier: Record<string, unknown> = {}): Reco
   }
 }
 
-/** What `set` says wins over the field of the same meaning. */
-function settingsOf(given: z.output<typeof input>): Omit<AnswerSettings, "models"> {
+/** A value in `set` overrides the field that has the same meaning. */
+function resolveSettings(given: z.output<typeof input>): Omit<AnswerSettings, "models"> {
   const {
     baseline = null,
     contextK,

@@ -63,7 +63,7 @@ export const evaluateBenchmark = operation({
     const { readDataset } = await import("../../../formats/datasets/index.ts");
     const { evaluateDataset } = await import("../benchmark.ts");
     const dataset = await readDataset(datasetName, path);
-    const settings = await settingsOf(chosen, services);
+    const settings = await resolveSettings(chosen, services);
     return withScratchStore(services, settings, async (scratch) =>
       evaluateDataset(dataset, settings, {
         scratchScope: scratchScopes(scratch),
@@ -91,7 +91,7 @@ export const evaluateQuestions = operation({
   async handle({ scope, also, path, ...chosen }, { services, caller, onProgress, signal }) {
     const { evaluateOwnQuestions, readOwnQuestions } = await import("../own-questions.ts");
     const trials = await readOwnQuestions(path);
-    const settings = await settingsOf(chosen, services);
+    const settings = await resolveSettings(chosen, services);
     const call = callAs(caller, services);
     return evaluateOwnQuestions(trials, settings, {
       scope: { recall: (query, options) => call(recall, { ...options, scope, also, query }) },
@@ -116,7 +116,7 @@ export const evaluateQuestions = operation({
   ...SCORING,
 });
 
-async function settingsOf(
+async function resolveSettings(
   { effort = "normal", budgets = [DEFAULT_BUDGET], ...selection }: z.infer<typeof choices>,
   services: Services,
 ): Promise<Settings> {

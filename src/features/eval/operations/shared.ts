@@ -24,7 +24,10 @@ export const reportFields = {
   out: optional(path, "Also write the report to this file, as JSON."),
 };
 
-/** A run that ends in a report. Its file is checked before anything is spent, and any error leaves it to be resumed. */
+/**
+ * Runs an evaluation that produces a report. The output file is checked before any model is called. If any
+ * question fails, the run is marked as failed, and can be resumed.
+ */
 export async function asReportedRun<Report extends { dataset: string; overall: { errors: number } }>(
   context: Context,
   kind: string,
@@ -52,7 +55,10 @@ export const REPORTING = {
   },
 } as const;
 
-/** Returns a function that gives a new, empty scope of a scratch store at each call. Every recall gets `filters`. */
+/**
+ * Returns a function that gives a new, empty scope of a scratch store at each call. Every recall gets
+ * `filters`.
+ */
 export function scratchScopes(services: Services, filters: object = {}): () => ScratchScope {
   const call = callAs(OWNER, services);
   let made = 0;

@@ -19,7 +19,7 @@ export function answersPage(report: AnswerReport): Page {
   }));
   return {
     title: `${dataset}: answers to ${counted(questions.length, "question")}`,
-    subtitle: subtitleOf(report),
+    subtitle: formatSubtitle(report),
     headlines: [...headlines, { label: "Context", value: tokens.context, note: "tokens, on average" }],
     notices: [...notices, ...errorNotices(questions)],
     sections: [
@@ -31,14 +31,14 @@ export function answersPage(report: AnswerReport): Page {
       ...settings,
       run: report.run,
       used: describeTokens(tokens.input, tokens.output, cost),
-      "recall took": timesOf(latency.recall),
-      "an answer took": timesOf(latency.answer),
+      "recall took": formatLatency(latency.recall),
+      "an answer took": formatLatency(latency.answer),
     },
-    list: { title: "Questions", rows: questions.map(rowOf) },
+    list: { title: "Questions", rows: questions.map(buildRow) },
   };
 }
 
-function subtitleOf({ settings: { models, baseline, effort, policy }, tokens }: AnswerReport): string {
+function formatSubtitle({ settings: { models, baseline, effort, policy }, tokens }: AnswerReport): string {
   const source = baseline === null ? `recall at ${effort} effort` : `the baseline "${baseline}"`;
   const judged = policy === null ? "Not judged." : `Judged by ${models.judge}, ${policy}.`;
   return `Answered by ${models.answer} from ${source}, ${tokens.context} tokens on average. ${judged}`;
@@ -64,11 +64,11 @@ function abstentionTable({ overall: { estimates } }: AnswerReport): Table[] {
   return rows.length > 0 ? [{ title: "Abstaining", heads: ["", "scored", "abstained"], rows }] : [];
 }
 
-function timesOf(latency: AnswerReport["latency"]["recall"]): string | null {
+function formatLatency(latency: AnswerReport["latency"]["recall"]): string | null {
   return latency && `${latency.p50.toFixed(0)} ms at the median, ${latency.p95.toFixed(0)} ms at p95`;
 }
 
-function rowOf(question: Answered): Row {
+function buildRow(question: Answered): Row {
   const { id, text, category, gold, evidence, retrieved, context, shown, f1, reason, error } = question;
   const answer = question.answer === "" ? "(abstained)" : question.answer;
   return {

@@ -4,8 +4,8 @@ import type { Comparison, Difference, Pair } from "../compare.ts";
 import { HEADLINE } from "../measures.ts";
 import { chartOf } from "./parts.ts";
 
-/** Of these, the first that a question has is the one that it is listed by. */
-const CHIEF = ["judge", "f1", "abstention", HEADLINE];
+/** The measures in order of priority. A question is listed by the first of these that it has. */
+const MAIN_MEASURES = ["judge", "f1", "abstention", HEADLINE];
 const HEADS = ["", "paired", "A", "B", "B - A", "B higher", "B lower"];
 
 export function comparisonPage({
@@ -16,8 +16,8 @@ export function comparisonPage({
   unpaired,
   questions,
 }: Comparison): Page {
-  const chief = chiefOf(overall);
-  const byCategory = Object.entries(categories).filter(([, measures]) => chief in measures);
+  const mainMeasure = pickMainMeasure(overall);
+  const byCategory = Object.entries(categories).filter(([, measures]) => mainMeasure in measures);
   const changes = Object.entries(settings).map(([name, [a, b]]) => [
     name,
     `${a ?? "unset"} → ${b ?? "unset"}`,
@@ -25,7 +25,7 @@ export function comparisonPage({
   return {
     title: `${dataset}: B against A, question by question`,
     subtitle: changes.map((change) => change.join(": ")).join("; ") || "Their settings are the same.",
-    headlines: CHIEF.filter((measure) => measure in overall).map((measure) => ({
+    headlines: MAIN_MEASURES.filter((measure) => measure in overall).map((measure) => ({
       label: `${measure}, B - A`,
       value: overall[measure].difference,
     })),
@@ -38,36 +38,36 @@ export function comparisonPage({
       {
         title: "Overall",
         heads: HEADS,
-        rows: Object.entries(overall).map(([measure, difference]) => cellsOf(measure, difference)),
+        rows: Object.entries(overall).map(([measure, difference]) => buildCells(measure, difference)),
         note: "A difference whose 95% interval holds 0 may be chance.",
       },
       {
-        title: `${chief} by category`,
+        title: `${mainMeasure} by category`,
         heads: HEADS,
-        rows: byCategory.map(([name, measures]) => cellsOf(name, measures[chief])),
+        rows: byCategory.map(([name, measures]) => buildCells(name, measures[mainMeasure])),
       },
     ],
     settings: Object.fromEntries(changes),
-    list: { title: "Questions", rows: questions.map(rowOf) },
+    list: { title: "Questions", rows: questions.map(buildRow) },
   };
 }
 
-function chiefOf(measures: object): string {
-  return CHIEF.find((measure) => measure in measures) ?? Object.keys(measures)[0];
+function pickMainMeasure(measures: object): string {
+  return MAIN_MEASURES.find((measure) => measure in measures) ?? Object.keys(measures)[0];
 }
 
-function cellsOf(label: string, { a, b, difference, higher, lower }: Difference): Cell[] {
+function buildCells(label: string, { a, b, difference, higher, lower }: Difference): Cell[] {
   return [label, difference.count, figure(a), figure(b), difference, higher, lower];
 }
 
-function rowOf({ id, text, category, a, b }: Pair): Row {
+function buildRow({ id, text, category, a, b }: Pair): Row {
   const shared = Object.keys(a).filter((measure) => measure in b);
   const changes = Object.fromEntries(shared.map((each) => [each, `${figure(a[each])} → ${figure(b[each])}`]));
-  const chief = chiefOf(changes);
+  const mainMeasure = pickMainMeasure(changes);
   return {
     title: text,
-    subtitle: `${chief}: ${changes[chief]}`,
-    status: statusOf(b[chief] - a[chief]),
+    subtitle: `${mainMeasure}: ${changes[mainMeasure]}`,
+    status: statusOf(b[mainMeasure] - a[mainMeasure]),
     facets: { category },
     details: { ...changes, Id: id },
   };

@@ -27,11 +27,11 @@ export function judgePage(report: JudgeReport): Page {
       { title: "Accepted", heads: ["", "judged", "of the right", "of the wrong"], rows },
     ],
     settings: { ...settings, run: report.run, used: describeTokens(tokens.input, tokens.output, cost) },
-    list: { title: "Answers", rows: questions.map(rowOf) },
+    list: { title: "Answers", rows: questions.map(buildRow) },
   };
 }
 
-function rowOf({ question, gold, answer, category, correct, accepted, reason, error }: JudgedAnswer): Row {
+function buildRow({ question, gold, answer, category, correct, accepted, reason, error }: JudgedAnswer): Row {
   const label = accepted ? "accepted" : "rejected";
   return {
     title: question,

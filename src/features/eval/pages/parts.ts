@@ -15,7 +15,7 @@ export function groupsOf<Summary>(report: {
   return categories.length > 1 ? [...categories, ["overall", report.overall]] : categories;
 }
 
-/** Groups that have no value are left out. */
+/** Builds a bar chart, leaving out the groups that have no value. */
 export function chartOf<Summary>(
   title: string,
   groups: [string, Summary][],

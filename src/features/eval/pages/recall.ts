@@ -37,11 +37,11 @@ export function recallPage(report: Report): Page {
       },
     ],
     settings: { ...settings },
-    list: { title: "Questions", rows: questions.map(rowOf) },
+    list: { title: "Questions", rows: questions.map(buildRow) },
   };
 }
 
-function rowOf({ id, text, category, answer, evidence, attempts, error }: TrialResult): Row {
+function buildRow({ id, text, category, answer, evidence, attempts, error }: TrialResult): Row {
   const found = attempts.bethink?.scores[HEADLINE];
   const firsts = Object.entries(attempts).map(([system, { retrieved }]) => [
     `First by ${system}`,

@@ -10,7 +10,7 @@ import type { Task } from "./environment.ts";
 interface Benchmark {
   instructions: string;
   answer: string;
-  /** About people and places that do not exist, so that none can be a benchmark's question. */
+  /** The examples use invented people and places, so that none can be a benchmark's question. */
   examples: string[];
   read(file: string): Promise<{ tasks: (Task & { gold: string })[]; pages: Map<string, string> }>;
 }
@@ -60,14 +60,16 @@ Action: finish {"answer": "REFUTES"}`,
       const sentences = rows.flatMap(({ evidence }) => evidence ?? []).sort();
       return {
         tasks: rows.map(({ id, claim, label }) => ({ id, text: claim, group: label, gold: label })),
-        // These sentences come with no title, so each is its own.
+        // These sentences have no title, so each is used as its own title.
         pages: new Map(sentences.map((sentence) => [sentence, ""])),
       };
     },
   },
 };
 
-/** Its tools search the text in the file of tasks, unless they are given a `live` encyclopedia. */
+/**
+ * Builds a benchmark's environment. Its tools search the task file's text, or else the `live` encyclopedia.
+ */
 export function benchmarkEnvironment(
   name: string,
   openScratch: OpenScratch,

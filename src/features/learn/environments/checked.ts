@@ -7,10 +7,10 @@ import { readJsonLines } from "../../../formats/json-lines.ts";
 import type { Environment, Episode, Task } from "./environment.ts";
 import * as shapes from "./shapes.ts";
 
-/** An environment with nothing left out. */
+/** An environment with every optional member filled in. */
 export type CheckedEnvironment = Required<Environment>;
 
-/** Holds a user's environment to the interface. Whatever goes wrong in it is an outage, never the model's failure. */
+/** Wraps a user's environment to validate its results. Its errors are outages, not the model's failures. */
 export function checked(given: Environment, origin: string): CheckedEnvironment {
   const { examples = [], ...described } = validate(shapes.description, given, `${origin} is no environment`);
   if (typeof given.start !== "function") {

@@ -6,7 +6,7 @@ import type { Episode } from "./environment.ts";
 
 const OPENING_SENTENCES = 5;
 export const PAGES_FOUND = 5;
-/** Each tool has one. */
+/** The name of each tool's single input field. */
 const FIELDS: Record<string, string> = { search: "query", lookup: "keyword", finish: "answer" };
 
 export interface PageLookup {

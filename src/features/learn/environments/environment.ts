@@ -10,7 +10,7 @@ export interface Task {
   group?: string;
 }
 
-/** Where an agent makes its attempts. */
+/** The tasks and tools that an agent attempts. */
 export interface Environment<Own extends Task = Task> {
   /** Names the scope that its attempts and lessons are kept in. */
   name: string;
@@ -20,12 +20,15 @@ export interface Environment<Own extends Task = Task> {
   tools: ToolDescription[];
   /** Without it, the file is read as JSON Lines of tasks. */
   tasks?(file: string | undefined): Awaitable<Own[]>;
-  /** Begins an attempt. Several are under way at once, and a resumed run repeats the calls of an unfinished one. */
+  /**
+   * Begins an attempt. Several are under way at once, and a resumed run repeats the calls of an unfinished
+   * one.
+   */
   start(task: Own): Awaitable<Episode>;
   close?(): Awaitable<void>;
 }
 
-/** One attempt. An exception is an outage, which stops the run: a model's mistake is answered in words. */
+/** One attempt. An exception is an outage and stops the run, so report a model's mistake as a text result. */
 export interface Episode {
   call(tool: string, input: Record<string, unknown>): Awaitable<string | { text: string; ends?: boolean }>;
   /** Asked once, at the end. The reflector reads the `feedback`, which must not give away a gold answer. */

@@ -23,23 +23,23 @@ export interface EnvironmentSource {
   wikipedia?: string;
 }
 
-/** Opens an environment for the length of `work`. */
+/** Opens an environment, runs `work` with it, and closes it. */
 export async function inEnvironment<Result>(
-  place: EnvironmentSource,
+  source: EnvironmentSource,
   { openScratch, signal }: { openScratch: OpenScratch; signal?: AbortSignal },
   work: (environment: CheckedEnvironment) => Promise<Result>,
 ): Promise<Result> {
-  const { env, wikipedia } = place;
+  const { env, wikipedia } = source;
   const isBenchmark = Object.hasOwn(BENCHMARKS, env);
   if (wikipedia !== undefined && !isBenchmark) {
     throw new BethinkError("invalid", "Only hotpotqa and fever can search Wikipedia.");
   }
-  const examples = place.examples === undefined ? {} : { examples: await readExamples(place.examples) };
+  const examples = source.examples === undefined ? {} : { examples: await readExamples(source.examples) };
   if (isBenchmark) {
     const live = wikipedia === undefined ? undefined : (await import("./wikipedia.ts")).wikipedia(wikipedia);
     return work({ ...benchmarkEnvironment(env, openScratch, live), ...examples });
   }
-  const own = await openOwn(place, signal);
+  const own = await openOwn(source, signal);
   try {
     return await work({ ...checked(own, env), ...examples });
   } finally {

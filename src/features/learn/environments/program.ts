@@ -8,7 +8,7 @@ import type { Environment } from "./environment.ts";
 
 const Reply = z.object({ result: z.optional(z.unknown()), error: z.nullish(z.string()) });
 
-/** An environment that is a program. It is asked one thing at a time, a line each, and answers with one line. */
+/** Runs a program as an environment. It gets one request at a time as a JSON line, and replies with one. */
 export async function programEnvironment(
   command: string,
   cwd: string,

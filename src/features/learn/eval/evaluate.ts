@@ -21,16 +21,16 @@ export interface Experiment {
   environment: Environment;
   actor: Actor;
   extractor: Chat;
-  /** With none, it only extracts each fold's lessons. */
+  /** If this is empty, the evaluation only extracts each fold's lessons. */
   conditions: Condition[];
   design: { folds: number; seed: number; budget: number; cap: number; effort: "fast" | "normal" };
   /** Whatever else shapes an attempt, such as the text that tools search. */
   setting: unknown;
-  /** Finished evaluations whose lessons and trials stand in for equal ones here. */
+  /** Finished evaluations, whose lessons and trials are reused where their inputs are the same. */
   earlier: Evaluation[];
 }
 
-/** What was gathered, and the lessons that came from other environments, as they first came. */
+/** The gathered attempts, and the first versions of the lessons transferred from other environments. */
 interface Experience {
   attempts: Attempt[];
   inherited: string[];
@@ -39,7 +39,7 @@ interface Experience {
 /** Attempts each held-out task once under each condition, with only what other tasks taught. */
 export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<Evaluation> {
   const { run, environment, actor, extractor, conditions, design, earlier } = experiment;
-  const { attempts, inherited } = await run.step("experience", () => experienceOf(experiment));
+  const { attempts, inherited } = await run.step("experience", () => loadExperience(experiment));
   const folds = foldsOf(tasks, attempts, design);
   const needsMemory = conditions.length === 0 || conditions.some((condition) => condition !== "none");
   if (needsMemory && inherited.length === 0) requireTraining(folds, environment.name);
@@ -72,7 +72,7 @@ export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<E
   };
 }
 
-async function experienceOf({ run, database, environment }: Experiment): Promise<Experience> {
+async function loadExperience({ run, database, environment }: Experiment): Promise<Experience> {
   const scope = scopeOfEnvironment(environment.name);
   const [attempts, lessons] = await database.read(
     async (reader) => [await allAttempts(reader, scope), await listLessons(reader, scope)] as const,

@@ -9,7 +9,7 @@ export interface Fold {
   training: Attempt[];
 }
 
-/** Shuffles each group of tasks by the seed and deals them out, so that every fold has its share of each. */
+/** Shuffles each group of tasks by the seed, and distributes it evenly over the folds. */
 export function foldsOf(
   tasks: Task[],
   attempts: Attempt[],
@@ -21,16 +21,19 @@ export function foldsOf(
       `${tasks.length} tasks cannot make ${folds} folds. Give fewer with --folds.`,
     );
   }
-  const lots = tasks
+  const shuffled = tasks
     .map((task) => ({ task, lot: `${task.group ?? ""}\n${fingerprint([seed, task.id])}` }))
     .sort((a, b) => (a.lot < b.lot ? -1 : 1));
   return Array.from({ length: folds }, (_, fold) => {
-    const heldOut = lots.filter((_, place) => place % folds === fold).map(({ task }) => task);
+    const heldOut = shuffled.filter((_, place) => place % folds === fold).map(({ task }) => task);
     return { heldOut, training: attemptsApartFrom(heldOut, attempts) };
   });
 }
 
-/** A task is known by its words, as another file may give it another id, and by its id, as it may be reworded. */
+/**
+ * Drops the attempts at held-out tasks. They are matched by text, as another file may use another id, and by
+ * id, as a task may have been reworded.
+ */
 function attemptsApartFrom(heldOut: Task[], attempts: Attempt[]): Attempt[] {
   const texts = new Set(heldOut.map(({ text }) => taskKey(text)));
   const ids = new Set<string | null>(heldOut.map(({ id }) => id));

@@ -1,4 +1,4 @@
-/** What a fold remembers. It is made from the fold's training attempts alone, and never stored. */
+/** A fold's memory, which is built from the fold's training attempts alone and is never stored. */
 import { BethinkError } from "../../../core/errors.ts";
 import type { MemoryServices } from "../../../memory/services.ts";
 import type { Chat } from "../../../runs/chat.ts";
@@ -15,7 +15,7 @@ const SCOPE = "fold";
 const EXAMPLES = 6;
 const HEADING = "From your experience with other tasks:";
 
-/** The extraction of `learn extract`, on a list that starts with only the `inherited` lessons. */
+/** Extracts lessons as `learn extract` does, starting from only the `inherited` lessons. */
 export async function extractAfresh(
   chat: Chat,
   key: string,
@@ -36,7 +36,10 @@ export async function extractAfresh(
 
 export type ExperiencePrompt = (task: string, condition: Condition) => Promise<string>;
 
-/** Briefs an actor by the lookup that a user's own agent gets, on a store that holds nothing but this fold's. */
+/**
+ * Returns a function that briefs an actor. It calls `advise`, as a user's own agent would, on a scratch store
+ * that holds only this fold's lessons and successes.
+ */
 export function briefer(
   { lessons, training }: { lessons: VotedLesson[]; training: Attempt[] },
   { budget, effort, openScratch }: Pick<AdviceRequest, "budget" | "effort"> & { openScratch: OpenScratch },
@@ -64,7 +67,7 @@ export function briefer(
       budget,
       effort,
     });
-    // A figure from a poorer lookup would carry the wrong name.
+    // A notice means that the lookup was degraded, so the result would not measure the stated effort.
     if (notices.length > 0) throw new BethinkError("unavailable", notices.join(" "));
     return context && `${HEADING}\n${context}`;
   };

@@ -45,11 +45,21 @@ export function pageOf({ environment, settings, scores, folds, trials }: Evaluat
       },
     ],
     settings,
-    list: { title: "Attempts", rows: trials.map(rowOf) },
+    list: { title: "Attempts", rows: trials.map(buildRow) },
   };
 }
 
-function rowOf({ task, taskId, outcome, condition, fold, steps, tokens, briefing, trajectory }: Trial): Row {
+function buildRow({
+  task,
+  taskId,
+  outcome,
+  condition,
+  fold,
+  steps,
+  tokens,
+  briefing,
+  trajectory,
+}: Trial): Row {
   return {
     title: task,
     subtitle: LABELS[condition],

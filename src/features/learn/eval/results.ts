@@ -6,7 +6,7 @@ export type Condition = (typeof CONDITIONS)[number];
 
 /** One attempt at a held-out task. */
 export interface Trial extends ActorResult {
-  /** Stands for all that went into it. A later evaluation that comes to the same key can reuse it. */
+  /** A fingerprint of the trial's inputs. A later evaluation reuses a trial that has the same key. */
   key: string;
   taskId: string;
   fold: number;
@@ -27,9 +27,9 @@ export interface Score {
   condition: Condition;
   /** The share of tasks that succeeded. */
   success: Estimate;
-  /** The same less that with no memory, paired by task. Null if that condition was not run. */
+  /** The success rate minus the rate with no memory, paired by task. Null if there is none to compare. */
   gain: Estimate | null;
-  /** Means for a task. */
+  /** This field and the next are means per task. */
   steps: number;
   tokens: number;
 }

@@ -1,4 +1,4 @@
-/** What a trained compact policy makes of a conversation, outside any episode. */
+/** Applies a trained compact policy to a conversation, outside any episode. */
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
 import type { Embedder } from "../../../models/embedder.ts";
 import type { Weigh } from "../../agent/choose-kept.ts";
@@ -9,7 +9,7 @@ import { type Network, scoreOf } from "./network.ts";
 import { relevance } from "./relevance.ts";
 import { worthAmong } from "./worth.ts";
 
-/** A message is compared with this many around it: about as many as an episode has, and linear in time. */
+/** Messages are compared in windows of this size, about that of an episode, so the time is linear. */
 const NEIGHBOURS = 20;
 
 export interface LoadedPolicy {
@@ -17,7 +17,7 @@ export interface LoadedPolicy {
   embedder: Embedder | undefined;
 }
 
-/** A message is worth keeping for a question as much as the sentence of it that the policy would sift out last. */
+/** Weighs each message for a question by its best sentence: the one the policy is least likely to remove. */
 export function weighing({ network, embedder }: LoadedPolicy): Weigh {
   return async (texts, asked) => {
     const pieces = await splitIntoPieces(texts);
@@ -31,7 +31,7 @@ export function weighing({ network, embedder }: LoadedPolicy): Weigh {
   };
 }
 
-/** For each sentence of each message, how late the policy would evict it. */
+/** Scores each sentence of each message. The higher the score, the later the policy would evict it. */
 export async function scorePieces(
   { network, embedder }: LoadedPolicy,
   pieces: Piece[],

@@ -33,7 +33,9 @@ export async function vectorsFor(embedder: Embedder | undefined, statements: Sta
   return (text) => vectors.get(text) ?? NO_VECTOR;
 }
 
-/** The rollouts of a group meet the same pieces and texts, so what is worked out for one serves the rest. */
+/**
+ * Computes the features of menus, and caches them, since a group's rollouts see the same pieces and texts.
+ */
 export class FeatureExtractor {
   readonly #embedder: Embedder | undefined;
   readonly #count: TokenCounter;
@@ -46,32 +48,36 @@ export class FeatureExtractor {
     this.#count = count;
   }
 
-  async see(menu: Menu, sight: Observation): Promise<MenuFeatures> {
-    return { kind: menu.kind, rows: await this.#rows(menu, sight) };
+  async see(menu: Menu, observation: Observation): Promise<MenuFeatures> {
+    return { kind: menu.kind, rows: await this.#rows(menu, observation) };
   }
 
-  async #rows(menu: Menu, sight: Observation): Promise<number[][]> {
+  async #rows(menu: Menu, observation: Observation): Promise<number[][]> {
     switch (menu.kind) {
       case "evict":
-        return menu.options.map(await this.#worthAmong(sight.pieces));
+        return menu.options.map(await this.#worthAmong(observation.pieces));
       case "admit":
-        return yesOrNo([1, tokensOf(menu.pool) / Math.max(1, sight.room)]);
+        return yesOrNo([1, tokensOf(menu.pool) / Math.max(1, observation.room)]);
       case "revise":
         return yesOrNo(restatement(menu, await vectorsFor(this.#embedder, [menu.older, menu.newer])));
       case "screen":
       case "sift": {
-        const rows = this.#ofParts.get(menu.parts) ?? this.#partRows(menu.parts, sight);
+        const rows = this.#ofParts.get(menu.parts) ?? this.#partRows(menu.parts, observation);
         this.#ofParts.set(menu.parts, rows);
         return yesOrNo((await rows)[menu.parts.indexOf(menu.part)]);
       }
       case "condense":
-        return yesOrNo([1, Number(sight.stage === 3), Math.log(sight.context.parts().length / 4)]);
+        return yesOrNo([
+          1,
+          Number(observation.stage === 3),
+          Math.log(observation.context.parts().length / 4),
+        ]);
       case "retrieve":
         return menu.options.map((_, place) => menu.options.map((_, column) => Number(column === place)));
     }
   }
 
-  /** A piece always follows the same pieces, so the last stands for them all. */
+  /** A piece always follows the same pieces, so the last piece serves as the cache key for the list. */
   #worthAmong(pieces: Piece[]): Promise<(statement: Statement) => number[]> {
     const latest = pieces[pieces.length - 1];
     const worth =
@@ -92,7 +98,7 @@ export class FeatureExtractor {
     return shown.map((each) => kinship(each, stored, vectorOf));
   }
 
-  /** Once the context is reset, a note is known by its text alone. */
+  /** Parses a statement from its text, which is all that is known of a note after the context is reset. */
   #read(text: string): Statement {
     if (this.#statements.size > REMEMBERED_TEXTS) this.#statements.clear();
     const [, title = "", sentence = text] = /^(.{1,100}?): (.+)$/.exec(text) ?? [];
@@ -102,7 +108,7 @@ export class FeatureExtractor {
   }
 }
 
-/** The first option changes nothing, and the second is weighed against it. */
+/** Builds the rows of a yes-or-no menu. The first option changes nothing, so its features are all zero. */
 function yesOrNo(features: number[]): number[][] {
   return [features.map(() => 0), features];
 }

@@ -4,7 +4,7 @@ import type { AdvantagedStep } from "../learner.ts";
 import type { MenuFeatures } from "./features.ts";
 import { HIDDEN } from "./network.ts";
 
-/** Every new shape is compiled afresh, so steps go in chunks of one size, and menus are padded to a few. */
+/** The JIT compiles each new array shape, so steps go in fixed-size chunks and menus are padded. */
 const CHUNK = 64;
 const OPTIONS_STEP = 8;
 const IMPOSSIBLE = -1e9;
@@ -55,7 +55,7 @@ export function gradientOf(
   const total = { loss: 0, gradient: weights.map(() => 0) };
   const bySize = steps.toSorted((a, b) => a.seen.rows.length - b.seen.rows.length);
   for (let start = 0; start < steps.length; start += CHUNK) {
-    const chunk = chunkOf(bySize.slice(start, start + CHUNK), kl);
+    const chunk = buildChunk(bySize.slice(start, start + CHUNK), kl);
     const [loss, gradient] = differentiate(np.array(Float32Array.from(weights)), chunk);
     total.loss += loss.item() / steps.length;
     for (const [place, slope] of gradient.dataSync().entries()) total.gradient[place] += slope / steps.length;
@@ -63,7 +63,7 @@ export function gradientOf(
   return total;
 }
 
-function chunkOf(steps: JudgedStep[], kl: number): Chunk {
+function buildChunk(steps: JudgedStep[], kl: number): Chunk {
   const widest = steps[steps.length - 1].seen.rows;
   const options = widest.length === 2 ? 2 : OPTIONS_STEP * Math.ceil(widest.length / OPTIONS_STEP);
   const width = widest[0].length;

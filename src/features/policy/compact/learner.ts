@@ -10,7 +10,7 @@ import { seededStream } from "../random.ts";
 import { FeatureExtractor, type MenuFeatures, WIDTHS } from "./features.ts";
 import { KINDS, logProbabilities, Network, networkOf, untrained } from "./network.ts";
 
-/** Passes over one batch. The importance ratio is what keeps the second honest. */
+/** The number of passes over one batch. The importance ratio corrects for the second being off-policy. */
 const PASSES = 2;
 /** The hidden layer learns at this share of the rate. At the full rate it fits the noise in the reward. */
 const HIDDEN_RATE = 0.1;
@@ -38,7 +38,7 @@ export async function compactLearner(
     passes: 0,
   };
   return {
-    see: (menu, sight) => extractor.see(menu, sight),
+    see: (menu, observation) => extractor.see(menu, observation),
     weigh: (seen) => logProbabilities(state.network, seen),
     async update(steps, { learningRate, kl }) {
       const { gradientOf, startAutograd } = await import("./gradient.ts");

@@ -1,6 +1,7 @@
 /**
- * For each kind of menu, a network that scores one option: a linear term, and one hidden layer beside it. It is
- * run here on plain arrays, as a menu is far too small to be worth a tensor. `gradient.ts` differentiates it.
+ * For each kind of menu, a network that scores one option: a linear term, and one hidden layer beside it. It
+ * is run here on plain arrays, as a menu is far too small to be worth a tensor. `gradient.ts` differentiates
+ * it.
  */
 import * as z from "zod/mini";
 import type { Kind } from "../episode/menus.ts";
@@ -11,17 +12,17 @@ export const HIDDEN = 8;
 export const KINDS = Object.keys(WIDTHS) as Kind[];
 
 /**
- * The first direct weights before training. Choices that give up information wholesale start out unlikely, as
- * they would drown what the other choices teach.
+ * The initial values of the first linear weights. Choices that discard a lot of information start out
+ * unlikely, because their effect on the reward would mask that of the other choices.
  */
-const LEANINGS: Partial<Record<Kind, number[]>> = {
+const INITIAL_WEIGHTS: Partial<Record<Kind, number[]>> = {
   revise: [-3],
   admit: [-3],
   condense: [-3],
   retrieve: [-3, -2],
 };
 
-/** Each is the direct weights, then each hidden unit's, then the hidden units' outputs. */
+/** Each array holds the linear weights, then each hidden unit's weights, then the output weights. */
 export type Network = Record<Kind, number[]>;
 
 const sizeOf = (kind: Kind): number => WIDTHS[kind] * (1 + HIDDEN) + HIDDEN;
@@ -38,11 +39,11 @@ export function networkOf(weight: (kind: Kind, place: number) => number): Networ
   return Object.fromEntries(heads);
 }
 
-export function untrained(chance: Random): Network {
+export function untrained(random: Random): Network {
   return networkOf((kind, place) => {
     const width = WIDTHS[kind];
-    if (place < width) return LEANINGS[kind]?.[place] ?? 0;
-    return (2 * chance() - 1) * (place < width * (1 + HIDDEN) ? 1 / Math.sqrt(width) : 0.05);
+    if (place < width) return INITIAL_WEIGHTS[kind]?.[place] ?? 0;
+    return (2 * random() - 1) * (place < width * (1 + HIDDEN) ? 1 / Math.sqrt(width) : 0.05);
   });
 }
 

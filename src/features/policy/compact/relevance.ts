@@ -1,4 +1,7 @@
-/** What may tell whether a text in the context is needed: by the notes at first, and then by the question. */
+/**
+ * Features that predict whether a text in the context is needed. They compare it with the notes until the
+ * question is known, and then with the question.
+ */
 import { mean } from "../../../core/statistics.ts";
 import { dot } from "../../agent/similarity.ts";
 import { overlap, type Statement } from "../episode/statement.ts";
@@ -39,7 +42,7 @@ export function relevance(all: Shown[], question: Statement, vectorOf: VectorOf)
   const titled = [...all.entries()].filter(([, { subject }]) => subject !== "");
 
   return all.map((shown, place) => {
-    // The second step of a question often shares nothing with it but a name that the first step gives.
+    // A question's second hop often shares no words with it, only a name that the first hop mentions.
     const through = (linked: (other: Statement) => boolean): number =>
       highest(
         titled.map(([at, other]) => (at !== place && linked(other) ? covers[at] / (bestCover || 1) : 0)),

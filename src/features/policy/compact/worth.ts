@@ -1,4 +1,4 @@
-/** What may tell, before any question is known, whether a sentence will be needed. */
+/** Features that predict, before any question is known, whether a sentence will be needed. */
 import { mean } from "../../../core/statistics.ts";
 import { dot } from "../../agent/similarity.ts";
 import { overlap, type Piece, type Statement, tokensOf, type Wording } from "../episode/statement.ts";
@@ -8,7 +8,7 @@ export const WORTH_FEATURES = 21;
 /** A unit vector for each text, or an empty one where there is no embedder. */
 export type VectorOf = (text: string) => Float32Array;
 
-/** A piece as a whole. */
+/** The combined wording of a piece, with its first sentence. */
 interface Topic extends Wording {
   piece: Piece;
   lead: Statement;
@@ -23,7 +23,7 @@ export function mentions(statement: Statement, other: Statement): boolean {
 
 /** The features of any sentence of these pieces, each with a spread of about 1. */
 export function worthAmong(pieces: Piece[], vectorOf: VectorOf): (statement: Statement) => number[] {
-  const topics = pieces.map(topicOf);
+  const topics = pieces.map(buildTopic);
   const rivals = Math.max(1, topics.length - 1);
   const spread = (field: keyof Wording, word: string): number =>
     Math.max(0, topics.filter((topic) => topic[field].has(word)).length - 1);
@@ -36,7 +36,7 @@ export function worthAmong(pieces: Piece[], vectorOf: VectorOf): (statement: Sta
   const namers = once((topic: Topic) =>
     topics.filter(({ piece }) => piece.some((each) => named(each).includes(topic))),
   );
-  // A subject that many pieces name is background. One that a single sentence names is what it leads to.
+  // A subject that many pieces name is background, so a mention counts more the fewer pieces name it.
   const leadsOn = (statement: Statement): number =>
     highest(named(statement).map((topic) => 1 / namers(topic).length));
 
@@ -66,7 +66,7 @@ export function worthAmong(pieces: Piece[], vectorOf: VectorOf): (statement: Sta
 
   const topicHolding = new Map(topics.flatMap((topic) => topic.piece.map((each) => [each, topic])));
   return once((statement: Statement): number[] => {
-    const topic = topicHolding.get(statement) ?? topicOf([statement]);
+    const topic = topicHolding.get(statement) ?? buildTopic([statement]);
     const others = topics.filter((other) => other !== topic);
     const { wording, title, position, tokens, text } = statement;
     const cosines = others.map(({ lead }) => dot(vectorOf(text), vectorOf(lead.text)));
@@ -92,7 +92,7 @@ export function worthAmong(pieces: Piece[], vectorOf: VectorOf): (statement: Sta
   });
 }
 
-const topicOf = once((piece: Piece): Topic => {
+const buildTopic = once((piece: Piece): Topic => {
   const [lead] = piece;
   const all = (field: keyof Wording): Set<string> =>
     new Set([...lead.title[field], ...piece.flatMap(({ wording }) => [...wording[field]])]);

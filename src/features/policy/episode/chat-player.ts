@@ -3,7 +3,7 @@ import { fit } from "../../agent/fit.ts";
 import { byToolCalls } from "../../agent/loop.ts";
 import type { Player } from "./player.ts";
 
-/** Stage 1 tests the store, not the context, so its earlier pieces are let go at this size. */
+/** Stage 1 tests the store, not the context, so its context is simply trimmed to this many tokens. */
 const READING_TOKENS = 8192;
 
 /** A chat model that calls the tools as it sees fit. */

@@ -29,11 +29,11 @@ const ENDING_TOOLS = [
   }),
 ];
 
-/** Where one rollout takes place. */
+/** What one rollout needs in order to play. */
 export interface RolloutContext {
-  /** Unique in the run. */
+  /** A step key that is unique in the run. */
   key: string;
-  /** An empty scope. */
+  /** An empty scope for the rollout's notes. */
   shelf: NoteScope;
   similarity: Similarity | undefined;
 }
@@ -43,7 +43,7 @@ export interface Move extends Turn {
   messages: ChatMessage[];
 }
 
-/** What came of an episode. It is scored elsewhere: nothing here has seen a label. */
+/** The result of an episode. It is scored elsewhere, because an episode has no access to the labels. */
 export interface EpisodeResult {
   answer: string | null;
   outOfTurns: boolean;
@@ -57,13 +57,13 @@ export interface EpisodeResult {
   moves: Move[];
 }
 
-/** The question and the later messages are handed to a stage only when their time has come. */
+/** Plays the three stages. A stage is not given the messages or the question of a later stage. */
 export async function playEpisode(
   script: Script,
   player: Player,
-  venue: RolloutContext,
+  rolloutContext: RolloutContext,
 ): Promise<EpisodeResult> {
-  const episode = new Episode(script, player, venue, await loadTokenCounter());
+  const episode = new Episode(script, player, rolloutContext, await loadTokenCounter());
   await episode.store(script.pieces);
   await episode.endure(script.arrivals);
   return episode.answer(script.arrivals, script.question);
@@ -72,39 +72,39 @@ export async function playEpisode(
 class Episode {
   readonly #limits: Pick<Script, "room" | "window">;
   readonly #player: Player;
-  readonly #venue: RolloutContext;
+  readonly #rolloutContext: RolloutContext;
   readonly #count: TokenCounter;
   readonly #notes: Notes;
   readonly #moves: Move[] = [];
-  #desk: { context: WorkingContext; tools: Tool[] };
+  #workspace: { context: WorkingContext; tools: Tool[] };
 
-  constructor({ room, window }: Script, player: Player, venue: RolloutContext, count: TokenCounter) {
+  constructor({ room, window }: Script, player: Player, rolloutContext: RolloutContext, count: TokenCounter) {
     this.#limits = { room, window };
     this.#player = player;
-    this.#venue = venue;
+    this.#rolloutContext = rolloutContext;
     this.#count = count;
-    this.#notes = new Notes(venue.shelf, room, count);
-    this.#desk = this.#clearDesk();
+    this.#notes = new Notes(rolloutContext.shelf, room, count);
+    this.#workspace = this.#createWorkspace();
   }
 
   async store(pieces: Script["pieces"]): Promise<void> {
     for (const [place, piece] of pieces.entries()) {
       const { items: related } = await this.#notes.recall(piece[0].text, { limit: RETRIEVED });
-      this.#desk.context.ask(pieceMessage(piece, related, this.#notes.all(), this.#limits.room));
+      this.#workspace.context.ask(pieceMessage(piece, related, this.#notes.all(), this.#limits.room));
       const { by, text } = await this.#play(1, { pieces: pieces.slice(0, place + 1), related });
       if (by === "tool" && text !== "") return;
     }
   }
 
   async endure(arrivals: Script["arrivals"]): Promise<void> {
-    this.#desk = this.#clearDesk();
-    for (const { text } of arrivals) this.#desk.context.add({ role: "user", content: text });
-    this.#desk.context.ask(TIDY_CUE);
+    this.#workspace = this.#createWorkspace();
+    for (const { text } of arrivals) this.#workspace.context.add({ role: "user", content: text });
+    this.#workspace.context.ask(TIDY_CUE);
     await this.#play(2, { arrivals });
   }
 
   async answer(arrivals: Script["arrivals"], question: Script["question"]): Promise<EpisodeResult> {
-    const { context } = this.#desk;
+    const { context } = this.#workspace;
     context.ask(question.text);
     const { by, text } = await this.#play(3, { arrivals, question });
     const closingTurns = by === "tool" || text !== "" ? 1 : 0;
@@ -129,14 +129,14 @@ class Episode {
     };
   }
 
-  #clearDesk(): { context: WorkingContext; tools: Tool[] } {
+  #createWorkspace(): { context: WorkingContext; tools: Tool[] } {
     const system: ChatMessage = { role: "system", content: instructions(this.#limits.window) };
-    const context = new WorkingContext([system], { similarity: this.#venue.similarity });
+    const context = new WorkingContext([system], { similarity: this.#rolloutContext.similarity });
     return { context, tools: [...memoryTools(this.#notes, context), ...ENDING_TOOLS] };
   }
 
   #play(stage: Stage, seen: Partial<Observation>): Promise<Ending> {
-    const { context, tools } = this.#desk;
+    const { context, tools } = this.#workspace;
     const always = { stage, context, room: this.#limits.room, notes: () => this.#notes.all() };
     const choose = this.#player.meet({ pieces: [], related: [], arrivals: [], ...always, ...seen });
     const decide: Decide = async (key, messages, described) => {
@@ -145,7 +145,7 @@ class Episode {
       return { text, toolCalls };
     };
     // The tools always give the same result for the same calls, so only a model's replies need the journal.
-    const key = `${this.#venue.key}/${this.#moves.length}`;
+    const key = `${this.#rolloutContext.key}/${this.#moves.length}`;
     return runLoop({ steps: unjournaled(), key, decide, tools, transcript: context, maxTurns: TURNS[stage] });
   }
 }

@@ -3,7 +3,7 @@ import { type Chooser, type Menu, OPTIONS } from "./menus.ts";
 import type { Observation, Player } from "./player.ts";
 import { overlap, type Statement, tokensOf } from "./statement.ts";
 
-/** A quoted text matches itself, and next to nothing else. */
+/** The similarity threshold at which a quoted text matches itself and almost nothing else. */
 const VERBATIM = 0.99;
 /** The share of their words that two sentences have in common before one may be an update of the other. */
 const RESTATEMENT = 0.5;
@@ -15,9 +15,11 @@ type Pick = <Chosen extends Menu>(menu: Chosen) => Promise<Chosen["options"][num
 export function menuPlayer(chooser: Chooser): Player {
   return {
     writes: false,
-    meet(sight) {
-      const pick: Pick = async (menu) => menu.options[await chooser(menu, sight)];
-      const turns = (sight.stage === 1 ? storing : sight.stage === 2 ? enduring : answering)(sight, pick);
+    meet(observation) {
+      const pick: Pick = async (menu) => menu.options[await chooser(menu, observation)];
+      const turns = (
+        observation.stage === 1 ? playStage1 : observation.stage === 2 ? playStage2 : playStage3
+      )(observation, pick);
       return async (key) => {
         let turn = await turns.next();
         while (!turn.done && turn.value.length === 0) turn = await turns.next();
@@ -31,15 +33,15 @@ export function menuPlayer(chooser: Chooser): Player {
   };
 }
 
-/** The new sentences join the notes in one pool, which loses one at a time until it fits. */
-async function* storing(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
-  const fresh = sight.pieces[sight.pieces.length - 1];
-  const ids = new Map(sight.notes().map(({ id, text }) => [text, id]));
-  const stored = sight.pieces.flat().filter(({ text }) => ids.has(text));
+/** Plays stage 1. The new sentences and the notes form one pool, which is evicted from until it fits. */
+async function* playStage1(observation: Observation, pick: Pick): AsyncGenerator<Call[]> {
+  const fresh = observation.pieces[observation.pieces.length - 1];
+  const ids = new Map(observation.notes().map(({ id, text }) => [text, id]));
+  const stored = observation.pieces.flat().filter(({ text }) => ids.has(text));
   const pool = new Set([...stored, ...fresh]);
 
   const revised = new Map<Statement, Statement>();
-  const related = stored.filter(({ text }) => sight.related.some((note) => note.text === text));
+  const related = stored.filter(({ text }) => observation.related.some((note) => note.text === text));
   for (const newer of fresh) {
     const older = related.find((each) => pool.has(each) && restates(newer, each));
     if (!older || (await pick({ kind: "revise", options: OPTIONS.revise, older, newer })) === "add") continue;
@@ -49,7 +51,7 @@ async function* storing(sight: Observation, pick: Pick): AsyncGenerator<Call[]> 
 
   while (pool.size > 0) {
     const options = [...pool];
-    const fits = tokensOf(options) <= sight.room;
+    const fits = tokensOf(options) <= observation.room;
     if (fits && (await pick({ kind: "admit", options: OPTIONS.admit, pool: options })) === "keep") break;
     pool.delete(options.length === 1 ? options[0] : await pick({ kind: "evict", options }));
   }
@@ -73,29 +75,34 @@ function restates({ wording: newer }: Statement, { wording: older }: Statement):
   return overlap(newer.terms, older.terms) >= RESTATEMENT * Math.max(1, newer.terms.size, older.terms.size);
 }
 
-async function* enduring(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
-  yield await filtering("screen", sight, pick);
-  yield await condensing(sight, pick);
+async function* playStage2(observation: Observation, pick: Pick): AsyncGenerator<Call[]> {
+  yield await chooseFilterCalls("screen", observation, pick);
+  yield await chooseSummaryCalls(observation, pick);
 }
 
-async function* answering(sight: Observation, pick: Pick): AsyncGenerator<Call[]> {
-  const limit = sight.notes().length > 0 ? await pick({ kind: "retrieve", options: OPTIONS.retrieve }) : 0;
-  if (limit > 0) yield [["retrieve_memory", { query: sight.question?.text, limit }]];
-  yield await filtering("sift", sight, pick);
-  yield await condensing(sight, pick);
+async function* playStage3(observation: Observation, pick: Pick): AsyncGenerator<Call[]> {
+  const limit =
+    observation.notes().length > 0 ? await pick({ kind: "retrieve", options: OPTIONS.retrieve }) : 0;
+  if (limit > 0) yield [["retrieve_memory", { query: observation.question?.text, limit }]];
+  yield await chooseFilterCalls("sift", observation, pick);
+  yield await chooseSummaryCalls(observation, pick);
   yield [["finish", {}]];
 }
 
-async function filtering(kind: "screen" | "sift", sight: Observation, pick: Pick): Promise<Call[]> {
-  const parts = sight.context.parts();
+async function chooseFilterCalls(
+  kind: "screen" | "sift",
+  observation: Observation,
+  pick: Pick,
+): Promise<Call[]> {
+  const parts = observation.context.parts();
   const criteria: string[] = [];
   for (const part of parts)
     if ((await pick({ kind, options: OPTIONS[kind], part, parts })) === "remove") criteria.push(part.text);
   return criteria.length > 0 ? [["filter_context", { criteria, threshold: VERBATIM }]] : [];
 }
 
-async function condensing(sight: Observation, pick: Pick): Promise<Call[]> {
-  if (sight.context.parts().length < 2) return [];
+async function chooseSummaryCalls(observation: Observation, pick: Pick): Promise<Call[]> {
+  if (observation.context.parts().length < 2) return [];
   return (await pick({ kind: "condense", options: OPTIONS.condense })) === "leave"
     ? []
     : [["summarize_context", {}]];

@@ -4,13 +4,13 @@ import type { Observation } from "./player.ts";
 import type { Statement } from "./statement.ts";
 
 export const OPTIONS = {
-  /** A new sentence says much the same as a retrieved note. */
+  /** Offered when a new sentence says much the same as a retrieved note. */
   revise: ["add", "update"],
-  /** The notes and the new sentences all fit. */
+  /** Offered when the notes and the new sentences all fit. */
   admit: ["keep", "trim"],
   /** How many notes to retrieve for the question. */
   retrieve: [0, 3, 5],
-  /** One message or retrieved note: before the question is known, and after. */
+  /** Offered for each message or retrieved note: `screen` before the question is known, `sift` after. */
   screen: ["keep", "remove"],
   sift: ["keep", "remove"],
   condense: ["leave", "summarise"],
@@ -21,7 +21,7 @@ type Fixed<Kind extends keyof typeof OPTIONS> = { kind: Kind; options: (typeof O
 export type Menu =
   | (Fixed<"revise"> & { older: Statement; newer: Statement })
   | (Fixed<"admit"> & { pool: Statement[] })
-  /** Which one goes: a stored note is deleted, and a new sentence is passed over. Oldest first. */
+  /** Picks a statement to drop: a stored note is deleted, and a new sentence is skipped. Oldest first. */
   | { kind: "evict"; options: Statement[] }
   | Fixed<"retrieve">
   | (Fixed<"screen"> & { part: Part; parts: Part[] })
@@ -30,5 +30,5 @@ export type Menu =
 
 export type Kind = Menu["kind"];
 
-/** Resolves to the place of the chosen option. */
-export type Chooser = (menu: Menu, sight: Observation) => number | Promise<number>;
+/** Resolves to the index of the chosen option. */
+export type Chooser = (menu: Menu, observation: Observation) => number | Promise<number>;

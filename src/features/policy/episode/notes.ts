@@ -3,7 +3,7 @@ import type { TokenCounter } from "../../../core/text/tokens.ts";
 import type { Notebook } from "../../agent/memory-tools.ts";
 import { tokensOf } from "./statement.ts";
 
-/** Ranking reads the clock, so an episode's stands still. */
+/** Ranking depends on the time, so every episode uses this fixed one. */
 export const NOW = "2026-01-01T00:00:00Z";
 
 export interface PolicyNote {
@@ -21,19 +21,19 @@ export interface NoteScope extends Notebook {
 }
 
 /**
- * One rollout's scope, held to its budget. Notes are numbered from 1 in place of their random ids, so that the
- * same choices always make the same prompts and the same reward.
+ * One rollout's scope, held to its budget. Notes are numbered from 1 in place of their random ids, so that
+ * the same choices always make the same prompts and the same reward.
  */
 export class Notes implements Notebook {
-  readonly #shelf: NoteScope;
+  readonly #scope: NoteScope;
   readonly #room: number;
   readonly #count: TokenCounter;
   readonly #storedIds: string[] = [];
   /** By the id in the store. */
   readonly #held = new Map<string, PolicyNote>();
 
-  constructor(shelf: NoteScope, room: number, count: TokenCounter) {
-    this.#shelf = shelf;
+  constructor(scope: NoteScope, room: number, count: TokenCounter) {
+    this.#scope = scope;
     this.#room = room;
     this.#count = count;
   }
@@ -51,7 +51,7 @@ export class Notes implements Notebook {
       const problem = `The note takes ${tokens} tokens, and ${free} are free.`;
       throw new BethinkError("conflict", `${problem} Shorten it, or delete a note first.`);
     }
-    const { id: stored, status } = await this.#shelf.remember(text, { ...options, replaces, at: NOW });
+    const { id: stored, status } = await this.#scope.remember(text, { ...options, replaces, at: NOW });
     if (replaces !== undefined) this.#held.delete(replaces);
     if (!this.#storedIds.includes(stored)) this.#storedIds.push(stored);
     const id = String(this.#storedIds.indexOf(stored) + 1);
@@ -60,17 +60,17 @@ export class Notes implements Notebook {
   }
 
   async recall(query: string, options: Options<"recall">): Promise<{ items: PolicyNote[] }> {
-    const { items } = await this.#shelf.recall(query, { ...options, now: NOW });
+    const { items } = await this.#scope.recall(query, { ...options, now: NOW });
     return { items: [...new Set(items.flatMap(({ id }) => this.#held.get(id) ?? []))] };
   }
 
   async history(id: string): ReturnType<Notebook["history"]> {
-    return this.#shelf.history(this.#storedId(id));
+    return this.#scope.history(this.#storedId(id));
   }
 
   async retire(id: string): Promise<void> {
     const stored = this.#storedId(id);
-    await this.#shelf.retire(stored);
+    await this.#scope.retire(stored);
     this.#held.delete(stored);
   }
 

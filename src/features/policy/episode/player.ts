@@ -15,15 +15,17 @@ export interface Observation {
   /** In stage 1: the pieces so far, of which the last is new, and the notes that were retrieved for it. */
   pieces: Piece[];
   related: PolicyNote[];
-  /** From stage 2. */
+  /** The messages that arrive in stage 2. Empty before then. */
   arrivals: Statement[];
-  /** In stage 3. */
+  /** Set only in stage 3. */
   question?: Statement;
 }
 
 export interface Player {
-  /** Whether it writes its own notes and answer. One that does not copies sentences, and ends with `finish`. */
+  /**
+   * Whether it writes its own notes and answer. One that does not copies sentences, and ends with `finish`.
+   */
   writes: boolean;
-  /** Takes the turns of one piece, or of a later stage. */
-  meet(sight: Observation): Decide;
+  /** Returns the function that decides the turns for one piece of stage 1, or for a later stage. */
+  meet(observation: Observation): Decide;
 }

@@ -12,18 +12,18 @@ export interface Rules {
   distractors: number;
 }
 
-/** All that happens to a player. */
+/** The inputs that a player receives in an episode. */
 export interface Script {
   pieces: Piece[];
   /** The distractors, and among them the fact that was held back. */
   arrivals: Statement[];
   question: Statement;
-  /** In tokens. */
+  /** The store's budget, in tokens. */
   room: number;
   window: number;
 }
 
-/** All that is kept from a player. */
+/** The ground truth, which is hidden from the player. */
 export interface Labels extends Pick<Task, "answer" | "facts" | "stale"> {
   /** The facts that stage 1 offers. */
   offered: string[];
@@ -35,19 +35,19 @@ export interface Scenario {
 }
 
 /**
- * Holds one of a task's facts back for stage 2, if it has more than one. The distractors are facts of other
- * tasks, so nothing in their style tells them from it.
+ * Builds a scenario, holding one of the task's facts back for stage 2 if it has more than one. The
+ * distractors are facts of other tasks, so style cannot distinguish them from the held-back fact.
  */
 export function scenarioOf(
   task: Task,
   tasks: Task[],
   rules: Rules,
-  chance: Random,
+  random: Random,
   count: TokenCounter,
 ): Scenario {
   const { answer, facts, stale } = task;
-  const late = facts.length > 1 ? [facts[anyPlace(facts.length, chance)]] : [];
-  const pieces = piecesOf(task, late, count);
+  const late = facts.length > 1 ? [facts[anyPlace(facts.length, random)]] : [];
+  const pieces = buildPieces(task, late, count);
   const alone = (from: Task, fact: string): Piece =>
     from.pieces
       .flatMap(({ title, sentences }) => sentences.map((sentence) => ({ title, sentence })))
@@ -55,15 +55,15 @@ export function scenarioOf(
       .slice(0, 1)
       .flatMap(({ title, sentence }) => pieceOf(title, [sentence], count));
   const own = new Set([...late, ...pieces.flat().map(({ text }) => text)]);
-  const strangers = tasks.filter((other) => !other.facts.some((fact) => own.has(fact)));
-  const distractors = sample(strangers, rules.distractors, chance).flatMap((other) =>
-    alone(other, other.facts[anyPlace(other.facts.length, chance)]),
+  const unrelatedTasks = tasks.filter((other) => !other.facts.some((fact) => own.has(fact)));
+  const distractors = sample(unrelatedTasks, rules.distractors, random).flatMap((other) =>
+    alone(other, other.facts[anyPlace(other.facts.length, random)]),
   );
   const arrivals = [...distractors, ...late.flatMap((fact) => alone(task, fact))];
   return {
     script: {
       pieces,
-      arrivals: sample(arrivals, arrivals.length, chance),
+      arrivals: sample(arrivals, arrivals.length, random),
       question: pieceOf("", [task.question], count)[0],
       room: Math.floor(rules.room * tokensOf(pieces.flat())),
       window: rules.window,
@@ -72,8 +72,11 @@ export function scenarioOf(
   };
 }
 
-/** Each sentence once, less those held back. Places are counted afresh, as a gap would mark a needed piece. */
-function piecesOf(task: Task, heldBack: string[], count: TokenCounter): Piece[] {
+/**
+ * Builds the pieces without repeated or held-back sentences. Positions are renumbered, because a gap would
+ * reveal which piece is needed.
+ */
+function buildPieces(task: Task, heldBack: string[], count: TokenCounter): Piece[] {
   const met = new Set(heldBack);
   const isNew = (text: string): boolean => !met.has(text) && met.add(text).has(text);
   return task.pieces

@@ -11,9 +11,9 @@ export interface Wording {
   pairs: Set<string>;
 }
 
-/** One sentence as a player meets it. It carries no label. */
+/** One sentence as a player sees it, with no label. */
 export interface Statement {
-  /** What a note of it says. */
+  /** The sentence as it would be stored in a note. */
   text: string;
   tokens: number;
   /** Its place in its piece, from 0. */
@@ -30,7 +30,7 @@ export type Piece = Statement[];
 
 export function pieceOf(title: string, sentences: string[], count: TokenCounter): Piece {
   const subject = title.replace(/\s*\(.*\)$/, "");
-  const ofTitle = { subject: subject.toLowerCase(), title: wordingOf(subject) };
+  const ofTitle = { subject: subject.toLowerCase(), title: analyseWording(subject) };
   return sentences.map((sentence, position) => {
     const text = noteOf(title, sentence);
     return {
@@ -38,13 +38,13 @@ export function pieceOf(title: string, sentences: string[], count: TokenCounter)
       tokens: count(text),
       position,
       sentence: sentence.toLowerCase(),
-      wording: wordingOf(sentence),
+      wording: analyseWording(sentence),
       ...ofTitle,
     };
   });
 }
 
-function wordingOf(text: string): Wording {
+function analyseWording(text: string): Wording {
   const { terms, details } = sentenceOf(text);
   const sequence = termsOf(text).filter((term) => terms.has(term));
   const pairs = sequence.slice(1).map((term, place) => `${sequence[place]} ${term}`);

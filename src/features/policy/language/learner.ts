@@ -15,7 +15,7 @@ export function languageLearner(
   signal?: AbortSignal,
 ): Learner<Choice> {
   const worker = new TrainerProcess(trainer, [`--model=${base}`, `--seed=${seed}`], signal);
-  // The rollouts of a group ask much the same, and the answer holds until the weights change.
+  // A group's rollouts repeat many prompts, so scores are cached until the weights change.
   const scored = new Map<string, Promise<z.output<typeof Scores>>>();
   return {
     see: choiceOf,

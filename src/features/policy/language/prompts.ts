@@ -1,4 +1,4 @@
-/** A menu as a small language model sees it. It writes no call: it gives the letter of a valid action. */
+/** Formats a menu for a small language model, which replies with an action's letter, not a tool call. */
 import { BethinkError } from "../../../core/errors.ts";
 import { asData } from "../../../core/prompt.ts";
 import type { Menu } from "../episode/menus.ts";
@@ -11,8 +11,8 @@ export interface Choice {
   labels: string[];
 }
 
-export function choiceOf(menu: Menu, sight: Observation): Choice {
-  const [situation, actions] = wordsFor(menu, sight);
+export function choiceOf(menu: Menu, observation: Observation): Choice {
+  const [situation, actions] = wordsFor(menu, observation);
   if (actions.length > LETTERS.length) {
     const problem = `A language policy chooses among at most ${LETTERS.length} actions, and a task offers ${actions.length}.`;
     throw new BethinkError("invalid", `${problem} Give it shorter tasks, or less room.`);

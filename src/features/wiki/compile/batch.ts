@@ -12,10 +12,10 @@ import { abandon, keep, keptDrafts, reopen } from "./kept.ts";
 import { split } from "./plan.ts";
 import { Conflict, publish } from "./publish.ts";
 
-/** What became of a batch. */
+/** The result of compiling one batch. */
 export interface BatchResult {
   batch: string;
-  /** `failed` leaves its sources pending. `outdated`: they changed, or were compiled, in the meantime. */
+  /** `failed` leaves the sources pending. `outdated` means they changed or were compiled in the meantime. */
   status: "published" | "held" | "failed" | "outdated" | "split";
   /** The names of its sources. */
   sources: string[];
@@ -25,26 +25,29 @@ export interface BatchResult {
   reason?: string;
 }
 
-type Ending = Pick<BatchResult, "status"> & Partial<BatchResult>;
+type PartialResult = Pick<BatchResult, "status"> & Partial<BatchResult>;
 
-/** Steps 2 to 7, for the batch that step 1 selected. */
+/** Writes, checks and publishes one planned batch. */
 async function compileBatch(wiki: OpenedWiki, compiler: CompileContext, batch: Batch): Promise<BatchResult> {
   honourControls(wiki.vault);
   const draft = await openDraft(wiki.vault, compiler, batch);
-  if (!draft) return outcomeOf(batch, [], { status: "outdated" });
+  if (!draft) return buildResult(batch, [], { status: "outdated" });
   try {
     if (!batch.isKept) await compiler.writer.write(`${batch.id}/write`, draft);
     await passGate1(compiler, `${batch.id}/gate1`, draft);
     await passSelfCheck(compiler, `${batch.id}/self-check`, draft);
     const reviewed = await passGate2(compiler, `${batch.id}/gate2`, draft);
     const published = await publish(wiki, draft, reviewed);
-    return outcomeOf(batch, draft.sources, { status: published ? "published" : "outdated", ...published });
+    return buildResult(batch, draft.sources, { status: published ? "published" : "outdated", ...published });
   } catch (error) {
-    return outcomeOf(batch, draft.sources, await recover(wiki.vault, draft, error));
+    return buildResult(batch, draft.sources, await recover(wiki.vault, draft, error));
   }
 }
 
-/** Takes a batch to its end, once in a run. One that fails is split, so that its good sources are still published. */
+/**
+ * Compiles a batch as one journaled step. A batch that fails is split and each part is compiled alone, so
+ * that its good sources are still published.
+ */
 export async function processBatch(
   wiki: OpenedWiki,
   compiler: CompileContext,
@@ -81,14 +84,14 @@ async function openDraft(
   return { batch, vaultState, sources, date, writer: writer.name, reviewer: reviewerName };
 }
 
-/** What each kind of failure leads to. */
-async function recover(vault: Vault, draft: Draft, error: unknown): Promise<Ending> {
+/** Handles a failed draft: saves it, splits its batch or ends the run, depending on the error. */
+async function recover(vault: Vault, draft: Draft, error: unknown): Promise<PartialResult> {
   const canSplit = split(draft.batch).length > 1;
   if (error instanceof Unchecked) {
     await keep(vault, draft, { status: "waiting", why: error.message, findings: [] });
     if (error.by === "reviewer") setControl(vault, "cooldown");
-    const isPassing = !(error.cause instanceof ModelError) || error.cause.failure === "outage";
-    throw isPassing ? new RunPaused("waiting", `The draft is kept. ${error.message}`) : error.cause;
+    const isTransient = !(error.cause instanceof ModelError) || error.cause.failure === "outage";
+    throw isTransient ? new RunPaused("waiting", `The draft is kept. ${error.message}`) : error.cause;
   }
   if (error instanceof Rejected) {
     const isConflict = error instanceof Conflict;
@@ -105,11 +108,11 @@ async function recover(vault: Vault, draft: Draft, error: unknown): Promise<Endi
   return canSplit ? splitUp(vault, draft) : { status: "failed", reason: error.message };
 }
 
-async function splitUp(vault: Vault, { batch }: Draft): Promise<Ending> {
+async function splitUp(vault: Vault, { batch }: Draft): Promise<PartialResult> {
   await abandon(vault, batch.id);
   return { status: "split" };
 }
 
-function outcomeOf({ id }: Batch, sources: Source[], ending: Ending): BatchResult {
+function buildResult({ id }: Batch, sources: Source[], ending: PartialResult): BatchResult {
   return { batch: id, sources: sources.map(({ name }) => name), pages: [], sentences: 0, ...ending };
 }

@@ -1,4 +1,4 @@
-/** The gates with their repairs. Each throws `Rejected` when its repairs have run out. */
+/** Runs the gates on a draft, with repairs. A gate throws `Rejected` when it has no repairs left. */
 
 import { ModelError } from "../../../models/chat/types.ts";
 import type { Entailer } from "../../../models/entailer.ts";
@@ -18,11 +18,11 @@ export interface CompileContext {
   writer: Writer;
   reviewer: Chat | undefined;
   entailer: Entailer | undefined;
-  /** How many each gate allows. */
+  /** How many repairs each gate allows. */
   repairs: number;
 }
 
-/** A check could not be made. That says nothing of the draft, which is kept. */
+/** Thrown when a check could not run. The draft is not at fault, so it is saved for later. */
 export class Unchecked extends Error {
   readonly by: "reviewer" | "verifier";
 
@@ -42,11 +42,14 @@ export async function passGate1(compiler: CompileContext, key: string, draft: Dr
   }
 }
 
-/** The verifier is small and often doubts a sound paraphrase, so it has the last word only where no reviewer follows. */
+/**
+ * Checks a draft with the local verifier. The verifier is small and often doubts a correct paraphrase, so its
+ * doubts remove sentences only when there is no reviewer.
+ */
 export async function passSelfCheck(compiler: CompileContext, key: string, draft: Draft): Promise<void> {
-  // A kept draft has had its turn, and resumes at review.
+  // A saved draft resumes at review, so the self-check is not repeated.
   if (draft.batch.isKept && compiler.reviewer) return;
-  const doubts = await doubtsOn(compiler, `${key}/0`, draft);
+  const doubts = await runVerifier(compiler, `${key}/0`, draft);
   if (doubts.length === 0) return;
   if (compiler.repairs > 0) {
     await repair(
@@ -58,7 +61,7 @@ export async function passSelfCheck(compiler: CompileContext, key: string, draft
     await passGate1(compiler, `${key}/gate1`, draft);
   }
   if (compiler.reviewer) return;
-  const left = await doubtsOn(compiler, `${key}/1`, draft);
+  const left = await runVerifier(compiler, `${key}/1`, draft);
   await amend(draft, left);
   await recheck(draft, left);
 }
@@ -89,7 +92,7 @@ export async function passGate2(
   }
 }
 
-/** Takes out the few bad sentences, and has each sound one cite the passage where its quote was found. */
+/** Removes the bad sentences, and makes each supported one cite the passage where its quote was found. */
 async function applyVerdicts(draft: Draft, { claims, points }: Review): Promise<void> {
   const miscited = claims.flatMap(({ verdict, citations, foundIn, ...claim }) =>
     verdict === "supported" && foundIn && !citations.includes(foundIn)
@@ -97,17 +100,17 @@ async function applyVerdicts(draft: Draft, { claims, points }: Review): Promise<
       : [],
   );
   await amend(draft, [...miscited, ...claims.filter(isBad).map(placeOf)]);
-  const standing = new Set(
+  const remaining = new Set(
     (await sentencesOn(draft.vaultState.files, await pagesOn(draft))).map(nameOfSentence),
   );
   await recheck(
     draft,
     [],
-    coverageFindings(points, (sentence) => standing.has(nameOfSentence(sentence))),
+    coverageFindings(points, (sentence) => remaining.has(nameOfSentence(sentence))),
   );
 }
 
-/** After a removal, which no repair follows. */
+/** Checks a draft again after sentences were removed. A failure here rejects it without a repair. */
 async function recheck(draft: Draft, removed: Finding[], coverage: Finding[] = []): Promise<void> {
   await complete(draft);
   const faults = [...(await gate1(draft)), ...coverage].filter(blocks);
@@ -118,7 +121,7 @@ async function recheck(draft: Draft, removed: Finding[], coverage: Finding[] = [
     ]);
 }
 
-async function doubtsOn(
+async function runVerifier(
   { run, entailer, reviewer }: CompileContext,
   key: string,
   draft: Draft,

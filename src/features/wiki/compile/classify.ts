@@ -20,7 +20,7 @@ const CLASSES = [
 const TASK = `Say what kind of document this is, from its opening. ${DATA_NOTICE}`;
 const OPENING = 1_500;
 
-/** Says of each source what kind it is. Where the model cannot, it stays unclassified. */
+/** Has the model classify each source. A source stays unclassified if the model fails. */
 export async function classify(chat: Chat, vaultState: VaultState, batches: Batch[]): Promise<Batch[]> {
   const isNew = (member: BatchSource): boolean =>
     member.class === UNCLASSIFIED && vaultState.sources.has(member.key);

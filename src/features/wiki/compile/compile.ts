@@ -19,7 +19,7 @@ import { planBatches, type Selection } from "./plan.ts";
 
 export interface CompileRequest extends Selection {
   classifier: Chat | undefined;
-  /** Set if Gate 2 was switched off by name, and is not merely lacking a model. */
+  /** True if the caller turned Gate 2 off explicitly, as opposed to having no reviewer model. */
   skipsReview: boolean;
 }
 
@@ -31,19 +31,19 @@ export interface Compiled {
   notices: string[];
 }
 
-/** Takes in what is new, and compiles batch after batch until nothing is pending that has not been tried. */
+/** Imports the changes in raw/, then compiles batches until every pending source has been tried. */
 export async function compile(
   wiki: OpenedWiki,
   compiler: CompileContext,
-  order: CompileRequest,
+  request: CompileRequest,
 ): Promise<Compiled> {
   const { run } = compiler;
   honourControls(wiki.vault);
-  const { refused, notices } = await takeIn(wiki);
+  const { refused, notices } = await importChanges(wiki);
   const outcomes: BatchResult[] = [];
   const tried = new Set<string>();
   for (let round = 0; ; round++) {
-    const batches = await select(wiki, compiler, order, round, tried);
+    const batches = await select(wiki, compiler, request, round, tried);
     if (batches.length === 0) break;
     for (const [done, batch] of batches.entries()) {
       await run.report({ task: "Compiling batches", done, total: batches.length, unit: "items" });
@@ -63,8 +63,8 @@ export async function compile(
   };
 }
 
-/** Commits what was dropped in raw/, and withdraws what was deleted there or forgotten. */
-async function takeIn(wiki: OpenedWiki): Promise<{ refused: Refusal[]; notices: string[] }> {
+/** Commits the files added to raw/, and withdraws the sources that were deleted there or forgotten. */
+async function importChanges(wiki: OpenedWiki): Promise<{ refused: Refusal[]; notices: string[] }> {
   const { vault, services } = wiki;
   const remarks = await vault.edit(async (vaultState) => {
     const { changed, ...remarks } = await takeInDropped(vaultState);
@@ -80,36 +80,39 @@ async function takeIn(wiki: OpenedWiki): Promise<{ refused: Refusal[]; notices: 
   return remarks;
 }
 
-/** Step 1. */
+/** Plans the next round of batches, and classifies their sources. */
 async function select(
   wiki: OpenedWiki,
   { run, writer, reviewer }: CompileContext,
-  order: CompileRequest,
+  request: CompileRequest,
   round: number,
   tried: Set<string>,
 ): Promise<Batch[]> {
   const vaultState = await wiki.vault.at();
   const canGoOn = (draft: SavedDraft): boolean =>
-    draft.reviewer === null || reviewer !== undefined || order.skipsReview;
+    draft.reviewer === null || reviewer !== undefined || request.skipsReview;
   const planned = await run.step(`plan/${round}`, async () => {
-    await restOnThreads(wiki, run, vaultState);
+    await dependOnThreads(wiki, run, vaultState);
     const isTried = ({ key, hash }: Pick<Source, "key" | "hash">): boolean => tried.has(`${key} ${hash}`);
-    return planBatches(vaultState, await keptDrafts(wiki.vault), order, {
+    return planBatches(vaultState, await keptDrafts(wiki.vault), request, {
       writer: writer.name === null ? "quoting" : "model",
       canGoOn,
       isTried,
     });
   });
-  return order.classifier ? classify(order.classifier, vaultState, planned) : planned;
+  return request.classifier ? classify(request.classifier, vaultState, planned) : planned;
 }
 
-/** Any page may be shown to a model, so forgetting any memory that the vault quotes must erase this journal. */
-async function restOnThreads({ services }: OpenedWiki, run: Run, { sources }: VaultState): Promise<void> {
+/**
+ * Makes the run depend on every memory that the vault quotes. Any page may be shown to a model, so forgetting
+ * one of those memories must erase the run's journal.
+ */
+async function dependOnThreads({ services }: OpenedWiki, run: Run, { sources }: VaultState): Promise<void> {
   for (const { thread } of sources.values())
     if (thread) await run.restOn(await remembered(services.database, thread));
 }
 
-/** Waits for the vectors of what was published, and lets git pack what it wants to. */
+/** Refreshes the index, runs `git gc --auto`, and waits for the published pages to be embedded. */
 async function finish(wiki: OpenedWiki, run: Run): Promise<string[]> {
   const { vault, services, scopes } = wiki;
   await refreshIndex(wiki);

@@ -12,26 +12,26 @@ export const UNCLASSIFIED = "unclassified";
 /** Some sources that are written, checked and published together. */
 export interface Batch {
   id: string;
-  /** `redo` rewrites quoted pages, and `fix` attends to what a review left. */
+  /** `redo` rewrites the quoting writer's pages, and `fix` addresses a review's open findings. */
   task: "compile" | "redo" | "fix";
   members: BatchSource[];
-  /** For `fix`: the path of that review. */
+  /** For a `fix` task, the path of the review. */
   review?: string;
-  /** Set where a kept draft goes on, in place of a new one. */
+  /** True if the batch continues a saved draft instead of starting a new one. */
   isKept?: boolean;
 }
 
 export interface BatchSource {
   key: string;
-  /** Its hash, and the batch that had last compiled it, when this one was planned. */
+  /** The source's hash, and the batch that had last compiled it, at the time this batch was planned. */
   hash: string;
   after?: string;
-  /** Members with one number are companions, and are never parted. */
+  /** Sources with the same group number are companion files, and always stay in one batch. */
   group: number;
   class: string;
 }
 
-/** A batch's changes, laid over the commit that it began from. */
+/** A batch's uncommitted changes on top of the commit that it started from. */
 export interface Draft {
   batch: Batch;
   vaultState: VaultState;
@@ -40,7 +40,7 @@ export interface Draft {
   /** The models that write and review it. Null for the quoting writer, and for no review. */
   writer: string | null;
   reviewer: string | null;
-  /** Why it changes no page, where that is meant. */
+  /** Why the draft changes no page, if that is intended. */
   reason?: string;
 }
 
@@ -51,7 +51,7 @@ export interface Writer {
   repair(key: string, draft: Draft, findings: Finding[]): Promise<void>;
 }
 
-/** A draft cannot be published, and a person has to decide. */
+/** Thrown when a draft cannot be published, and a person has to decide what to do with it. */
 export class Rejected extends Error {
   readonly findings: Finding[];
 
@@ -69,7 +69,7 @@ export function isCurrent({ members }: Batch, { sources }: VaultState): boolean 
   });
 }
 
-/** What code adds to a writer's work: front matter, footnotes and the index. */
+/** Adds the generated parts to a writer's pages: front matter, footnotes and the index. */
 export async function complete(draft: Draft): Promise<void> {
   const { vaultState } = draft;
   const written = new Set((await findChanges(draft)).added.map(({ page }) => page));
@@ -81,14 +81,14 @@ export async function complete(draft: Draft): Promise<void> {
       title: fieldsOf(text).title ?? source?.title ?? nameOf(page),
       type: typeOf(page),
       source: source && linkTo(textPath(source)),
-      review: reviewOf(draft, text),
+      review: decideReviewStatus(draft, text),
     };
     vaultState.files.write(page, withFields(text, fields));
   }
   await tidy(vaultState);
 }
 
-/** Gives these sentences of a draft other citations, or takes out those that are given none. */
+/** Replaces the citations of these sentences. An amendment with no `citations` removes its sentence. */
 export async function amend(
   { vaultState: { files } }: Draft,
   amendments: { page?: string; sentence?: string; citations?: string[] }[],
@@ -103,8 +103,11 @@ export async function amend(
   }
 }
 
-/** A page is as well checked as the least checked of its sources. */
-function reviewOf({ vaultState, sources, reviewer }: Draft, page: string): "reviewed" | "unreviewed" {
+/** A page counts as reviewed only if every source that it cites was reviewed. */
+function decideReviewStatus(
+  { vaultState, sources, reviewer }: Draft,
+  page: string,
+): "reviewed" | "unreviewed" {
   const isReviewed = (key: string): boolean =>
     sources.some((source) => source.key === key) || Boolean(vaultState.sources.get(key)?.compiled?.reviewer);
   return reviewer !== null && citationsIn(page).map(keyOf).every(isReviewed) ? "reviewed" : "unreviewed";

@@ -23,7 +23,7 @@ export interface Estimate {
   /** The names of the sources that would be compiled. */
   sources: string[];
   batches: number;
-  /** For one turn of the writer and one review of each part. Repairs come on top. */
+  /** Counts one writer turn and one review for each part. Repairs are not included. */
   calls: number;
   inputTokens: number;
   outputTokens: number;
@@ -35,7 +35,7 @@ export interface Estimate {
 type Model = { price: Price | undefined } | undefined;
 type Models = Record<"classifier" | "writer" | "reviewer", Model>;
 
-/** What a compile would take. It changes nothing, and calls no model. */
+/** Estimates the calls, tokens and cost of a compile. It changes nothing, and calls no model. */
 export async function estimate(
   vault: Vault,
   selection: Selection,
@@ -53,16 +53,16 @@ export async function estimate(
   const sources = batches.map(({ members }) => members.map(({ key }) => vaultState.sourceNamed(key)));
   for (const [place, own] of sources.entries()) {
     const passages = await Promise.all(own.map((source) => vaultState.passagesOf(source)));
-    const sizesOf = (parts: typeof passages): { read: number; drafted: number }[] =>
+    const estimateSizes = (parts: typeof passages): { read: number; drafted: number }[] =>
       parts
         .map((part) => estimateTokens(showPassages(part)))
         .map((read) => ({ read, drafted: Math.min(read, LONGEST_DRAFT) }));
     if (!batches[place].isKept) {
       calls.push(...own.map(() => ({ chat: classifier, tokens: CLASSIFYING })));
-      for (const { read, drafted } of sizesOf(partsOf(passages.flat())))
+      for (const { read, drafted } of estimateSizes(partsOf(passages.flat())))
         calls.push({ chat: writer, tokens: { input: rules + WRITER_EXTRA + read, output: drafted } });
     }
-    for (const { read, drafted } of sizesOf(passages.flatMap(partsOf)))
+    for (const { read, drafted } of estimateSizes(passages.flatMap(partsOf)))
       calls.push({
         chat: reviewer,
         tokens: { input: estimateTokens(CLAIMS_TASK) + REVIEWER_EXTRA + read + drafted, output: drafted },

@@ -10,7 +10,7 @@ import type { Vault } from "../vault/vault.ts";
 import { type Draft, isCurrent } from "./draft.ts";
 
 const BRANCHES = "refs/heads/bethink/";
-const ABOUT = ".bethink/draft.json";
+const DRAFT_FILE = ".bethink/draft.json";
 const FINDINGS_IN_NOTE = 20;
 
 export interface SavedDraft extends Omit<Draft, "vaultState" | "sources"> {
@@ -30,9 +30,10 @@ export async function keptDrafts({ git }: Vault): Promise<SavedDraft[]> {
     .split("\n")
     .filter(Boolean);
   if (branches.length === 0) return [];
-  const blobs = await git.blobs(branches.map((branch) => `${branch}:${ABOUT}`));
+  const blobs = await git.blobs(branches.map((branch) => `${branch}:${DRAFT_FILE}`));
   return blobs.map(
-    (blob, place) => parseJson(blob.toString(), `${ABOUT} of ${branches[place]} is damaged`) as SavedDraft,
+    (blob, place) =>
+      parseJson(blob.toString(), `${DRAFT_FILE} of ${branches[place]} is damaged`) as SavedDraft,
   );
 }
 
@@ -45,20 +46,20 @@ export async function keptDraft(vault: Vault, id: string): Promise<SavedDraft> {
   );
 }
 
-/** The draft as its branch has it now. */
+/** Loads a saved draft from the tip of its branch, including any corrections made there. */
 export async function reopen(
   vault: Vault,
   { batch, base, date, writer, reviewer, reason }: SavedDraft,
 ): Promise<Draft> {
   const tip = await vault.tree(await vault.git.run(["rev-parse", branchOf(batch.id)]));
   const vaultState = await vault.at(base);
-  const changed = tip.differencesFrom(vaultState.files).filter((path) => path !== ABOUT);
+  const changed = tip.differencesFrom(vaultState.files).filter((path) => path !== DRAFT_FILE);
   await Promise.all(changed.map(async (path) => vaultState.files.write(path, await tip.bytes(path))));
   const sources = batch.members.map(({ key }) => vaultState.sourceNamed(key));
   return { batch, vaultState, sources, date, writer, reviewer, reason };
 }
 
-/** Saves a draft as a branch, and tells the inbox if it needs a person. */
+/** Saves a draft as a branch, and adds a note to the inbox if the draft needs a person's attention. */
 export function keep(
   vault: Vault,
   draft: Draft,
@@ -73,10 +74,10 @@ export function keep(
     base: vaultState.files.commit,
   };
   return vault.edit(async (live) => {
-    // It may quote what has been removed or forgotten meanwhile.
+    // An outdated draft is not saved, because it may quote text that was since removed or forgotten.
     if (!isCurrent(draft.batch, live)) return;
     const commit = vaultState.files.asCommit(messageFor("Draft", sources));
-    const files = new Map(commit.files).set(ABOUT, Buffer.from(`${JSON.stringify(kept, null, 2)}\n`));
+    const files = new Map(commit.files).set(DRAFT_FILE, Buffer.from(`${JSON.stringify(kept, null, 2)}\n`));
     await writeCommits(vault.git, branchOf(id), [{ ...commit, files }]);
     dropNote(live, id);
     if (kept.status !== "waiting") {
@@ -84,7 +85,7 @@ export function keep(
       const keys = sources.map(({ key }) => key);
       raise(
         live,
-        { kind: "held", title, text: noteOn(kept), date: draft.date, batch: id, sources: keys },
+        { kind: "held", title, text: formatHeldNote(kept), date: draft.date, batch: id, sources: keys },
         noteName(id),
       );
     }
@@ -92,7 +93,7 @@ export function keep(
   });
 }
 
-/** Its sources are pending again. */
+/** Deletes a saved draft, which makes its sources pending again. */
 export function abandon(vault: Vault, id: string): Promise<void> {
   return vault.edit(async (live) => {
     await discard(vault, live, id);
@@ -100,7 +101,7 @@ export function abandon(vault: Vault, id: string): Promise<void> {
   });
 }
 
-/** The same within `edit`, for a caller that lands the vaultState. */
+/** Deletes a draft's branch and inbox note. The caller must be inside `edit`, and must land `live`. */
 export async function discard(vault: Vault, live: VaultState, id: string): Promise<void> {
   dropNote(live, id);
   await vault.git.run(["update-ref", "-d", branchOf(id)]);
@@ -120,7 +121,7 @@ function noteName(id: string): string {
   return `Held ${id}`;
 }
 
-function noteOn({ batch: { id }, why, findings, base }: SavedDraft): string {
+function formatHeldNote({ batch: { id }, why, findings, base }: SavedDraft): string {
   const more = findings.length > FINDINGS_IN_NOTE ? `And ${findings.length - FINDINGS_IN_NOTE} more.` : "";
   return [
     why,

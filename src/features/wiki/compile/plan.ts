@@ -1,4 +1,4 @@
-/** Which sources go into which batch. */
+/** Assigns sources to batches. */
 
 import { groupBy } from "../../../core/batches.ts";
 import { newId } from "../../../core/digest.ts";
@@ -9,25 +9,28 @@ import { type Batch, type BatchSource, isCurrent, UNCLASSIFIED } from "./draft.t
 import type { SavedDraft } from "./kept.ts";
 import { openReviews } from "./reviews.ts";
 
-/** The most that goes into a batch. The quoting writer has no context to fill. */
-const ROOM = { model: { groups: 3, characters: PART }, quoting: { groups: 25, characters: 1_000_000 } };
+/** The size limits of a batch, by writer. The quoting writer has no context window, so it takes more. */
+const BATCH_LIMITS = {
+  model: { groups: 3, characters: PART },
+  quoting: { groups: 25, characters: 1_000_000 },
+};
 
 export interface Selection {
   /** Only these sources, by key or name. Feedback is compiled only when it is named. */
   sources?: string[];
-  /** Also those that the quoting writer compiled. */
+  /** Also selects the sources that the quoting writer compiled. */
   redo?: boolean;
-  /** In place of sources: what reviews have left to fix. */
+  /** Selects the open findings of reviews instead of sources. */
   fix?: boolean;
-  /** In place of sources: the held draft with this id. */
+  /** Selects the held draft with this id instead of sources. */
   retry?: string;
 }
 
 export interface PlanningContext {
-  writer: keyof typeof ROOM;
+  writer: keyof typeof BATCH_LIMITS;
   /** Whether this compile has the reviewer that a kept draft needs. */
   canGoOn(draft: SavedDraft): boolean;
-  /** Whether this compile has had a go at this version of a source. */
+  /** Whether this compile has already tried this version of a source. */
   isTried(source: Pick<Source, "key" | "hash">): boolean;
 }
 
@@ -40,7 +43,8 @@ export async function planBatches(
   const current = kept.filter(({ batch }) => isCurrent(batch, vaultState));
   const drafts = current.filter(({ batch }) => !batch.members.some(isTried));
   if (retry !== undefined) {
-    // A conflict would only come again, and what a reviewer stopped must not pass for want of one.
+    // A draft is written anew after a conflict, which would only recur. The same goes for a draft whose
+    // reviewer is now missing, so that it cannot skip the review that stopped it.
     return drafts
       .filter(({ batch }) => batch.id === retry)
       .map((draft) => ({ ...draft.batch, isKept: draft.status !== "conflict" && canGoOn(draft) }));
@@ -54,19 +58,19 @@ export async function planBatches(
   const free = [...vaultState.sources.values()].filter(
     (source) => !taken.has(source.key) && !isTried(source),
   );
-  if (fix) return [...waiting, ...(await fixes(vaultState, free.filter(isCompiled)))];
+  if (fix) return [...waiting, ...(await planFixes(vaultState, free.filter(isCompiled)))];
 
   const wanted = free.filter(({ key, raw }) => named?.includes(key) ?? !raw.startsWith(FEEDBACK));
   const isRedone = ({ compiled }: Source): boolean => Boolean(redo) && compiled?.writer === null;
   const pending = wanted.filter((source) => !isCompiled(source) && !isRedone(source));
   return [
     ...waiting,
-    ...inBatches("compile", pending, ROOM[writer]),
-    ...inBatches("redo", wanted.filter(isRedone), ROOM[writer]),
+    ...inBatches("compile", pending, BATCH_LIMITS[writer]),
+    ...inBatches("redo", wanted.filter(isRedone), BATCH_LIMITS[writer]),
   ];
 }
 
-/** One batch for each group, so that a bad source fails alone. */
+/** Splits a batch into one batch for each group, so that a bad source fails alone. */
 export function split(batch: Batch): Batch[] {
   const groups = [...new Set(batch.members.map(({ group }) => group))];
   return groups.map((group) => ({
@@ -77,36 +81,37 @@ export function split(batch: Batch): Batch[] {
   }));
 }
 
-function inBatches(task: Batch["task"], sources: Source[], room: typeof ROOM.model): Batch[] {
+function inBatches(task: Batch["task"], sources: Source[], limits: typeof BATCH_LIMITS.model): Batch[] {
   const batches: Source[][][] = [];
   const sizeOf = (groups: Source[][]): number => groups.flat().reduce((sum, { size }) => sum + size, 0);
-  for (const group of companionsIn(sources)) {
+  for (const group of groupCompanions(sources)) {
     const last = batches.at(-1);
-    if (last && last.length < room.groups && sizeOf([...last, group]) <= room.characters) last.push(group);
+    if (last && last.length < limits.groups && sizeOf([...last, group]) <= limits.characters)
+      last.push(group);
     else batches.push([group]);
   }
   return batches.map((groups) => ({
     id: newId(),
     task,
-    members: groups.flatMap((group, place) => group.map((source) => memberOf(source, place + 1))),
+    members: groups.flatMap((group, place) => group.map((source) => toBatchSource(source, place + 1))),
   }));
 }
 
-/** Files of one folder whose names differ only in their extensions: talk.md, talk.en.srt. */
-function companionsIn(sources: Source[]): Source[][] {
+/** Groups the files of one folder whose names differ only in their extensions: talk.md, talk.en.srt. */
+function groupCompanions(sources: Source[]): Source[][] {
   const stemOf = ({ raw }: Source): string => raw.toLowerCase().replace(/(\.[a-z][\w-]*)+$/, "");
   return [...groupBy(sources, stemOf).values()];
 }
 
-async function fixes(vaultState: VaultState, sources: Source[]): Promise<Batch[]> {
+async function planFixes(vaultState: VaultState, sources: Source[]): Promise<Batch[]> {
   return (await openReviews(vaultState)).flatMap(({ batch, path }): Batch[] => {
     const members = sources
       .filter(({ compiled }) => compiled?.batch === batch)
-      .map((each) => memberOf(each, 1));
+      .map((each) => toBatchSource(each, 1));
     return members.length > 0 ? [{ id: newId(), task: "fix", review: path, members }] : [];
   });
 }
 
-function memberOf({ key, hash, compiled }: Source, group: number): BatchSource {
+function toBatchSource({ key, hash, compiled }: Source, group: number): BatchSource {
   return { key, hash, after: compiled?.batch, group, class: compiled?.class ?? UNCLASSIFIED };
 }

@@ -14,9 +14,9 @@ import { type Draft, isCurrent, Rejected } from "./draft.ts";
 import { discard } from "./kept.ts";
 import { keepReview, type Reviewed } from "./reviews.ts";
 
-/** Ends the message of each merge, for `undo` to find. */
+/** Starts the last line of each merge commit's message, so that `undo` can find the batch. */
 export const BATCH_TRAILER = "Batch: ";
-const DID = { compile: "compiled", redo: "rewrote", fix: "fixed" };
+const LOG_VERBS = { compile: "compiled", redo: "rewrote", fix: "fixed" };
 
 /** The live vault has changed in a way that the draft does not fit. */
 export class Conflict extends Rejected {}
@@ -28,7 +28,10 @@ export interface Published {
   reason?: string;
 }
 
-/** Merges a draft into the live vault, with its lines in the log and the ledger, and indexes it. Not if it is outdated. */
+/**
+ * Merges a draft into the live vault, records it in the log and the ledger, and indexes its pages. Resolves
+ * to undefined, and changes nothing, if the draft is outdated.
+ */
 export function publish(
   wiki: OpenedWiki,
   draft: Draft,
@@ -39,8 +42,8 @@ export function publish(
   return vault.edit(async (live) => {
     if (!isCurrent(batch, live)) return undefined;
     const merged = await mergeInto(live, draft);
-    await appendToLog(live, DID[batch.task], sources, draft.date);
-    // What is checked last is the very tree that is published.
+    await appendToLog(live, LOG_VERBS[batch.task], sources, draft.date);
+    // Gate 1 runs again on the merged tree, since that is what gets published.
     const faults = (await gate1(merged)).filter(blocks);
     if (faults.length > 0)
       throw new Conflict("The draft no longer fits the vault, which changed while it was written.", faults);
@@ -62,7 +65,7 @@ export function publish(
 
 async function mergeInto(live: VaultState, draft: Draft): Promise<Draft> {
   const { files } = draft.vaultState;
-  // Every batch adds to these two, so they are made again and not merged.
+  // Every batch adds to the index and the log, so they are regenerated instead of merged.
   const paths = files.changed().filter((path) => path !== INDEX && path !== LOG);
   const conflicts = await carryOver(files.base(), files, live.files, paths);
   if (conflicts.length > 0) {

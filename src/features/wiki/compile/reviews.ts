@@ -7,7 +7,7 @@ import type { VaultState } from "../vault/state.ts";
 import type { Draft } from "./draft.ts";
 
 export interface Reviewed {
-  /** Every round, the one that passed last. */
+  /** Every round of review, in order. The last is the one that passed. */
   rounds: Review[];
   /** The minor findings, which wait for `wiki fix`. */
   open: Finding[];
@@ -40,7 +40,7 @@ export async function readReview({ files }: VaultState, path: string): Promise<K
   return parseJson(await files.read(path), `${path} is damaged`) as KeptReview;
 }
 
-/** The reviews with findings left. Once their sources are compiled again, a later review speaks for them. */
+/** Lists the reviews that have open findings. Only the latest review of each source counts. */
 export async function openReviews(vaultState: VaultState): Promise<(KeptReview & { path: string })[]> {
   const latest = new Set(
     [...vaultState.sources.values()].map(({ compiled }) => `${REVIEWS}${compiled?.batch}.json`),

@@ -1,4 +1,4 @@
-/** Gives the wiki's compiler its run and its models. */
+/** Starts a wiki compile as a run, with the models that it needs. */
 import type * as z from "zod/mini";
 import { canonical } from "../../../core/digest.ts";
 import { BethinkError } from "../../../core/errors.ts";
@@ -50,7 +50,7 @@ export async function compileAsRun(
   });
 }
 
-/** It needs the models' names alone, and so no key. */
+/** Estimates a compile. Only the models' names are needed, so it works without an API key. */
 export async function estimateCompile(input: Input & Selection, { services }: Context): Promise<Estimate> {
   const { config, ownChoices } = services;
   const { vault } = await openWiki(services, input.scope, input.vault);
@@ -61,13 +61,13 @@ export async function estimateCompile(input: Input & Selection, { services }: Co
   return estimate(vault, input, models);
 }
 
-/** The quoting writer's pages have nothing for a reviewer to judge. */
+/** Chooses a model for each role. Without a writer model the pages only quote, so there is no reviewer. */
 async function chooseModels<Model>(
   { review }: Input,
   { redo, fix }: Selection,
-  modelOf: (role: Role) => Promise<Model | undefined>,
+  chooseModel: (role: Role) => Promise<Model | undefined>,
 ): Promise<Record<"classifier" | "writer" | "reviewer", Model | undefined>> {
-  const writer = await modelOf("writer");
+  const writer = await chooseModel("writer");
   if (!writer && (redo || fix)) {
     throw new BethinkError(
       "invalid",
@@ -76,12 +76,15 @@ async function chooseModels<Model>(
   }
   return {
     writer,
-    classifier: writer && (await modelOf("classifier")),
-    reviewer: writer && review !== false ? await modelOf("reviewer") : undefined,
+    classifier: writer && (await chooseModel("classifier")),
+    reviewer: writer && review !== false ? await chooseModel("reviewer") : undefined,
   };
 }
 
-/** The same call, made again, goes on with a run that was killed or waits for batch results. No reply is paid for twice. */
+/**
+ * Finds a run with the same input that was killed or is waiting for batch results. Repeating a call resumes
+ * that run, so that no model reply is paid for twice.
+ */
 function findUnfinishedRun(database: Database, kind: string, input: Input): Promise<string | undefined> {
   return database.read(async ({ journal }) => {
     const runs = await journal.runs({ scopes: [input.scope], prefixes: [] }, { limit: RECENT_RUNS });

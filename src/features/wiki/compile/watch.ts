@@ -5,11 +5,14 @@ import { BethinkError } from "../../../core/errors.ts";
 import type { Terminal } from "../../../operations/command.ts";
 import { RAW } from "../vault/layout.ts";
 
-/** A file is taken to be whole once nothing has changed for this long. */
+/** A file is assumed to be fully written once nothing has changed for this long. */
 const QUIET_MS = 1_000;
 const RETRY_MS = 60_000;
 
-/** Does `work` now, and after each change in raw/, until the signal. What has to wait is tried again later. */
+/**
+ * Runs `work` now and after each change in raw/, until the signal aborts. If `work` is paused or a service is
+ * unavailable, it is retried later.
+ */
 export async function onEachChange(
   vault: string,
   { watch: { signal }, notify }: Pick<Terminal, "watch" | "notify">,

@@ -1,4 +1,4 @@
-/** Code, never a model, says which sentences a draft adds and takes away. */
+/** Works out which sentences a draft adds and removes. No model is involved. */
 
 import { holdsQuotation, plain, wordingOf } from "../pages/inline.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
@@ -10,15 +10,15 @@ export interface Placed extends Sentence {
   page: string;
 }
 
-/** What gets a verdict: a sentence, or a label such as a title or a heading. */
+/** An item that the reviewer judges: a sentence, or a label such as a title or a heading. */
 export interface Claimed extends Pick<Placed, "page" | "line" | "text" | "citations" | "section"> {
   form: Placed["form"] | "label";
 }
 
 export interface Changes {
-  /** New on its page, or with other words or citations than before. */
+  /** Sentences that are new on their page, or whose words or citations changed. */
   added: Placed[];
-  /** Its words are now on none of the changed pages. */
+  /** Sentences that no longer appear on any of the changed pages. */
   removed: Placed[];
 }
 
@@ -35,7 +35,7 @@ export async function findChanges({ vaultState, batch, sources }: Edits): Promis
     [vaultState.files.base(), vaultState.files].map((files) => sentencesOn(files, pages)),
   );
   const known = new Set(before.map(versionOf));
-  // A sentence with no citation is the owner's, on whichever page it now is.
+  // An uncited sentence was written by the owner, so it does not count as added if it moves.
   const uncited = new Set(before.filter(({ citations }) => citations.length === 0).map(({ text }) => text));
   const isOwners = ({ text, citations }: Placed): boolean => citations.length === 0 && uncited.has(text);
   const kept = new Set(after.map(({ text }) => text));
@@ -54,7 +54,7 @@ export async function sentencesOn(files: Tree, pages: string[]): Promise<Placed[
   );
 }
 
-/** The sentences that are still the very words of these sources, as the quoting writer left them. */
+/** Finds the sentences that still quote these sources verbatim, as the quoting writer wrote them. */
 export async function quotedFrom(
   vaultState: VaultState,
   sources: Source[],
@@ -70,7 +70,7 @@ export async function quotedFrom(
   return quoted;
 }
 
-/** Names a sentence across edits to the rest of its page. */
+/** Returns a key for a sentence that stays the same when the rest of its page is edited. */
 export function nameOfSentence({ page, text }: Pick<Placed, "page" | "text">): string {
   return `${page}\n${text}`;
 }

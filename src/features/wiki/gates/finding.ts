@@ -1,4 +1,4 @@
-/** From the worst down. A warning blocks nothing. */
+/** Ordered from most to least severe. A warning does not block publishing. */
 const SEVERITIES = ["critical", "error", "warning"] as const;
 
 /** One thing that is wrong with a draft or a vault. */

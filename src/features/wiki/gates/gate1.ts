@@ -1,4 +1,4 @@
-/** Gate 1: the structure of what a draft changes. What was there before is for `lint`. */
+/** Gate 1 checks the structure of what a draft changes. `lint` checks the existing content. */
 import type { Draft } from "../compile/draft.ts";
 import { citationsIn } from "../pages/inline.ts";
 import { FOLDERS, INBOX, INDEX, isPage, isWellPlaced, LOG } from "../vault/layout.ts";

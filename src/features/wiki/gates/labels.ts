@@ -1,4 +1,6 @@
-/** A title, a heading or a link's words can carry a claim, so the reviewer judges them as it does sentences. */
+/**
+ * A title, a heading or a link's words can carry a claim, so the reviewer judges them as it does sentences.
+ */
 import type { Draft } from "../compile/draft.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
 import { LINK, plain } from "../pages/inline.ts";
@@ -6,7 +8,7 @@ import { HEADING, hasWords, LINE_MARKS, outlineOf } from "../pages/sentences.ts"
 import { nameOf } from "../vault/layout.ts";
 import type { Claimed } from "./changes.ts";
 
-/** The labels that a draft adds. A source's own title is not the writer's. */
+/** Lists the labels that a draft adds, except the sources' own titles and names. */
 export async function labelsAdded({ vaultState, sources }: Draft): Promise<Claimed[]> {
   const { files } = vaultState;
   const base = files.base();
@@ -15,9 +17,9 @@ export async function labelsAdded({ vaultState, sources }: Draft): Promise<Claim
   for (const [page, text] of await files.readAll(
     vaultState.changedPages().filter((each) => files.has(each)),
   )) {
-    const before = base.has(page) ? labelsOn(page, await base.read(page)) : [];
+    const before = base.has(page) ? findLabels(page, await base.read(page)) : [];
     const known = new Set([...given, ...before.map((label) => label.text)]);
-    for (const label of labelsOn(page, text)) {
+    for (const label of findLabels(page, text)) {
       if (!known.has(label.text)) added.push(label);
       known.add(label.text);
     }
@@ -25,8 +27,8 @@ export async function labelsAdded({ vaultState, sources }: Draft): Promise<Claim
   return added;
 }
 
-/** Each rests on the citations of the first sentence below it, or else of the page's last. */
-function labelsOn(page: string, text: string): Claimed[] {
+/** Lists a page's labels. Each gets the citations of the next sentence, or else of the last one. */
+function findLabels(page: string, text: string): Claimed[] {
   const { labels, sentences } = outlineOf(text);
   const titles = [nameOf(page), String(fieldsOf(text).title ?? "")].map((title) => ({
     line: 1,
@@ -49,7 +51,7 @@ function labelsOn(page: string, text: string): Claimed[] {
     }));
 }
 
-/** A link that shows only its page's name says nothing that the page's title does not. */
+/** Removes the links that show only a page's name, since they claim no more than that page's title. */
 export function withoutPageNames(label: string): string {
   return label.replace(LINK, (link, target, words) =>
     words === undefined || words === nameOf(target) ? "" : link,

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 
 export const MOST_AT_ONCE = 80;
 
-/** That a reply has one entry for each number from 1 to `count`, and no other. */
+/** Checks that a reply has exactly one entry for each number from 1 to `count`. */
 export function exactlyThese(count: number): z.core.$ZodCheck<{ sentence: number }[]> {
   const isWhole = (entries: { sentence: number }[]): boolean =>
     entries.length === count &&

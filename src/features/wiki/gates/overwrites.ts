@@ -1,4 +1,4 @@
-/** Gate 2's questions on the sentences that a draft takes away. */
+/** The part of Gate 2 that reviews the sentences which a draft removes. */
 import * as z from "zod/mini";
 import { chunksOf } from "../../../core/batches.ts";
 import { asData } from "../../../core/prompt.ts";
@@ -13,7 +13,7 @@ import { exactlyThese, MOST_AT_ONCE } from "./listing.ts";
 import { OVERWRITES_TASK } from "./prompts.ts";
 import type { Review } from "./verdict.ts";
 
-/** The requests to make, each under a key that it is given. */
+/** Returns one function for each request to the reviewer. Each takes the step key to run under. */
 export function reviewOverwrites(
   chat: Chat,
   draft: Draft,
@@ -39,15 +39,15 @@ async function ask(
 ): Promise<Partial<Review>> {
   const { files } = vaultState;
   const [{ page }] = sentences;
-  // What a deleted page said may have gone to any other.
-  const heirs = added.filter((sentence) => sentence.page === page || !files.has(page));
-  const pages = await files.readAll([...new Set([page, ...heirs.map((sentence) => sentence.page)])]);
+  // If the page was deleted, its content may have moved to any other page.
+  const replacements = added.filter((sentence) => sentence.page === page || !files.has(page));
+  const pages = await files.readAll([...new Set([page, ...replacements.map((sentence) => sentence.page)])]);
   const notes = await files.readAll(files.changed().filter((path) => path.startsWith(INBOX)));
   const prompt = [
     asData("removed", sentences.map(({ text }, index) => `${index + 1}. ${text}`).join("\n"), { from: page }),
     ...[...pages].map(([path, text]) => asData("page", withoutFootnotes(text), { path })),
     ...[...notes.values()].map((note) => asData("note", note)),
-    showPassages(await vaultState.cited([...new Set(heirs.flatMap(({ citations }) => citations))])),
+    showPassages(await vaultState.cited([...new Set(replacements.flatMap(({ citations }) => citations))])),
   ];
   const judgement = z.object({
     sentence: z.int(),

@@ -1,4 +1,7 @@
-/** Gate 2's questions. Code lists the sentences, and accepts no reply that skips one or quotes what is not there. */
+/**
+ * Gate 2's requests to the reviewer. The sentences are numbered, and a reply is rejected if it skips one or
+ * quotes words that are not in the source.
+ */
 import * as z from "zod/mini";
 import { chunksOf } from "../../../core/batches.ts";
 import { asData } from "../../../core/prompt.ts";
@@ -33,10 +36,10 @@ interface Reply {
   notes: string[];
 }
 
-/** One request: a part of a source, and the sentences that rest on it. */
+/** One request to the reviewer: a part of a source, and the sentences that cite it. */
 interface Question {
   part: Cited[];
-  /** Those to judge come first. The others are there to cover points. */
+  /** The first `judged` sentences need a verdict. The others are shown because they may cover key points. */
   sentences: Claimed[];
   judged: number;
   asksForPoints: boolean;
@@ -61,7 +64,7 @@ export async function review(
     return claim ? [{ ...claim, line: sentence.line }] : [];
   });
   const asks = [
-    ...(await questionsOn(draft, fresh)).map((question) => (at: string) => ask(chat, at, draft, question)),
+    ...(await buildQuestions(draft, fresh)).map((question) => (at: string) => ask(chat, at, draft, question)),
     ...reviewOverwrites(chat, draft, changes),
   ];
   const parts = await inParallel(chat.steps, asks, (put, place) => put(`${key}/${place}`));
@@ -74,23 +77,23 @@ export async function review(
   };
 }
 
-/** Each sentence is judged with the first part that it cites, or with the first of all. */
-async function questionsOn(draft: Draft, fresh: Claimed[]): Promise<Question[]> {
+/** Builds the requests. A sentence is judged with the first part that it cites, or else with part one. */
+async function buildQuestions(draft: Draft, fresh: Claimed[]): Promise<Question[]> {
   const { vaultState, sources } = draft;
   const parts = (await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flatMap(partsOf);
   const partOf = new Map(parts.flatMap((part) => part.map(({ citation }) => [citation, part])));
-  const homeOf = ({ citations }: Claimed): Cited[] =>
+  const findPart = ({ citations }: Claimed): Cited[] =>
     citations.map((each) => partOf.get(each)).find(Boolean) ?? parts[0];
-  const standing = await sentencesOn(vaultState.files, await pagesOn(draft));
+  const current = await sentencesOn(vaultState.files, await pagesOn(draft));
   const unique = [...new Map(fresh.map((sentence) => [versionOf(sentence), sentence])).values()];
   return parts.flatMap((part) => {
-    const resting = standing.filter(({ citations }) => citations.some((each) => partOf.get(each) === part));
+    const citing = current.filter(({ citations }) => citations.some((each) => partOf.get(each) === part));
     const [first = [], ...more] = chunksOf(
-      unique.filter((sentence) => homeOf(sentence) === part),
+      unique.filter((sentence) => findPart(sentence) === part),
       MOST_AT_ONCE,
     );
     const isFirst = new Set(first.map(versionOf));
-    const others = resting.filter((sentence) => !isFirst.has(versionOf(sentence)));
+    const others = citing.filter((sentence) => !isFirst.has(versionOf(sentence)));
     return [
       { part, sentences: [...first, ...others], judged: first.length, asksForPoints: true },
       ...more.map((sentences) => ({ part, sentences, judged: sentences.length, asksForPoints: false })),
@@ -112,7 +115,7 @@ async function ask(chat: Chat, key: string, draft: Draft, question: Question): P
     ...new Set(sentences.slice(0, judged).flatMap(({ citations }) => citations)),
   ]);
   const passages = [...new Set([...part, ...cited])];
-  const find = finderIn(passages);
+  const find = createQuoteFinder(passages);
   const prompt = [
     showPassages(passages),
     asData(
@@ -128,7 +131,7 @@ async function ask(chat: Chat, key: string, draft: Draft, question: Question): P
     prompt: prompt.filter(Boolean).join("\n\n"),
     schema,
   });
-  const said = (number: number): PageSentence => {
+  const sentenceAt = (number: number): PageSentence => {
     const { page, line, text } = sentences[number - 1];
     return { page, line, text };
   };
@@ -137,19 +140,28 @@ async function ask(chat: Chat, key: string, draft: Draft, question: Question): P
       const sentence = sentences[number - 1];
       const { citations, text } = sentence;
       const foundIn = find(judgement.quote, citations);
-      // A bad label cannot simply be taken out, and sound ones must not thin out the share of bad sentences.
+      // Labels count as critical. A bad label cannot simply be removed, and good labels must not dilute the
+      // share of bad sentences.
       const critical = judgement.critical || isLabel(sentence);
       const confirmed = verdict === "marked" && !isMarked(text) ? "unsupported" : verdict;
-      return { ...said(number), citations, ...judgement, critical, verdict: confirmed, reason, foundIn };
+      return {
+        ...sentenceAt(number),
+        citations,
+        ...judgement,
+        critical,
+        verdict: confirmed,
+        reason,
+        foundIn,
+      };
     }),
     points: (asksForPoints ? reply.points : []).map((point) => ({
       ...point,
       foundIn: find(point.quote),
-      coveredBy: point.coveredBy.filter((number) => !isLabel(sentences[number - 1])).map(said),
+      coveredBy: point.coveredBy.filter((number) => !isLabel(sentences[number - 1])).map(sentenceAt),
     })),
     injections: reply.injections.map((injection) => ({
       ...injection,
-      sentences: injection.sentences.map(said),
+      sentences: injection.sentences.map(sentenceAt),
     })),
     notes: reply.notes,
   };
@@ -159,7 +171,7 @@ function isLabel(entry: Claimed | undefined): boolean {
   return entry?.form === "label";
 }
 
-/** Under the page and the heading that a reader will see each under. */
+/** Formats the sentences as a numbered list, grouped by page and heading. */
 function showSentences({ sentences, judged }: Question): string {
   const placeOf = ({ page, section }: Claimed): string =>
     `Page ${page}${section && `, under "${section}"`}:\n`;
@@ -172,8 +184,11 @@ function showSentences({ sentences, judged }: Question): string {
 
 type Finder = (quote: string, preferred?: string[]) => string | null;
 
-/** Gives the citation of a passage that holds a quote. A scrap shows nothing, unless it is a whole passage. */
-function finderIn(passages: Cited[]): Finder {
+/**
+ * Returns a function that finds the citation of a passage containing a quote. A quote of under four
+ * characters counts only if the passage is no longer.
+ */
+function createQuoteFinder(passages: Cited[]): Finder {
   const wordings = passages.map((passage) => ({ ...passage, wording: wordingOfPassages([passage]) }));
   return (quote, preferred = []) => {
     const holders = wordings.filter(

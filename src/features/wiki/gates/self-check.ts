@@ -19,15 +19,15 @@ export async function selfCheck(
   signal: AbortSignal,
 ): Promise<SelfCheck> {
   const { added } = await findChanges(draft);
-  // Gate 1 has found code in its source, word for word.
+  // Code blocks are skipped, because Gate 1 has already matched them verbatim to their source.
   const sentences = added.filter(({ text, form }) => form !== "code" && !isMarked(text));
   const claims = await Promise.all(
     sentences.map(async ({ text, citations }) => ({
       claim: text,
-      source: groundsIn(await draft.vaultState.cited(citations)),
+      source: joinEvidence(await draft.vaultState.cited(citations)),
     })),
   );
-  // A quotation has to be found word for word, which takes no model.
+  // The quoting writer's sentences must match their source verbatim, which needs no model.
   const isQuoted = draft.writer === null;
   const verifications = await verifyClaims(claims, isQuoted ? undefined : entailer, { signal });
   const [unavailable] = verifications.flatMap(({ notices }) => notices);
@@ -42,8 +42,8 @@ export async function selfCheck(
   return { findings };
 }
 
-/** A passage often leaves its subject to its source's title and its heading. */
-function groundsIn(passages: Cited[]): string {
+/** Joins the passages with their source's title and their headings, which often supply the subject. */
+function joinEvidence(passages: Cited[]): string {
   const grounds = passages.flatMap(({ source, headings, text }) => [source.title, ...headings, plain(text)]);
   return [...new Set(grounds)].filter(Boolean).join("\n\n");
 }

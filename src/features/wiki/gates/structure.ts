@@ -1,4 +1,4 @@
-/** The rules that need no model. Gate 1 holds a draft's changes to them, and `lint` the whole vault. */
+/** The structural rules, which need no model. Gate 1 applies them to a draft, and `lint` to the vault. */
 
 import { groupBy } from "../../../core/batches.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
@@ -12,9 +12,9 @@ import { type Placed, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 import { withoutPageNames } from "./labels.ts";
 
-/** A longer heading is a sentence that cites nothing. */
+/** A longer heading would amount to a sentence with no citation. */
 const LONGEST_LABEL = 100;
-/** What could hide words from a reader, or load or run something when the page is opened. */
+/** Matches markup that could hide text from a reader, or load or run something when the page is opened. */
 const ACTIVE_MARKUP = /(?<!\\)(?:<[a-z!/?]|!\[|%%|\^\[|\]\(|^\s*\[[^\]]+\]:)/i;
 const ACTIVE_CODE = /^\s*(?:`{3,}|~{3,})\s*(?:dataview|query|templater)|`\$?=/i;
 
@@ -28,7 +28,7 @@ export class Structure {
     this.#resolve = linkResolver(vaultState.files);
   }
 
-  /** Front matter, and the links and markup of the lines that `before` did not have. */
+  /** Checks the front matter, and the links and markup of the lines that are not in `before`. */
   page(page: string, text: string, before = ""): Finding[] {
     const [known, lines] = [new Set(before.split("\n")), text.split("\n")];
     const isNew = ({ line }: { line: number }): boolean => !known.has(lines[line - 1]);
@@ -67,13 +67,13 @@ export class Structure {
     ];
   }
 
-  /** That each number in the new headings and other labels is in these sources. */
+  /** Checks that each number in the new headings and other labels appears in these sources. */
   async labels(page: string, text: string, before: string, sources: Source[]): Promise<Finding[]> {
     const findings: Finding[] = [];
     for (const { line, written } of outlineOf(text).labels) {
       const shown = plain(withoutPageNames(written));
       for (const number of before.includes(written) ? [] : (shown.match(/\d{2,}/g) ?? [])) {
-        const wordings = await Promise.all(sources.map((source) => this.#wordingOf(source)));
+        const wordings = await Promise.all(sources.map((source) => this.#loadWording(source)));
         if (wordings.some((wording) => wording.includes(number))) continue;
         findings.push({
           severity: "error",
@@ -88,7 +88,7 @@ export class Structure {
     return findings;
   }
 
-  /** That a sentence cites, that its citations resolve, and that what it quotes is in its source. */
+  /** Checks that a sentence has citations, that they resolve, and that its quotations are in its source. */
   async sentence(sentence: Placed): Promise<Finding[]> {
     const error = (rule: string, message: string): Finding[] => [
       { severity: "error", rule, message, ...placeOf(sentence) },
@@ -105,20 +105,22 @@ export class Structure {
     return [];
   }
 
-  /** That each of these pages is in the index, and is not another page under a second spelling. */
+  /**
+   * Checks that each page is in the index, and does not duplicate another page under a different spelling.
+   */
   async placement(pages: string[]): Promise<Finding[]> {
     if (pages.length === 0) return [];
     const index = await this.#vaultState.files.read(INDEX);
     const namesakes = groupBy(this.#vaultState.pages(), subjectOf);
     return pages.flatMap((page): Finding[] => {
-      const twin = namesakes.get(subjectOf(page))?.find((other) => other !== page);
-      if (twin)
+      const duplicate = namesakes.get(subjectOf(page))?.find((other) => other !== page);
+      if (duplicate)
         return [
           {
             severity: "error",
             rule: "duplicate",
             page,
-            message: `It has the name of ${twin}. Make them one page.`,
+            message: `It has the name of ${duplicate}. Make them one page.`,
           },
         ];
       return isListed(index, page)
@@ -129,27 +131,27 @@ export class Structure {
 
   async #isQuoted(quotation: string, passages: Cited[]): Promise<boolean> {
     if (passages.some((passage) => holdsQuotation(wordingOfPassages([passage]), quotation))) return true;
-    const wordings = await Promise.all(passages.map(({ source }) => this.#wordingOf(source)));
+    const wordings = await Promise.all(passages.map(({ source }) => this.#loadWording(source)));
     return wordings.some((wording) => holdsQuotation(wording, quotation));
   }
 
-  #wordingOf(source: Source): Promise<string> {
+  #loadWording(source: Source): Promise<string> {
     const wording = this.#wordings.get(source) ?? this.#vaultState.passagesOf(source).then(wordingOfPassages);
     this.#wordings.set(source, wording);
     return wording;
   }
 }
 
-/** What is quoted may be the source as it reads, or as it is written. */
+/** Normalises passages for matching. A quotation may match either the plain text or the raw Markdown. */
 export function wordingOfPassages(passages: Cited[]): string {
   const texts = passages.map(({ text }) => text);
   return wordingOf([...texts.map(plain), ...texts].join(" "));
 }
 
-/** Every batch asks this of every page. */
+/** Caches `subjectOf`, which every batch calls for every page. */
 const subjects = new Map<string, string>();
 
-/** A source's page may share its name with a page on its subject. */
+/** Returns a key that is equal for duplicate pages. A source's page may share a name with another type. */
 export function subjectOf(page: string): string {
   const subject = subjects.get(page) ?? `${typeOf(page) === "source"} ${identityOf(nameOf(page))}`;
   subjects.set(page, subject);
@@ -167,7 +169,7 @@ function isWordy(label: string): boolean {
   return [...shown, ...cells].some((text) => (text.match(/[\p{L}\p{N}]/gu)?.length ?? 0) > LONGEST_LABEL);
 }
 
-/** A page that a person began without front matter is not faulted for that. */
+/** Checks a page's front matter, unless the page already existed without valid front matter. */
 function frontMatterFindings(page: string, text: string, before: string): Finding[] {
   const isSound = (version: string): boolean => {
     const { title, type } = fieldsOf(version);

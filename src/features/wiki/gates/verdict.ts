@@ -1,4 +1,4 @@
-/** What code decides from a review. The reviewer judges; it has no say in what is published. */
+/** Turns a review into findings. The reviewer gives verdicts, but these rules decide what is published. */
 import { nameOfSentence, type Placed, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
 
@@ -13,7 +13,7 @@ export type PageSentence = Pick<Placed, "page" | "line" | "text">;
 export interface SentenceClaim extends PageSentence, Pick<Placed, "citations"> {
   verdict: (typeof VERDICTS)[number];
   critical: boolean;
-  /** Code has found it in the source, in the passage `foundIn`. */
+  /** The reviewer's quote. `foundIn` is the citation of the passage that contains it, if any. */
   quote: string;
   foundIn: string | null;
   reason: string;
@@ -47,7 +47,7 @@ export function isBad({ verdict }: SentenceClaim): boolean {
   return verdict !== "supported" && verdict !== "marked";
 }
 
-/** The review's problems. Any but a warning is a veto. */
+/** Lists a review's findings. Any finding above a warning blocks publishing. */
 export function findingsOf({ claims, points, overwrites, injections, notes }: Review): Finding[] {
   const minor = claims.filter(({ critical }) => !critical);
   const areTooMany = minor.filter(isBad).length > MOST_BAD * minor.length;
@@ -91,7 +91,7 @@ export function findingsOf({ claims, points, overwrites, injections, notes }: Re
   ];
 }
 
-/** A point is covered only by a sentence that `stands`. */
+/** Reports the key points that are missing. Only a sentence for which `stands` is true covers a point. */
 export function coverageFindings(points: KeyPoint[], stands: (sentence: PageSentence) => boolean): Finding[] {
   const needed = points.filter(({ importance }) => importance !== "nice");
   const missed = needed.filter(({ coveredBy }) => !coveredBy.some(stands));

@@ -4,11 +4,11 @@ export interface PastCommit {
   id: string;
   author: string;
   message: string;
-  /** Against the commit before it. Null for a file that it deleted. */
+  /** The files changed since the previous commit. The value is null for a deleted file. */
   changes: Map<string, { mode: string; id: string } | null>;
 }
 
-/** The states that the live vault has been in, oldest first. */
+/** Lists the commits of the live branch, following first parents, oldest first. */
 export async function pastCommits(git: Git): Promise<PastCommit[]> {
   const format = ["--date=raw", "--format=%H%n%an <%ae> %ad%n%B"];
   const entries = await git.list([
@@ -32,7 +32,7 @@ export async function pastCommits(git: Git): Promise<PastCommit[]> {
     ["diff-tree", "--stdin", "--root", "--no-renames", "-r", "-z"],
     pairs.join(""),
   );
-  // A commit's id, and then for each file ":mode mode id id status" and its path.
+  // The output has a commit's id, and then for each file ":mode mode id id status" and its path.
   for (let place = 0, commit: PastCommit | undefined; place < fields.length; place++) {
     if (fields[place].startsWith(":")) {
       const [, mode, , id, status] = fields[place].split(" ");

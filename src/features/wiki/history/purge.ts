@@ -1,4 +1,4 @@
-/** Writes a vault's history again, without what a source no longer says. */
+/** Rewrites a vault's git history without a removed source, or without a source's earlier versions. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { BethinkError } from "../../../core/errors.ts";
@@ -17,23 +17,23 @@ import { type PastCommit, pastCommits } from "./past.ts";
 
 export interface Purged {
   key: string;
-  /** Whether the source is gone whole. If not, only what its earlier versions said is. */
+  /** True if the whole source was purged, and false if only its earlier versions were. */
   removed: boolean;
   commits: number;
-  /** Branches, tags and remotes of the owner's, which still hold the old history. */
+  /** The owner's branches, tags and remotes that may still hold the old history. */
   remains: string[];
 }
 
-/** What is to go. */
+/** The source to purge. */
 interface Target {
   key: string;
   isRemoved: boolean;
   /** Every path that its original and its text have had. */
   files: Set<string>;
-  /** The citations that still hold. */
+  /** The citations of the source that still resolve. */
   standing: Set<string>;
   live: VaultState;
-  /** The pages, without their extension, that have so far been found to hold nothing else. */
+  /** The pages found so far that the purge leaves empty, without their extension. */
   emptied: Set<string>;
 }
 
@@ -41,7 +41,7 @@ export function purge(vault: Vault, named: string, signal?: AbortSignal): Promis
   const { git } = vault;
   return withLock(vault.privatePath("batch.lock"), signal, () =>
     vault.edit(async (vaultState) => {
-      const versions = await versionsOf(git, named);
+      const versions = await findVersions(git, named);
       const [{ key }] = versions;
       const live = await vault.at(await clearLive(vault, vaultState, key));
       const source = live.sources.get(key);
@@ -53,7 +53,7 @@ export function purge(vault: Vault, named: string, signal?: AbortSignal): Promis
         live,
         emptied: new Set(),
       };
-      const { kept, past } = divide(await pastCommits(git), target);
+      const { kept, past } = splitHistory(await pastCommits(git), target);
       let tip = kept.slice(-1).map(({ id }) => id);
       await git.run(["update-ref", "-d", NEXT]);
       for (const commit of past) {
@@ -63,25 +63,33 @@ export function purge(vault: Vault, named: string, signal?: AbortSignal): Promis
           "Change a source";
         tip = [
           await writeCommits(git, NEXT, [
-            { ...commit, message, parents: tip, files: await filesOf(git, commit, target) },
+            { ...commit, message, parents: tip, files: await rewriteFiles(git, commit, target) },
           ]),
         ];
       }
       await replaceHistory(vault, tip[0]);
-      return { key, removed: target.isRemoved, commits: past.length, remains: await otherHolders(git) };
+      return {
+        key,
+        removed: target.isRemoved,
+        commits: past.length,
+        remains: await listOtherRefsAndRemotes(git),
+      };
     }),
   );
 }
 
-/** What came before the source stays as it is, with its merges and signatures: the repository may be older than the vault. */
-function divide(commits: PastCommit[], { files }: Target): { kept: PastCommit[]; past: PastCommit[] } {
+/**
+ * Splits the history at the first commit of the source. Earlier commits stay as they are, with their merges
+ * and signatures, because the repository may be older than the vault.
+ */
+function splitHistory(commits: PastCommit[], { files }: Target): { kept: PastCommit[]; past: PastCommit[] } {
   const first = commits.findIndex(({ changes }) => [...files].some((path) => changes.has(path)));
   const kept = commits.slice(0, Math.max(first, 0));
   return { kept, past: commits.slice(kept.length) };
 }
 
-/** Every line that the ledger has ever had for the source. Of two with one name, the later. */
-async function versionsOf(git: Git, named: string): Promise<Source[]> {
+/** Finds every ledger entry that a source has ever had. If two sources had this name, the later is used. */
+async function findVersions(git: Git, named: string): Promise<Source[]> {
   const patches = await git.run([
     "log",
     "--first-parent",
@@ -106,14 +114,18 @@ async function versionsOf(git: Git, named: string): Promise<Source[]> {
   return all.filter(({ key }) => key === found.key);
 }
 
-/** A kept draft would keep the old history alive, so its sources are pending again. */
+/** Discards all saved drafts, whose branches would keep the old history reachable, and cleans the log. */
 async function clearLive(vault: Vault, live: VaultState, key: string): Promise<string> {
   for (const { batch } of await keptDrafts(vault)) await discard(vault, live, batch.id);
   if (!live.sources.has(key)) live.files.write(LOG, withoutLinesOf(key, await live.files.read(LOG)));
   return vault.land(live, "Prepare for a purge");
 }
 
-async function filesOf(git: Git, { changes }: PastCommit, target: Target): Promise<Map<string, Content>> {
+async function rewriteFiles(
+  git: Git,
+  { changes }: PastCommit,
+  target: Target,
+): Promise<Map<string, Content>> {
   const files = new Map<string, Content>(changes);
   const past = [...changes].flatMap(([path, blob]) =>
     blob && blob.id !== target.live.files.idOf(path) ? [{ path, id: blob.id }] : [],
@@ -124,10 +136,10 @@ async function filesOf(git: Git, { changes }: PastCommit, target: Target): Promi
       isPage(path) || [INBOX, REVIEWS, LEDGER, LOG, INDEX].some((place) => path.startsWith(place)),
   );
   const blobs = quoting.length > 0 ? await git.blobs(quoting.map(({ id }) => id)) : [];
-  // Which pages go must be known before the links to them are taken out.
+  // Empty pages are found first, so that the links to them can then be removed.
   const cleaned = quoting.map(({ path }, place) => ({
     path,
-    text: cleanedOf(path, textOf(blobs[place]), target),
+    text: cleanFile(path, textOf(blobs[place]), target),
   }));
   for (const [place, { path, text }] of cleaned.entries()) {
     const hasLinks = text !== null && (isPage(path) || path === INDEX);
@@ -137,8 +149,8 @@ async function filesOf(git: Git, { changes }: PastCommit, target: Target): Promi
   return files;
 }
 
-/** Null if the file is to go. */
-function cleanedOf(
+/** Returns a file's text without the purged content, or null if the file must be deleted. */
+function cleanFile(
   path: string,
   text: string,
   { key, isRemoved, standing, live, emptied }: Target,
@@ -160,7 +172,7 @@ function withoutLinesOf(key: string, text: string): string {
     .join("\n");
 }
 
-/** The files are the same at both tips, so only the branch moves. Then git lets go of all that it no longer needs. */
+/** Moves the branch to `tip`, which must have the same files, and then prunes the unreachable objects. */
 async function replaceHistory({ git, root }: Vault, tip: string): Promise<void> {
   const [before, after] = (await git.run(["rev-parse", "HEAD^{tree}", `${tip}^{tree}`])).split("\n");
   if (before !== after)
@@ -170,21 +182,21 @@ async function replaceHistory({ git, root }: Vault, tip: string): Promise<void> 
     );
   await git.run(["update-ref", "HEAD", tip]);
   for (const name of ["ORIG_HEAD", "COMMIT_EDITMSG"]) rmSync(join(root, ".git", name), { force: true });
-  // Not the stash, whose entries are its reflog.
-  const logged = (await refsOf(git)).filter((ref) => ref.startsWith("refs/heads/"));
+  // The stash's reflog is not expired, because it holds the stash entries.
+  const logged = (await listRefs(git)).filter((ref) => ref.startsWith("refs/heads/"));
   await git.run(["reflog", "expire", "--expire=now", "--expire-unreachable=now", "HEAD", ...logged]);
   await git.run(["gc", "--quiet", "--prune=now"]);
 }
 
-async function otherHolders(git: Git): Promise<string[]> {
+async function listOtherRefsAndRemotes(git: Git): Promise<string[]> {
   const own = [NEXT, await git.run(["rev-parse", "--symbolic-full-name", "HEAD"])];
   const remotes = (await git.run(["remote"])).split("\n").filter(Boolean);
   return [
-    ...(await refsOf(git)).filter((ref) => !own.includes(ref)),
+    ...(await listRefs(git)).filter((ref) => !own.includes(ref)),
     ...remotes.map((name) => `the remote ${name}`),
   ];
 }
 
-async function refsOf(git: Git): Promise<string[]> {
+async function listRefs(git: Git): Promise<string[]> {
   return (await git.run(["for-each-ref", "--format=%(refname)"])).split("\n");
 }

@@ -6,21 +6,21 @@ import { messageFor } from "../vault/books.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
 
-/** Takes a source out of the live vault, with every sentence that rested only on it. */
+/** Removes a source from the live vault, and every sentence that only it supported. */
 export async function removeSource(wiki: OpenedWiki, named: string): Promise<Withdrawal> {
-  const [withdrawal] = await withdrawing(wiki, async (vaultState) => {
+  const [withdrawal] = await commitWithdrawals(wiki, async (vaultState) => {
     const source = vaultState.sourceNamed(named);
     return [{ source, withdrawn: await remove(vaultState, source) }];
   });
   return withdrawal;
 }
 
-/** The same for the messages of threads that have been forgotten. */
+/** Removes the forgotten messages of threads, and every sentence that only they supported. */
 export function removeForgotten(wiki: OpenedWiki): Promise<Withdrawal[]> {
-  return withdrawing(wiki, (vaultState) => withdrawForgotten(vaultState, wiki.services.database));
+  return commitWithdrawals(wiki, (vaultState) => withdrawForgotten(vaultState, wiki.services.database));
 }
 
-async function withdrawing(
+async function commitWithdrawals(
   wiki: OpenedWiki,
   take: (vaultState: VaultState) => Promise<Withdrawal[]>,
 ): Promise<Withdrawal[]> {

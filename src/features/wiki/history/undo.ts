@@ -12,12 +12,12 @@ import type { OpenedWiki } from "../wiki.ts";
 
 export interface Undone {
   batch: string;
-  /** Their names. They are now as they were before the batch, which for a new source is pending. */
+  /** The names of the batch's sources. Each is back in its earlier state, so a new one is pending. */
   sources: string[];
   pages: string[];
 }
 
-/** Takes back the latest batch that still stands, in a new commit. Later edits to other lines stay. */
+/** Reverts the latest batch that is still in effect, in a new commit. Later edits to other lines stay. */
 export async function undo(wiki: OpenedWiki): Promise<Undone> {
   const { vault } = wiki;
   const undone = await vault.edit(async (live): Promise<Undone> => {
@@ -36,7 +36,7 @@ export async function undo(wiki: OpenedWiki): Promise<Undone> {
       if (!before.files.has(path) && [INBOX, REVIEWS].some((folder) => path.startsWith(folder)))
         live.files.delete(path);
     for (const page of pages) if (!live.files.has(page)) await deletePage(live, page);
-    // What comes back may rest on a passage that has gone since.
+    // A restored sentence may cite a passage that has since been removed.
     await withdrawUnfounded(live, pages);
     await tidy(live);
 

@@ -114,7 +114,7 @@ export const correctWiki = operation({
   async handle(input, context) {
     const { wiki, pageNamed, addSources, WIKI } = await loadWiki(input, context);
     const about = input.page && pageNamed(await wiki.vault.working([WIKI]), input.page);
-    // On a resume it is found to be there already.
+    // On a resume the feedback is already a source, and is reported as a duplicate.
     const { sources } = await addSources(
       wiki.vault,
       context.services.database,

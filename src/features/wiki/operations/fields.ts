@@ -8,7 +8,7 @@ import { runFields } from "../../../services/chat-choice.ts";
 import type * as feature from "../index.ts";
 import { STAMP } from "../vault/layout.ts";
 
-/** What says which wiki an operation is on. */
+/** The input fields that identify a wiki. */
 export const wikiFields = {
   scope,
   vault: optional(path, "The vault's folder. By default the one that was last attached to the scope."),
@@ -29,9 +29,9 @@ export async function loadWiki(
 
 export const HELP = { build: "Build:", read: "Read:", care: "Look after:" };
 
-/** Makes a command work on the vault that --vault names, or that it is run in, or else on the scope's. */
+/** Makes a command use the vault that --vault names, or else the one it is run in, or else the scope's. */
 export const ON_VAULT = {
-  // A vault needs a store for its index. With neither, there is no wiki to find.
+  // A vault needs a store for its index, so one is created only when there is a vault.
   store: { for: ({ vault }: { vault?: string }): StoreUse => (vault ? "create" : "empty") },
   prepare: <Given extends { vault?: string }>(given: Given): Given => ({
     ...given,
@@ -53,7 +53,7 @@ export function onVault(
   return { usage: `wiki ${usage}`, summary, heading, ...ON_VAULT };
 }
 
-/** What every operation that writes and checks pages takes. */
+/** The input fields of every operation that writes and checks pages. */
 export const gateFields = {
   ...wikiFields,
   review: optional(z.boolean(), "False switches Gate 2 off. Pages then say that they are unreviewed."),

@@ -180,7 +180,7 @@ export const purgeFromWiki = operation({
   print: renderPurged,
 });
 
-/** Their replies quote the sources, and their drafts begin at commits that are no more. */
+/** Erases the wiki's runs, because their journals quote the sources and refer to purged commits. */
 function eraseCompiles(database: Database, scopes: string[]): Promise<void> {
   return database.write(async ({ journal }) => {
     const runs = await journal.runs({ scopes, prefixes: [] }, { limit: Number.MAX_SAFE_INTEGER });

@@ -10,18 +10,20 @@ export function splitPage(text: string): { head: string; yaml: string; body: str
 /** Front matter that is missing, or is not a YAML mapping, has no fields. */
 export function fieldsOf(text: string): Record<string, unknown> {
   try {
-    return documentOf(text)?.toJS() ?? {};
+    return parseFrontMatter(text)?.toJS() ?? {};
   } catch (error) {
-    // An alias that leads nowhere, or that expands without end.
+    // A YAML alias is unresolved, or expands without limit.
     if (error instanceof ReferenceError) return {};
     throw error;
   }
 }
 
-/** Sets these fields, and keeps the others with their order and comments. Broken front matter is left alone. */
+/**
+ * Sets these fields, and keeps the others with their order and comments. Broken front matter is left alone.
+ */
 export function withFields(text: string, fields: Record<string, unknown>): string {
   const { head, body } = splitPage(text);
-  const document = head === "" ? new Document({}) : documentOf(text);
+  const document = head === "" ? new Document({}) : parseFrontMatter(text);
   const changes = Object.entries(fields).filter(
     ([name, value]) => value !== undefined && document?.get(name) !== value,
   );
@@ -31,7 +33,7 @@ export function withFields(text: string, fields: Record<string, unknown>): strin
   return `---\n${yaml}---\n${head === "" ? "\n" : ""}${body}`;
 }
 
-function documentOf(text: string): Document | undefined {
+function parseFrontMatter(text: string): Document | undefined {
   const document = parseDocument(splitPage(text).yaml);
   return document.errors.length === 0 && isMap(document.contents) ? document : undefined;
 }

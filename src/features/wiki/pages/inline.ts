@@ -1,7 +1,7 @@
-/** What stands inside a line of a page: citations, links and words. */
+/** Parses the inline content of a page: citations, links and text. */
 import { nameOf } from "../vault/layout.ts";
 
-/** `[^KEY-PASSAGE]`. A person's own footnotes look otherwise, and are left alone. */
+/** Matches `[^KEY-PASSAGE]`. Footnotes that a person wrote have another form, and are left alone. */
 export const CITATION = /(?<!\\)\[\^([a-z\d]{6}-[a-z\d]{5})\]/g;
 export const LINK = /(?<!\\)\[\[([^[\]|#\n]*?)(?:#[^[\]|\n]*?)?(?:\\?\|([^[\]\n]*))?\]\]/g;
 export const CODE = /(?<![\\`])`[^`\n]+`/g;
@@ -9,11 +9,14 @@ const WEB_LINK = /(?<!\\)!?\[([^[\]\n]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: "[^"\n]
 const EMPHASIS =
   /(?<![\\\p{L}\p{N}*_])(\*{1,3}|_{1,3})(?=[^\s*_])([^*\n]{1,500}?)(?<=[^\s\\])\1(?![\p{L}\p{N}])/gu;
 const ESCAPED = /\\([!-/:-@[-`{-~])/g;
-/** All that Markdown or Obsidian would act on inside a line. */
+/** Matches the inline characters that Markdown or Obsidian would treat as markup. */
 const ACTIVE = /[\\`*[\]<$|^]|(?<![\p{L}\p{N}])[_#]|_(?![\p{L}\p{N}])|([%=~])(?=\1)|&(?=#?\w+;)/gu;
 
 const UNVERIFIED = /\(unverified\)/i;
-/** A place in a word or number of a wording. A last "s" may be a possessive that has lost its apostrophe. */
+/**
+ * Matches a position inside a word or number of normalised text. A final "s" is not counted, because it may
+ * be a possessive whose apostrophe was removed.
+ */
 const INSIDE_WORD = /(?<=\p{Ll})(?!s\b)\p{Ll}|(?<=\d)[.,]?\d|(?<=\d[.,])\d/uy;
 
 export interface Link {
@@ -39,12 +42,12 @@ export function linksIn(markdown: string): Link[] {
   }));
 }
 
-/** By its whole path, as a source's original, text and page all have one name. */
+/** Links by the full path, because a source's original, text and page all have the same name. */
 export function linkTo(path: string, words = nameOf(path)): string {
   return `[[${path.replace(/\.md$/, "")}|${words.replace(/[[\]|<>\n]/g, " ")}]]`;
 }
 
-/** What a reader sees of some Markdown. */
+/** Strips inline markup, leaving the text that a reader sees. */
 export function plain(markdown: string): string {
   return markdown
     .replace(CITATION, "")
@@ -56,17 +59,17 @@ export function plain(markdown: string): string {
     .trim();
 }
 
-/** Markdown that shows a text as it is. */
+/** Escapes a text so that Markdown shows it literally. */
 export function asText(text: string): string {
   return text.replace(ACTIVE, "\\$&");
 }
 
-/** Whether a reader can see that a sentence is not vouched for. */
+/** Whether a sentence carries the label "(unverified)". */
 export function isMarked(text: string): boolean {
   return UNVERIFIED.test(text);
 }
 
-/** Equal for texts that differ only in case, spacing, markup and the shape of their quotation marks and dashes. */
+/** Normalises a text for comparison: case, spacing, markup, quotation marks and kinds of dash. */
 export function wordingOf(text: string): string {
   return text
     .normalize("NFKC")
@@ -77,7 +80,7 @@ export function wordingOf(text: string): string {
     .trim();
 }
 
-/** Whether a text holds a quotation. What an ellipsis joins must come in order. */
+/** Whether normalised text contains a quotation. Pieces separated by an ellipsis must appear in order. */
 export function holdsQuotation(wording: string, quotation: string): boolean {
   const pieces = wordingOf(quotation)
     .split(/\[?\.\.\.\]?/)
@@ -92,7 +95,10 @@ export function holdsQuotation(wording: string, quotation: string): boolean {
   return pieces.length > 0;
 }
 
-/** "9 metres" is not in "49 metres", nor "safe" in "unsafe". Scripts with no letter case may join their words. */
+/**
+ * Like `indexOf`, but matches whole words only: "9 metres" is not in "49 metres", nor "safe" in "unsafe".
+ * Scripts with no letter case match anywhere, since they may not separate their words.
+ */
 function indexOfWords(wording: string, words: string, from: number): number {
   const splits = (at: number): boolean => {
     INSIDE_WORD.lastIndex = at;

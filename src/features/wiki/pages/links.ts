@@ -2,7 +2,9 @@ import { groupBy } from "../../../core/batches.ts";
 import { nameOf } from "../vault/layout.ts";
 import type { Tree } from "../vault/tree.ts";
 
-/** Finds the file that a link leads to, as Obsidian does: by its path, or by how its path ends, in any case. */
+/**
+ * Finds the file that a link leads to, as Obsidian does: by its path, or by how its path ends, in any case.
+ */
 export function linkResolver(files: Pick<Tree, "has" | "under">): (target: string) => string | undefined {
   let byName: Map<string, string[]> | undefined;
   return (target) => {

@@ -2,7 +2,7 @@ import { withoutFootnotes } from "./footnotes.ts";
 import { CITATION, cite, plain } from "./inline.ts";
 import { HEADING, LINE_MARKS, outlineOf, type Sentence, TABLE_RULE } from "./sentences.ts";
 
-/** Stands where a sentence was, until its line has been tidied. */
+/** A placeholder for a removed sentence, until `closeGaps` tidies its line. */
 const GAP = "\0";
 
 /**
@@ -15,21 +15,22 @@ export function reviseSentences(page: string, decide: (sentence: Sentence) => st
   let isRemoved = false;
   for (const sentence of outlineOf(page).sentences) {
     const citations = decide(sentence);
-    // Code rests on the citations of the sentence before it.
+    // A code block uses the citations of the sentence before it, and so is removed with that sentence.
     isRemoved = citations === null || (sentence.form === "code" && isRemoved);
-    revised += page.slice(position, sentence.start) + (isRemoved ? GAP : recited(sentence, citations ?? []));
+    revised +=
+      page.slice(position, sentence.start) + (isRemoved ? GAP : replaceCitations(sentence, citations ?? []));
     position = sentence.end;
   }
   return closeGaps(revised + page.slice(position));
 }
 
-/** Takes out these lines, which count from 1, in the same way. */
+/** Removes these lines, which count from 1, and any table or section that they leave empty. */
 export function removeLines(page: string, numbers: number[]): string {
   const lines = page.split("\n").map((line, index) => (numbers.includes(index + 1) ? GAP : line));
   return closeGaps(lines.join("\n"));
 }
 
-function recited({ written, citations: before, form }: Sentence, after: string[]): string {
+function replaceCitations({ written, citations: before, form }: Sentence, after: string[]): string {
   if (form === "code") return written;
   const kept = written.replace(CITATION, (mark, citation) => (after.includes(citation) ? mark : ""));
   const added = cite(after.filter((citation) => !before.includes(citation)));
@@ -66,7 +67,10 @@ function levelOf(line: string): number {
   return HEADING.exec(line)?.[1].length ?? Infinity;
 }
 
-/** Adds Markdown at the end of a section, which is made if the page lacks it. With no heading, before the first. */
+/**
+ * Appends Markdown to a section, creating the section if needed. An empty `heading` means the text before the
+ * first section.
+ */
 export function addToSection(page: string, heading: string, addition: string): string {
   const lines = withoutFootnotes(page).trimEnd().split("\n");
   const headings = outlineOf(lines.join("\n")).labels.filter(({ written }) => HEADING.test(written));

@@ -1,4 +1,4 @@
-/** Reads a page as the gates do. Every line is a heading, a row of links, or sentences. */
+/** Parses a page for the gates. Every line is a heading, a row of links, or sentences. */
 import type { Span } from "../../../core/memory.ts";
 import { splitSentences } from "../../../core/text/sentences.ts";
 import { isFootnote } from "./footnotes.ts";
@@ -6,22 +6,22 @@ import { splitPage } from "./front-matter.ts";
 import { CITATION, CODE, citationsIn, LINK, plain } from "./inline.ts";
 
 export interface Sentence extends Span {
-  /** From 1. */
+  /** The line number, counting from 1. */
   line: number;
-  /** As it stands in the page. */
+  /** The raw Markdown. */
   written: string;
-  /** As a reader sees it. */
+  /** The text without markup. */
   text: string;
   citations: string[];
-  /** The heading that it stands under. */
+  /** The nearest heading above the sentence. */
   section: string;
-  /** A block quotation and a block of code claim to be a source's very words. */
+  /** A block quotation or a code block must match its source verbatim. */
   form: "prose" | "quotation" | "code";
 }
 
 export interface Outline {
   sentences: Sentence[];
-  /** Headings, table heads, and lines of links or marks alone: they name things, and cite nothing. */
+  /** Headings, table headers, and lines of only links or marks. They need no citation. */
   labels: { line: number; written: string }[];
 }
 
@@ -64,7 +64,7 @@ export function outlineOf(page: string): Outline {
       section = heading ? plain(heading[2]) : section;
       labels.push({ line: index + 1, written });
     } else if (!isFootnote(written)) {
-      sentences.push(...sentencesOfLine(written, start).map((sentence) => ({ ...place, ...sentence })));
+      sentences.push(...parseLine(written, start).map((sentence) => ({ ...place, ...sentence })));
     }
     start += written.length + 1;
     index = last + 1;
@@ -72,7 +72,10 @@ export function outlineOf(page: string): Outline {
   return { sentences, labels };
 }
 
-/** The line that closes the fence which `lines[first]` opens, or one past the last. If it opens none, itself. */
+/**
+ * Returns the index of the line that closes the fence opened by `lines[first]`, or `lines.length` if it is
+ * never closed. Returns `first` if that line opens no fence.
+ */
 export function fenceEnd(lines: string[], first: number): number {
   const fence = FENCE.exec(lines[first])?.[1];
   if (fence === undefined) return first;
@@ -87,10 +90,10 @@ function isLabel(line: string, next = ""): boolean {
   return line.trim() !== "" && !hasWords(line.replace(LINE_MARKS, "").replace(LINK, ""));
 }
 
-function sentencesOfLine(line: string, offset: number): Omit<Sentence, "line" | "section">[] {
+function parseLine(line: string, offset: number): Omit<Sentence, "line" | "section">[] {
   const marks = LINE_MARKS.exec(line)?.[0] ?? "";
   const content = line.slice(marks.length).trimEnd();
-  const spans = content.startsWith("|") ? [{ start: 0, end: content.length }] : spansIn(content);
+  const spans = content.startsWith("|") ? [{ start: 0, end: content.length }] : findSentenceSpans(content);
   return spans.map(({ start, end }) => {
     const written = content.slice(start, end);
     const text = plain(written);
@@ -100,8 +103,11 @@ function sentencesOfLine(line: string, offset: number): Omit<Sentence, "line" | 
   });
 }
 
-/** A sentence takes the citations that follow it, and never ends inside a link, code or a quotation. */
-function spansIn(line: string): Span[] {
+/**
+ * Splits a line into sentences. A sentence includes the citations that follow it, and never ends inside a
+ * link, code or a quotation.
+ */
+function findSentenceSpans(line: string): Span[] {
   const fill = (text: string): string => "X".repeat(text.length);
   const masked = line
     .replace(CODE, fill)

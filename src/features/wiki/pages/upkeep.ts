@@ -1,4 +1,4 @@
-/** What code does to changed pages, so that no writer has to, and the vault stays whole. */
+/** Automatic upkeep of changed pages, which keeps links, footnotes and the index consistent. */
 import { keywordsOf, termsOf } from "../../../core/text/analyse.ts";
 import { updateIndex } from "../vault/books.ts";
 import { isPage, nameOf, WIKI } from "../vault/layout.ts";
@@ -11,14 +11,14 @@ import { HEADING, outlineOf, sentencesOf } from "./sentences.ts";
 
 const LISTED_LINK = new RegExp(`${LINK.source}[ ·,;]*`, "g");
 
-/** Deletes the changed pages that say nothing, unlinks them, and brings footnotes and the index up to date. */
+/** Deletes the changed pages that are empty, unlinks them, and updates the footnotes and the index. */
 export async function tidy(vaultState: VaultState): Promise<void> {
   const { files } = vaultState;
   const base = files.base();
   const isNew = (path: string): boolean => !base.has(path);
   for (const [path, page] of await files.readAll(vaultState.changedPages())) {
     if (files.has(path) && sentencesOf(page).length > 0) continue;
-    // A page of links alone is a hub, unless it has lost its sentences.
+    // A page of only links is kept as a hub, unless it had sentences before.
     const isHub =
       linksIn(page).length > 0 && (isNew(path) || sentencesOf(await base.read(path)).length === 0);
     if (!isHub) await deletePage(vaultState, path);
@@ -31,8 +31,8 @@ export async function tidy(vaultState: VaultState): Promise<void> {
 }
 
 /**
- * Takes out each sentence that cites a passage which is gone, and resolves to how many those were. One stays,
- * on its other citations, if they have every word that it had from the passages in `lost`.
+ * Removes each sentence that cites a missing passage, and resolves to how many were removed. A sentence is
+ * kept if its other citations contain every keyword that it shared with the passages in `lost`.
  */
 export async function withdrawUnfounded(
   vaultState: VaultState,
@@ -60,7 +60,7 @@ export async function withdrawUnfounded(
   return withdrawn;
 }
 
-/** A link to something that is gone becomes its words. From a line of links it goes, with its separator. */
+/** Replaces each dead link with its text. In a line of only links, removes it with its separator. */
 export function withoutLinks(page: string, isGone: (target: string) => boolean): string {
   const isDead = (link: string): boolean => isGone(linksIn(link)[0].target);
   const lines = page.split("\n");

@@ -1,4 +1,4 @@
-/** Pages as memories, so that recall finds them. The files stay the truth: all this can be made again. */
+/** Indexes pages as memories, so that recall finds them. The index can be rebuilt from the files. */
 import { batches } from "../../../core/batches.ts";
 import { fingerprint } from "../../../core/digest.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../../memory/draft.ts";
@@ -11,11 +11,14 @@ import { nameOf, WIKI } from "../vault/layout.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
 
-/** Characters. With its title, a passage is then one passage to recall too, so no sentence loses its label. */
+/**
+ * The most characters in an excerpt. With its title, an excerpt then fits in one passage of recall, so no
+ * sentence is separated from its label.
+ */
 const PASSAGE = 600;
 const PAGES_AT_ONCE = 50;
 
-/** What the store has of a page. */
+/** The store's record of an indexed page. */
 export interface Indexed {
   blob: string;
   passages: { id: string; digest: string; from: number; to: number }[];
@@ -49,13 +52,16 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
   for await (const some of batches(pages, PAGES_AT_ONCE)) {
     const texts = await files.readAll(some);
     for (const scope of scopes) {
-      const shelf = indexCollection(scope, vault.id);
+      const collection = indexCollection(scope, vault.id);
       const updates: Update[] = [];
       for (const [page, text] of texts) {
-        const before = await database.read(({ records }) => records.get<Indexed>(shelf, page));
+        const before = await database.read(({ records }) => records.get<Indexed>(collection, page));
         const known = new Set(before?.passages.map(({ digest }) => digest));
         const excerpts = new Map(
-          excerptsOf(vault.id, page, text).map((each) => [fingerprint([each.text, each.metadata]), each]),
+          splitIntoExcerpts(vault.id, page, text).map((each) => [
+            fingerprint([each.text, each.metadata]),
+            each,
+          ]),
         );
         const prepared = new Map<string, Prepared>();
         for (const [digest, { text, metadata }] of excerpts) {
@@ -66,17 +72,17 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
         updates.push({ page, blob: files.idOf(page), excerpts, prepared });
       }
       await database.write(async (writer) => {
-        for (const update of updates) await apply(writer, shelf, update);
+        for (const update of updates) await apply(writer, collection, update);
       });
     }
   }
   if (pages.length > 0) upkeep.finishInBackground(scopes);
 }
 
-export function dropIndex(database: Database, shelf: RecordCollection): Promise<void> {
+export function dropIndex(database: Database, collection: RecordCollection): Promise<void> {
   return database.write(async (writer) => {
-    for (const { key: page } of await writer.records.list(shelf))
-      await apply(writer, shelf, { page, blob: undefined, excerpts: new Map(), prepared: new Map() });
+    for (const { key: page } of await writer.records.list(collection))
+      await apply(writer, collection, { page, blob: undefined, excerpts: new Map(), prepared: new Map() });
   });
 }
 
@@ -84,20 +90,20 @@ interface Update {
   page: string;
   /** Undefined for a page that is gone. */
   blob: string | undefined;
-  /** Both by digest. */
+  /** This map and the next are keyed by digest. */
   excerpts: Map<string, Excerpt>;
   prepared: Map<string, Prepared>;
 }
 
-/** A passage that has not changed keeps its id and its vector. */
+/** Updates a page's index. A passage that has not changed keeps its id and its vector. */
 async function apply(
   writer: Writer,
-  shelf: RecordCollection,
+  collection: RecordCollection,
   { page, blob, excerpts, prepared }: Update,
 ): Promise<void> {
-  const before = (await writer.records.get<Indexed>(shelf, page))?.passages ?? [];
+  const before = (await writer.records.get<Indexed>(collection, page))?.passages ?? [];
   const outdated = before.filter(({ digest }) => !excerpts.has(digest)).map(({ id }) => id);
-  if (outdated.length > 0) await writer.erase(shelf.scope, outdated);
+  if (outdated.length > 0) await writer.erase(collection.scope, outdated);
   const ids = new Map(before.map(({ digest, id }) => [digest, id]));
   const passages: Indexed["passages"] = [];
   for (const [digest, { from, to }] of excerpts) {
@@ -106,8 +112,8 @@ async function apply(
     const id = fresh?.memory.id ?? ids.get(digest);
     if (id !== undefined) passages.push({ id, digest, from, to });
   }
-  if (blob === undefined) await writer.records.delete(shelf, page);
-  else await writer.records.put(shelf, page, { blob, passages });
+  if (blob === undefined) await writer.records.delete(collection, page);
+  else await writer.records.put(collection, page, { blob, passages });
 }
 
 async function stalePages(
@@ -126,8 +132,8 @@ async function stalePages(
   return [...stale];
 }
 
-/** Whole sentences of one section, after the page's title and the heading. */
-function excerptsOf(vault: string, page: string, text: string): Excerpt[] {
+/** Splits a page into excerpts: whole sentences of one section, prefixed with the title and heading. */
+function splitIntoExcerpts(vault: string, page: string, text: string): Excerpt[] {
   const fields = fieldsOf(text);
   const title = String(fields.title ?? nameOf(page));
   const metadata = { vault, page, title, review: typeof fields.review === "string" ? fields.review : null };

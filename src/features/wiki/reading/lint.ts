@@ -8,8 +8,8 @@ import { INDEX, MANAGED } from "../vault/layout.ts";
 import { textPath, type VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
 
-/** A writer may not do these, but the vault's owner may. */
-const OWNERS_RIGHTS = ["uncited", "markup", "heading", "front-matter", "index"];
+/** Rules that bind a writer but not the vault's owner, so `lint` reports them as warnings. */
+const WARNING_ONLY_RULES = ["uncited", "markup", "heading", "front-matter", "index"];
 
 export interface LintReport {
   /** False if any finding is more than a warning. */
@@ -19,7 +19,7 @@ export interface LintReport {
   findings: Finding[];
 }
 
-/** Holds the whole vault, as it is now, to the rules of Gate 1. It changes nothing and needs no model. */
+/** Checks the whole vault, as it is now, by the rules of Gate 1. It changes nothing and needs no model. */
 export async function lint(vault: Vault): Promise<LintReport> {
   const vaultState = await vault.exclusively(() => vault.working(MANAGED));
   const structure = new Structure(vaultState);
@@ -29,10 +29,10 @@ export async function lint(vault: Vault): Promise<LintReport> {
     ...(await structure.placement(pages)),
     ...[...(await vaultState.files.readAll(pages))].flatMap(([page, text]) => structure.page(page, text)),
     ...(await Promise.all(sentences.map((sentence) => structure.sentence(sentence)))).flat(),
-    ...(await bookFindings(vaultState)),
+    ...(await checkIndexAndSources(vaultState)),
   ];
   const findings = found.map(
-    (each): Finding => (OWNERS_RIGHTS.includes(each.rule) ? { ...each, severity: "warning" } : each),
+    (each): Finding => (WARNING_ONLY_RULES.includes(each.rule) ? { ...each, severity: "warning" } : each),
   );
   return {
     ok: !findings.some(blocks),
@@ -42,7 +42,7 @@ export async function lint(vault: Vault): Promise<LintReport> {
   };
 }
 
-async function bookFindings(vaultState: VaultState): Promise<Finding[]> {
+async function checkIndexAndSources(vaultState: VaultState): Promise<Finding[]> {
   const { files, sources } = vaultState;
   const resolve = linkResolver(files);
   const { missing } = surveyRaw(vaultState);

@@ -42,7 +42,7 @@ export interface CitedPassage {
   /** The source's name and key. */
   source: string;
   key: string;
-  /** The file of its text, where the passage is `slice(start, end)`. */
+  /** The path of the source's text file, in which the passage is `slice(start, end)`. */
   file: string;
   start: number;
   end: number;
@@ -70,7 +70,7 @@ export async function getPage(vault: Vault, named: string, { from = 1, to = Infi
   }
   const shown = lines.slice(from - 1, to);
   return {
-    ...summaryOf(page, text),
+    ...summarisePage(page, text),
     text: shown.join("\n"),
     from,
     to: from + shown.length - 1,
@@ -81,7 +81,7 @@ export async function getPage(vault: Vault, named: string, { from = 1, to = Infi
 export async function listPages(vault: Vault): Promise<PageSummary[]> {
   const vaultState = await vault.working([WIKI]);
   return [...(await vaultState.files.readAll(vaultState.pages().sort()))].map(([page, text]) =>
-    summaryOf(page, text),
+    summarisePage(page, text),
   );
 }
 
@@ -95,7 +95,7 @@ export async function linkGraph(
     const targets = new Set(linksIn(text).flatMap(({ target }) => resolve(target) ?? []));
     return [...targets].filter((to) => isPage(to) && to !== from).map((to) => ({ from, to }));
   });
-  return { pages: texts.map(([page, text]) => summaryOf(page, text)), links };
+  return { pages: texts.map(([page, text]) => summarisePage(page, text)), links };
 }
 
 export async function citedSentences(
@@ -122,10 +122,10 @@ export async function citedSentences(
       return { line, section, text, marked: isMarked(text), evidence };
     },
   );
-  return { ...summaryOf(page, text), sentences: await Promise.all(sentences) };
+  return { ...summarisePage(page, text), sentences: await Promise.all(sentences) };
 }
 
-/** By its path, or by any name that a link could give it. Only the vault's own files have names. */
+/** Resolves a page's path, or any name that a link could use. Only files under `places` can be found. */
 export function pageNamed({ files }: VaultState, named: string, places = [WIKI]): string {
   const isReadable = (path: string): boolean =>
     path.endsWith(".md") && places.some((place) => path.startsWith(place));
@@ -141,7 +141,7 @@ export function pageNamed({ files }: VaultState, named: string, places = [WIKI])
   );
 }
 
-function summaryOf(page: string, text: string): PageSummary {
+function summarisePage(page: string, text: string): PageSummary {
   const { title = nameOf(page), review, tags = [] } = fieldsOf(text);
   return {
     page,

@@ -20,7 +20,7 @@ export interface WikiHit {
   score: number;
 }
 
-/** What picks a vault's passages out of a scope's memories. */
+/** Returns the filter that selects a vault's passages among a scope's memories. */
 export function passagesOnly({ vault }: OpenedWiki): Required<Pick<Filter, "kind" | "metadata">> {
   return { kind: [WIKI_KIND], metadata: { vault: vault.id } };
 }
@@ -45,7 +45,7 @@ export async function searchPages(
     const indexed = await services.database.read(({ records }) =>
       records.get<Indexed>(indexCollection(scope, vault.id), String(page)),
     );
-    // Anyone can write a memory that looks like a passage.
+    // Anyone can write a memory that looks like a passage, so only those in the index count.
     const lines = indexed?.passages.find((passage) => passage.id === id);
     if (lines) hits.push({ page, title, from: lines.from, to: lines.to, text, review, score });
   }

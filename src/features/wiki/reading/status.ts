@@ -10,11 +10,11 @@ import type { Vault } from "../vault/vault.ts";
 import type { OpenedWiki } from "../wiki.ts";
 
 export interface WikiStatus extends Controls {
-  /** The folder. A remote caller is not told. */
+  /** The vault's folder. Null for a remote caller. */
   vault: string | null;
   pages: number;
   sources: number;
-  /** Sources that wait for a compile, with the files in raw/ that none has read yet. */
+  /** How many sources are waiting for a compile, including the unread files in raw/. */
   pending: number;
   /** Sources that the quoting writer compiled. */
   quoted: number;
@@ -38,7 +38,7 @@ export interface HeldSummary extends Pick<SavedDraft, "status" | "date"> {
 export async function readStatus({ vault }: OpenedWiki): Promise<WikiStatus> {
   const vaultState = await vault.working([WIKI, RAW, INBOX]);
   const drafts = await currentDrafts(vault, vaultState);
-  const sources = summariesOf(vaultState, drafts);
+  const sources = summariseSources(vaultState, drafts);
   const pending = sources
     .filter(({ status, raw }) => status === "pending" && !raw.startsWith(FEEDBACK))
     .map(({ raw }) => raw);
@@ -57,7 +57,7 @@ export async function readStatus({ vault }: OpenedWiki): Promise<WikiStatus> {
 
 export async function listSources(vault: Vault): Promise<SourceSummary[]> {
   const vaultState = await vault.at();
-  return summariesOf(vaultState, await currentDrafts(vault, vaultState));
+  return summariseSources(vaultState, await currentDrafts(vault, vaultState));
 }
 
 export async function listHeld(vault: Vault): Promise<HeldSummary[]> {
@@ -89,7 +89,7 @@ async function currentDrafts(vault: Vault, vaultState: VaultState): Promise<Save
   return (await keptDrafts(vault)).filter(({ batch }) => isCurrent(batch, vaultState));
 }
 
-function summariesOf({ sources }: VaultState, drafts: SavedDraft[]): SourceSummary[] {
+function summariseSources({ sources }: VaultState, drafts: SavedDraft[]): SourceSummary[] {
   const held = new Set(drafts.flatMap(({ batch }) => batch.members.map(({ key }) => key)));
   return [...sources.values()].map((source) => {
     const { thread: _memories, ...shown } = source;

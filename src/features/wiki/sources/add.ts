@@ -28,9 +28,9 @@ export interface SourcesToAdd {
 export interface Added extends Pick<Source, "key" | "name" | "raw" | "origin"> {
   /** `updated` when its origin had been added before, with other content. */
   status: "added" | "updated" | "duplicate";
-  /** Sentences that rested only on what an update took away. */
+  /** How many sentences were removed because the update took away their only support. */
   withdrawn: number;
-  /** What could not be read of it, such as scanned pages. */
+  /** A notice about any part that could not be read, such as scanned pages. */
   notice?: string;
 }
 
@@ -44,7 +44,7 @@ interface Incoming extends IncomingSource {
   folder?: string;
 }
 
-interface Offer {
+interface SourceReader {
   name: string;
   read(): Promise<Incoming>;
 }
@@ -57,7 +57,7 @@ const EXTENSIONS: Record<DocumentFormat, string> = {
   docx: ".docx",
   subtitles: ".vtt",
 };
-/** The origins that say nothing of which source this is. */
+/** These origins do not identify a source, so adding from one again is never an update. */
 const ANONYMOUS = ["text", "feedback"];
 const COMMIT_BYTES = 30_000_000;
 
@@ -68,12 +68,12 @@ export async function addSources(
   wanted: SourcesToAdd,
   { onProgress, signal }: Watch,
 ): Promise<{ sources: Added[]; refused: Refusal[] }> {
-  const offers = offersFor(wanted, vault, database, signal);
+  const readers = createReaders(wanted, vault, database, signal);
   const [sources, refused]: [Added[], Refusal[]] = [[], []];
   async function* readable(): AsyncGenerator<Incoming> {
-    for (const [done, { name, read }] of offers.entries()) {
+    for (const [done, { name, read }] of readers.entries()) {
       signal?.throwIfAborted();
-      onProgress?.({ task: "Reading sources", done, total: offers.length, unit: "items" });
+      onProgress?.({ task: "Reading sources", done, total: readers.length, unit: "items" });
       yield* await unlessRefused(name, refused, read);
     }
   }
@@ -81,7 +81,7 @@ export async function addSources(
     await vault.edit(async (vaultState) => {
       const taken: Added[] = [];
       for (const incoming of batch) {
-        const added = await takeIn(vaultState, incoming);
+        const added = await addOrUpdate(vaultState, incoming);
         if (incoming.thread) await ownThread(database, added.key);
         taken.push(added);
       }
@@ -99,7 +99,7 @@ export async function addSources(
   return { sources, refused };
 }
 
-/** What `read` gives, or nothing and a refusal. */
+/** Returns the result of `read` in an array. If it fails, adds to `refused` and returns an empty array. */
 export async function unlessRefused<Read>(
   name: string,
   refused: Refusal[],
@@ -116,16 +116,16 @@ export async function unlessRefused<Read>(
   }
 }
 
-async function takeIn(vaultState: VaultState, incoming: Incoming): Promise<Added> {
+async function addOrUpdate(vaultState: VaultState, incoming: Incoming): Promise<Added> {
   const { origin, bytes, fileName, folder } = incoming;
   const known = [...vaultState.sources.values()];
   const hash = blobId(bytes);
   const earlier = known.find((source) => source.origin === origin && !ANONYMOUS.includes(origin));
-  // A thread is its very memories, whatever else has the same words.
+  // Threads are duplicates only if they have the same memories, not merely the same text.
   const isSame = (source: Source): boolean =>
     source.hash === hash && `${source.thread?.memories}` === `${incoming.thread?.memories}`;
-  const twin = (earlier ? [earlier] : known).find(isSame);
-  const said = ({ key, name, raw }: Source, status: Added["status"], withdrawn = 0): Added => ({
+  const duplicate = (earlier ? [earlier] : known).find(isSame);
+  const toResult = ({ key, name, raw }: Source, status: Added["status"], withdrawn = 0): Added => ({
     key,
     name,
     raw,
@@ -134,20 +134,20 @@ async function takeIn(vaultState: VaultState, incoming: Incoming): Promise<Added
     withdrawn,
     notice: incoming.document.notice,
   });
-  if (twin) return said(twin, "duplicate");
-  if (earlier) return said(earlier, "updated", await revise(vaultState, earlier, incoming));
+  if (duplicate) return toResult(duplicate, "duplicate");
+  if (earlier) return toResult(earlier, "updated", await revise(vaultState, earlier, incoming));
   const whole = isDocument(fileName) ? fileName : fileName + EXTENSIONS[incoming.document.format];
-  return said(admit(vaultState, incoming, freeRawPath(vaultState, whole, folder ?? RAW)), "added");
+  return toResult(admit(vaultState, incoming, freeRawPath(vaultState, whole, folder ?? RAW)), "added");
 }
 
-function offersFor(
+function createReaders(
   wanted: SourcesToAdd,
   vault: Vault,
   database: Database,
   signal: AbortSignal | undefined,
-): Offer[] {
+): SourceReader[] {
   const { places = [], texts = [], threads = [], feedback, allowPrivate } = wanted;
-  const url = (address: string): Offer => ({
+  const url = (address: string): SourceReader => ({
     name: address,
     async read() {
       const { bytes, name, mediaType } = await fetchDocument(address, { allowPrivate, signal });
@@ -155,7 +155,7 @@ function offersFor(
       return { bytes: Buffer.from(bytes), document, origin: address, fileName: name };
     },
   });
-  const thread = ({ scope, name }: { scope: string; name: string }): Offer => ({
+  const thread = ({ scope, name }: { scope: string; name: string }): SourceReader => ({
     name,
     read: async () => ({
       ...(await readThread(database, scope, name)),
@@ -163,10 +163,10 @@ function offersFor(
       folder: THREADS,
     }),
   });
-  const correction = ({ text, about }: NonNullable<SourcesToAdd["feedback"]>): Offer => ({
+  const correction = ({ text, about }: NonNullable<SourcesToAdd["feedback"]>): SourceReader => ({
     name: "The feedback",
     read: async () => ({
-      ...(await textOffer(text, "Feedback.md").read()),
+      ...(await textReader(text, "Feedback.md").read()),
       origin: "feedback",
       about,
       folder: FEEDBACK,
@@ -174,15 +174,15 @@ function offersFor(
   });
   return [
     ...places.flatMap((place) =>
-      /^[a-z][a-z\d+.-]+:\/\//i.test(place) ? url(place) : filesAt(resolve(place), vault).map(fileOffer),
+      /^[a-z][a-z\d+.-]+:\/\//i.test(place) ? url(place) : filesAt(resolve(place), vault).map(fileReader),
     ),
-    ...texts.map(({ text, name = "Note" }) => textOffer(text, isDocument(name) ? name : `${name}.md`)),
+    ...texts.map(({ text, name = "Note" }) => textReader(text, isDocument(name) ? name : `${name}.md`)),
     ...threads.map(thread),
     ...(feedback ? [correction(feedback)] : []),
   ];
 }
 
-function textOffer(text: string, name: string): Offer {
+function textReader(text: string, name: string): SourceReader {
   const bytes = Buffer.from(text);
   const read = async (): Promise<Incoming> => ({
     bytes,
@@ -193,7 +193,7 @@ function textOffer(text: string, name: string): Offer {
   return { name, read };
 }
 
-function fileOffer(path: string): Offer {
+function fileReader(path: string): SourceReader {
   async function read(): Promise<Incoming> {
     const found = statSync(path);
     if (!found.isFile()) throw new BethinkError("invalid", `${path} is not a plain file.`);
@@ -211,7 +211,7 @@ function fileOffer(path: string): Offer {
   return { name: path, read };
 }
 
-/** In a folder, hidden files, links, pictures and the vault's own files are passed over. */
+/** Lists the files at a path, skipping hidden files, symbolic links, assets and the vault's own files. */
 function filesAt(path: string, vault: Vault): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const isVault = realpathSync(path) === vault.root;

@@ -1,4 +1,6 @@
-/** A source comes, changes or goes in one commit with all that follows from it, so no citation ever dangles. */
+/**
+ * Adds, updates and removes sources. The affected pages change in the same commit, so no citation dangles.
+ */
 import { parse } from "node:path";
 import type { Document } from "../../../formats/documents/index.ts";
 import { withFields } from "../pages/front-matter.ts";
@@ -16,8 +18,8 @@ export interface IncomingSource extends Pick<Source, "origin" | "thread" | "abou
 }
 
 /** Adds a source whose original is at `raw`. */
-export function admit(vaultState: VaultState, arrival: IncomingSource, raw: string): Source {
-  const { bytes, document, origin, thread, about } = arrival;
+export function admit(vaultState: VaultState, incoming: IncomingSource, raw: string): Source {
+  const { bytes, document, origin, thread, about } = incoming;
   const { title, format } = document;
   const names = new Set([...vaultState.sources.values()].map(({ name }) => identityOf(name)));
   const name = numbered(fileNameFor(title), (each) => names.has(identityOf(each)));
@@ -36,16 +38,16 @@ export function admit(vaultState: VaultState, arrival: IncomingSource, raw: stri
     thread,
     about,
   };
-  keep(vaultState, source, arrival);
+  writeSource(vaultState, source, incoming);
   return source;
 }
 
-/** Replaces a source's text. Resolves to how many sentences rested only on what is no longer there. */
-export async function revise(vaultState: VaultState, old: Source, arrival: IncomingSource): Promise<number> {
-  const { bytes, document, thread = old.thread } = arrival;
+/** Replaces a source's text. Resolves to how many sentences were removed for losing their support. */
+export async function revise(vaultState: VaultState, old: Source, incoming: IncomingSource): Promise<number> {
+  const { bytes, document, thread = old.thread } = incoming;
   const source = { ...old, format: document.format, hash: blobId(bytes), size: document.text.length, thread };
   const before = await vaultState.passagesOf(old);
-  keep(vaultState, source, arrival);
+  writeSource(vaultState, source, incoming);
   const after = new Set((await vaultState.passagesOf(source)).map(({ citation }) => citation));
   await appendToLog(vaultState, "updated", [source]);
   return withdraw(
@@ -64,7 +66,7 @@ export async function remove(vaultState: VaultState, source: Source): Promise<nu
   return withdraw(vaultState, source, lost);
 }
 
-/** A place for an original, that no file has in any letter case. */
+/** Returns a path for an original file that no existing file has, ignoring letter case. */
 export function freeRawPath({ files }: VaultState, fileName: string, folder = RAW): string {
   const taken = new Set(files.under(folder).map((path) => path.toLowerCase()));
   const { name, ext } = parse(fileName);
@@ -76,7 +78,7 @@ export function withProvenance(text: string, { title, origin, raw, hash }: Sourc
   return withFields(text, { title, origin, original: linkTo(raw, raw.slice(RAW.length)), hash });
 }
 
-function keep(vaultState: VaultState, source: Source, { bytes, document }: IncomingSource): void {
+function writeSource(vaultState: VaultState, source: Source, { bytes, document }: IncomingSource): void {
   vaultState.sources.set(source.key, source);
   vaultState.files.write(source.raw, bytes);
   vaultState.files.write(textPath(source), `${withProvenance("", source)}${renderPassages(document)}`);
@@ -84,7 +86,7 @@ function keep(vaultState: VaultState, source: Source, { bytes, document }: Incom
 
 async function withdraw(vaultState: VaultState, source: Source, lost: Cited[]): Promise<number> {
   const { files } = vaultState;
-  // Reviews and inbox notes may quote what is lost too.
+  // Reviews and inbox notes may also quote the removed passages.
   const notes = lost.length > 0 ? await files.holding(source.key, [INBOX, REVIEWS]) : [];
   for (const path of notes) files.delete(path);
   const pages = await vaultState.pagesCiting(source);

@@ -1,4 +1,4 @@
-/** Files that a person put in raw/, changed, moved or deleted there. */
+/** Handles the files that a person added, changed, moved or deleted in raw/. */
 import { isDocument, readDocument } from "../../../formats/documents/index.ts";
 import { ASSETS, RAW } from "../vault/layout.ts";
 import { type Source, textPath, type VaultState } from "../vault/state.ts";
@@ -38,9 +38,9 @@ export async function takeInDropped(
     const bytes = (await files.bytes(path)) ?? Buffer.alloc(0);
     for (const document of await unlessRefused(path, refused, () => readDocument(bytes, { name: path }))) {
       const known = [...sources.values()].find(({ raw }) => raw === path);
-      const arrival = { bytes, document, origin: path };
-      if (known) await revise(vaultState, known, arrival);
-      changed.push(known ?? admit(vaultState, arrival, path));
+      const incoming = { bytes, document, origin: path };
+      if (known) await revise(vaultState, known, incoming);
+      changed.push(known ?? admit(vaultState, incoming, path));
       if (document.notice) notices.push(document.notice);
     }
   }

@@ -1,6 +1,6 @@
 /**
- * A source's text, as a file of passages that Obsidian can link to. A passage is named by its words, so when
- * a source is corrected, the citations of what did not change still hold, and the others plainly do not.
+ * Stores a source's text as a file of passages that Obsidian can link to. A passage's id is a hash of its
+ * text, so after a correction the citations of unchanged passages still resolve, and the others do not.
  */
 import { hexDigest } from "../../../core/digest.ts";
 import type { Span } from "../../../core/memory.ts";
@@ -20,7 +20,7 @@ export interface Passage extends Span {
   text: string;
   /** The page or the time in the original: "p. 3", "12:05". */
   label: string | null;
-  /** The headings that it stands under, outermost first. Passages of one section share the array. */
+  /** The headings above the passage, outermost first. Passages of one section share the array. */
   headings: string[];
 }
 
@@ -32,7 +32,7 @@ const LONGEST_WHOLE = 8_000;
 
 const BLOCK_ID = /(?: |\n\n)\^([a-z\d]{5})$/gm;
 const LABEL = /^\n*(?:###### (.+)\n\n)?/;
-/** Obsidian wants the id of such a block on a line of its own. */
+/** Matches the blocks, such as lists and tables, whose id Obsidian requires on a line of its own. */
 const STRUCTURED = /^\s*(?:[-*+>|#]|\d+[.)]|```|~~~)|\n/;
 
 export function renderPassages({ text, marks, format }: Document): string {
@@ -40,7 +40,7 @@ export function renderPassages({ text, marks, format }: Document): string {
   const repeats = new Map<string, number>();
   const pageStarts = format === "pdf" ? marks.map(({ start }) => start) : [];
   let [mark, shown] = [-1, -1];
-  const blocks = blocksOf(text).flatMap((block) => passagesOfBlock(text, block, pageStarts));
+  const blocks = splitIntoBlocks(text).flatMap((block) => splitBlock(text, block, pageStarts));
   const rendered = blocks.map(({ start, end }) => {
     while (marks[mark + 1]?.start <= start) mark++;
     const label = mark === shown ? "" : `###### ${marks[mark].label}\n\n`;
@@ -93,7 +93,7 @@ export function partsOf<Each extends { text: string }>(passages: Each[]): Each[]
   return parts;
 }
 
-/** Letters and digits that stand for a text, and that are not yet taken. They are then. */
+/** Derives an alphanumeric id from a text that is not yet in `taken`, and adds it to `taken`. */
 export function freshId(text: string, length: number, taken: Set<string>): string {
   for (let digest = hexDigest(text, 12); ; digest = hexDigest(digest, 12)) {
     const id = Number.parseInt(digest, 16).toString(36).padStart(length, "0").slice(-length);
@@ -103,8 +103,8 @@ export function freshId(text: string, length: number, taken: Set<string>): strin
   }
 }
 
-/** Blank lines part blocks, but not inside fenced code. A heading is a block by itself. */
-function blocksOf(text: string): Span[] {
+/** Splits a text at blank lines, except inside fenced code. A heading is a block by itself. */
+function splitIntoBlocks(text: string): Span[] {
   const lines = text.split("\n");
   const blocks: Span[] = [];
   let isOpen = false;
@@ -120,12 +120,15 @@ function blocksOf(text: string): Span[] {
   return blocks;
 }
 
-/** Whole sentences, and none from two pages, so that each sentence is cited with the page that it begins on. */
-function passagesOfBlock(text: string, { start, end }: Span, pageStarts: number[]): Span[] {
+/**
+ * Splits a block into passages of whole sentences. A page break starts a new passage, so that each sentence
+ * is cited with the page that it begins on.
+ */
+function splitBlock(text: string, { start, end }: Span, pageStarts: number[]): Span[] {
   const block = text.slice(start, end);
   if (/^\s*(```|~~~|\|)/.test(block) && block.length <= LONGEST_WHOLE) return [{ start, end }];
-  const turns = pageStarts.filter((at) => at > start && at < end);
-  if (turns.length === 0 && block.length <= PASSAGE) return [{ start, end }];
+  const pageBreaks = pageStarts.filter((at) => at > start && at < end);
+  if (pageBreaks.length === 0 && block.length <= PASSAGE) return [{ start, end }];
   const within = (outer: number, span: Span): Span => ({ start: outer + span.start, end: outer + span.end });
   const sentences = splitSentences(block)
     .map((span) => within(start, span))
@@ -138,7 +141,7 @@ function passagesOfBlock(text: string, { start, end }: Span, pageStarts: number[
   for (const sentence of sentences) {
     const last = passages.at(-1);
     const fits = last && sentence.end - last.start <= PASSAGE;
-    if (fits && !turns.some((at) => at > last.start && at <= sentence.start)) last.end = sentence.end;
+    if (fits && !pageBreaks.some((at) => at > last.start && at <= sentence.start)) last.end = sentence.end;
     else passages.push(sentence);
   }
   return passages;

@@ -2,7 +2,7 @@ import { asData } from "../../../core/prompt.ts";
 import { cite } from "../pages/inline.ts";
 import type { Cited, Source } from "../vault/state.ts";
 
-/** Passages for a prompt: by source, as data, each after the citation that names it. */
+/** Formats passages for a prompt, grouped by source and marked as data, each after its citation. */
 export function showPassages(
   passages: Cited[],
   attributesOf: (source: Source) => Record<string, string> = () => ({}),

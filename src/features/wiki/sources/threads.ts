@@ -8,8 +8,11 @@ import { type IncomingSource, remove, revise } from "./admit.ts";
 
 export const WIKI_KIND = "wiki";
 const PAGE = 1_000;
-/** The keys of the sources that are this store's threads. To any other store, all their messages would look forgotten. */
-const OWN = { scope: STORE_SCOPE, collection: "wiki-threads" };
+/**
+ * Holds the keys of the sources that are this store's threads. Other threads must be skipped, because their
+ * messages are not in this store and would all look forgotten.
+ */
+const OWN_THREADS = { scope: STORE_SCOPE, collection: "wiki-threads" };
 
 export interface Withdrawal {
   source: Source;
@@ -30,7 +33,7 @@ export async function readThread(database: Database, scope: string, name: string
   }
   // The wiki must not become a source of itself.
   const memories = newestFirst.filter(({ kind }) => kind !== WIKI_KIND).reverse();
-  if (memories.length > 0) return arrivalOf(scope, name, memories);
+  if (memories.length > 0) return buildThreadSource(scope, name, memories);
   throw new BethinkError(
     "not_found",
     `The scope ${JSON.stringify(scope)} has no thread ${JSON.stringify(name)}.`,
@@ -38,20 +41,20 @@ export async function readThread(database: Database, scope: string, name: string
 }
 
 export function ownThread(database: Database, key: string): Promise<void> {
-  return database.write(({ records }) => records.put(OWN, key, true));
+  return database.write(({ records }) => records.put(OWN_THREADS, key, true));
 }
 
-/** Takes out of this store's threads each message that has been forgotten, with what rested only on it. */
+/** Removes each forgotten message from this store's threads, and the sentences that only it supported. */
 export async function withdrawForgotten(vaultState: VaultState, database: Database): Promise<Withdrawal[]> {
   const withdrawals: Withdrawal[] = [];
   for (const source of [...vaultState.sources.values()]) {
     const { thread, key } = source;
-    if (!thread || !(await database.read(({ records }) => records.get(OWN, key)))) continue;
+    if (!thread || !(await database.read(({ records }) => records.get(OWN_THREADS, key)))) continue;
     const left = await remembered(database, thread);
     if (left.length === thread.memories.length) continue;
     const withdrawn = await (left.length === 0
       ? remove(vaultState, source)
-      : revise(vaultState, source, arrivalOf(thread.scope, thread.name, left)));
+      : revise(vaultState, source, buildThreadSource(thread.scope, thread.name, left)));
     withdrawals.push({ source, withdrawn });
   }
   return withdrawals;
@@ -69,8 +72,8 @@ export function remembered(
   });
 }
 
-function arrivalOf(scope: string, name: string, memories: Memory[]): IncomingSource {
-  const text = memories.flatMap(paragraphsOf).join("\n\n");
+function buildThreadSource(scope: string, name: string, memories: Memory[]): IncomingSource {
+  const text = memories.flatMap(formatParagraphs).join("\n\n");
   return {
     bytes: Buffer.from(`${text}\n`),
     document: { title: name.replace(/\s+/g, " "), format: "text", text, marks: [] },
@@ -79,8 +82,10 @@ function arrivalOf(scope: string, name: string, memories: Memory[]): IncomingSou
   };
 }
 
-/** Every paragraph says who said it and when. That also keeps a fence from running on into the next message. */
-function paragraphsOf({ speaker, at, saidBefore, text }: Memory): string[] {
+/**
+ * Every paragraph says who said it and when. That also keeps a fence from running on into the next message.
+ */
+function formatParagraphs({ speaker, at, saidBefore, text }: Memory): string[] {
   const day = (saidBefore[0] ?? at).slice(0, 10);
   const lead = speaker === null ? day : `${speaker.replace(/\s+/g, " ")}, ${day}`;
   const lines = text.split(/[\r\n]+/).filter((line) => line.trim() !== "");

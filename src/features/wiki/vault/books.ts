@@ -1,10 +1,10 @@
-/** The index and the log, which code keeps. A person's own lines in either stay as they are. */
+/** Maintains the vault's index and log. Lines that a person added to either are left alone. */
 import { localTimestamp } from "../../../core/time.ts";
 import { asText, linksIn, linkTo } from "../pages/inline.ts";
 import { FOLDERS, INDEX, LOG, nameOf, PAGE_TYPES, typeOf } from "./layout.ts";
 import type { Source, VaultState } from "./state.ts";
 
-/** Lists each of these pages that exists, and strikes out each that does not. */
+/** Adds the pages that exist to the index, and removes the entries of those that do not. */
 export async function updateIndex({ files }: VaultState, pages: string[]): Promise<void> {
   let index = await files.read(INDEX);
   for (const page of pages) {
@@ -37,7 +37,7 @@ export async function appendToLog(
   files.write(LOG, Buffer.concat([before, Buffer.from(gap + lines.join(""))]));
 }
 
-/** A commit's message. It too names a source only on a line with its key. */
+/** Builds a commit message. A source's title appears only on a line with its key, for a purge to find. */
 export function messageFor(did: string, sources: Source[]): string {
   const lines = sources.map(({ key, title }) => `${title} (${key})`);
   return lines.length === 1 ? `${did} ${lines[0]}` : `${did} ${lines.length} sources\n\n${lines.join("\n")}`;
@@ -51,7 +51,7 @@ function entryFor(page: string): string {
   return `- ${linkTo(page)}`;
 }
 
-/** Under the heading of its type, in the order of the alphabet. */
+/** Inserts a page's entry under the heading of its type, in alphabetical order. */
 function withEntry(index: string, page: string): string {
   const folder = FOLDERS[typeOf(page) ?? PAGE_TYPES[0]];
   const heading = `\n## ${folder[0].toUpperCase()}${folder.slice(1)}\n\n`;

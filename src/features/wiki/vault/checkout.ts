@@ -1,4 +1,4 @@
-/** The one place where the live files change. */
+/** Checks out a new commit. This is the only code that changes the live files. */
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,11 +16,14 @@ interface Repository {
 }
 
 const INTENT = "checkout";
-/** A git that outlived its parent has finished by then. */
-const PATIENCE_MS = 3_000;
+/** How long to wait for a git process that outlived its parent to finish. */
+const GIT_WAIT_MS = 3_000;
 const POLL_MS = 50;
 
-/** Git refuses, and changes nothing, if that would overwrite an uncommitted edit, or a file that it ignores. */
+/**
+ * Fast-forwards the vault. Git refuses, and changes nothing, if that would overwrite an uncommitted edit or
+ * an ignored file.
+ */
 export async function checkOut(vault: Repository, from: string, to: string): Promise<void> {
   const intent = vault.privatePath(INTENT);
   writeFileSync(intent, `${from} ${to}`, { flush: true });
@@ -30,8 +33,8 @@ export async function checkOut(vault: Repository, from: string, to: string): Pro
 }
 
 /**
- * Git moves the branch last. If it has not moved, the files that git had got to are put back, and those that
- * a person has written to since are left alone.
+ * Recovers from an interrupted checkout. Git moves the branch last, so if it has not moved, the files that
+ * git already wrote are restored. Files that a person has edited since are left alone.
  */
 export async function recoverCheckout(vault: Repository): Promise<void> {
   const intent = vault.privatePath(INTENT);
@@ -42,7 +45,7 @@ export async function recoverCheckout(vault: Repository): Promise<void> {
 }
 
 async function isStuckAt({ git }: Repository, commit: string): Promise<boolean> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + GIT_WAIT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     if ((await git.run(["rev-parse", "HEAD"])) !== commit) return false;
   }
   return true;
@@ -63,9 +66,9 @@ async function rollBack(vault: Repository, from: string, to: string): Promise<vo
   const restored: string[] = [];
   for (const path of paths) {
     const [found, meant] = [await live.bytes(path), await after.bytes(path)];
-    const isGits = found === undefined || meant?.subarray(0, found.length).equals(found);
-    if (isGits && before.has(path)) restored.push(path);
-    else if (isGits && found) rmSync(join(root, path));
+    const wasWrittenByGit = found === undefined || meant?.subarray(0, found.length).equals(found);
+    if (wasWrittenByGit && before.has(path)) restored.push(path);
+    else if (wasWrittenByGit && found) rmSync(join(root, path));
   }
   if (restored.length > 0) await git.run(["checkout", "--quiet", from, ...only], restored.join("\0"));
 }

@@ -1,4 +1,4 @@
-/** Writes commits with `git fast-import`, which needs no checkout, so the cost follows the change alone. */
+/** Writes commits with `git fast-import`, which needs no checkout, so the cost depends only on the change. */
 import { createHash } from "node:crypto";
 import { AUTHOR, type Git } from "./git.ts";
 
@@ -7,10 +7,10 @@ export type Content = Buffer | { mode: string; id: string } | null;
 
 export interface NewCommit {
   message: string;
-  /** The first is the one that `files` changes. Without any, it follows the commit before it in the call. */
+  /** `files` is applied to the first parent. With no parents, the previous commit in the call is used. */
   parents?: string[];
   files: Iterable<[string, Content]>;
-  /** As git keeps it: name, address, seconds and zone. */
+  /** In git's raw format: name, address, seconds and time zone. */
   author?: string;
 }
 
@@ -21,7 +21,7 @@ export function writeCommits(git: Git, ref: string, commits: NewCommit[]): Promi
   return git.run(["fast-import", "--quiet", "--force", "--done"], bytes);
 }
 
-/** What `git hash-object` gives. */
+/** Computes the same id as `git hash-object`. */
 export function blobId(bytes: Uint8Array): string {
   return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }

@@ -1,4 +1,4 @@
-/** What keeps a compile from starting a batch. */
+/** The pause and the cooldown, each of which stops a compile from starting a batch. */
 import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { localTimestamp } from "../../../core/time.ts";
 import { RunPaused } from "../../../runs/pause.ts";

@@ -6,7 +6,10 @@ import { BethinkError, messageOf } from "../../../core/errors.ts";
 
 export const AUTHOR = { name: "bethink", email: "bethink@localhost" };
 
-/** Whatever the repository's own settings say, git runs no hook, monitor or signer, and keeps line ends as they are. */
+/**
+ * Whatever the repository's own settings say, git runs no hook, monitor or signer, and keeps line ends as
+ * they are.
+ */
 const SETTINGS = Object.entries({
   "user.name": AUTHOR.name,
   "user.email": AUTHOR.email,
@@ -21,7 +24,7 @@ const SETTINGS = Object.entries({
   "gc.autoDetach": false,
 }).flatMap(([name, value]) => ["-c", `${name}=${value}`]);
 
-/** The git of one vault. It reads nothing of the user's or the system's settings. */
+/** Runs git in one vault, ignoring the user's and the system's git settings. */
 export class Git {
   readonly #root: string;
   readonly #env: NodeJS.ProcessEnv;
@@ -42,12 +45,12 @@ export class Git {
     return (await this.#bytes(args, input)).toString().trimEnd();
   }
 
-  /** For a command that was given `-z`. */
+  /** Runs a command that was given `-z`, and splits its output at the NUL characters. */
   async list(args: string[], input?: string): Promise<string[]> {
     return (await this.#bytes(args, input)).toString().split("\0").filter(Boolean);
   }
 
-  /** The files under these folders of a commit that hold a text. */
+  /** Lists the files under these folders of a commit that contain a text, ignoring case. */
   async grep(commit: string, wanted: string, folders: string[]): Promise<string[]> {
     const args = ["grep", "-lzIFi", "--no-color", "-e", wanted, commit, "--", ...folders];
     const found = (await this.#bytes(args, undefined, [0, 1])).toString().split("\0");
@@ -70,9 +73,9 @@ export class Git {
     // In a process group of its own, git finishes what it began when this process is interrupted or killed.
     const options = { cwd: this.#root, env: this.#env, detached: process.platform !== "win32" };
     const child = spawn("git", [...SETTINGS, ...args], options);
-    // A git that stops reading says why as it exits.
+    // Write errors are ignored, because git reports the real cause on stderr when it exits.
     child.stdin.on("error", () => undefined).end(input);
-    const [output, complaint, [code]] = await Promise.all([
+    const [output, stderr, [code]] = await Promise.all([
       buffer(child.stdout),
       text(child.stderr),
       once(child, "close"),
@@ -80,6 +83,6 @@ export class Git {
       throw new BethinkError("unavailable", `The wiki needs git on the PATH: ${messageOf(cause)}`, { cause });
     });
     if (successes.includes(code)) return output;
-    throw new BethinkError("storage", `git ${args[0]} failed in ${this.#root}: ${complaint.trim()}`);
+    throw new BethinkError("storage", `git ${args[0]} failed in ${this.#root}: ${stderr.trim()}`);
   }
 }

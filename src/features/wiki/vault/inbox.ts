@@ -39,7 +39,7 @@ export function notePath(id: string): string {
   return `${INBOX}${id}.md`;
 }
 
-/** A note that a person dropped there counts too. */
+/** Lists the notes in the inbox, including any that a person put there. */
 export async function listInbox(vault: Vault): Promise<InboxItem[]> {
   const files = await vault.workingFiles([INBOX]);
   const notes = await files.readAll(files.under(INBOX).filter((path) => path === notePath(nameOf(path))));
@@ -56,7 +56,7 @@ export async function listInbox(vault: Vault): Promise<InboxItem[]> {
   });
 }
 
-/** The note stays in git's history. */
+/** Deletes a note from the inbox. It stays in git's history. */
 export function resolveNote(vault: Vault, id: string): Promise<void> {
   return vault.edit(async (vaultState) => {
     if (!vaultState.files.has(notePath(id))) {

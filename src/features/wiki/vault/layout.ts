@@ -16,7 +16,7 @@ export const TEXT = "text/";
 export const WIKI = "wiki/";
 export const INBOX = "inbox/";
 
-/** All that bethink reads or commits. Anything else in the folder is its owner's. */
+/** The paths that bethink reads or commits. Anything else in the folder belongs to the owner. */
 export const MANAGED = [".bethink/", INSTRUCTIONS, INDEX, LOG, RAW, TEXT, WIKI, INBOX];
 
 export const FOLDERS = {
@@ -53,7 +53,7 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1).replace(/\.md$/, "");
 }
 
-/** A title, in any script, as a name that Obsidian can link to and every file system can hold. */
+/** Turns a title, in any script, into a name that Obsidian can link to and every file system accepts. */
 export function fileNameFor(title: string): string {
   const safe = title
     .normalize("NFC")
@@ -65,7 +65,7 @@ export function fileNameFor(title: string): string {
   return name.replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, "$1_");
 }
 
-/** Equal for names that differ only in case, spacing or punctuation. "Model 4.5" and "Model 45" differ. */
+/** Normalises a name's case, spacing and punctuation for comparison. "Model 4.5" and "Model 45" differ. */
 export function identityOf(name: string): string {
   return name
     .normalize("NFKC")

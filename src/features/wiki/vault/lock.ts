@@ -6,12 +6,12 @@ import { isHeld, newLease, renewed } from "../../../runs/lease.ts";
 
 const POLL_MS = 20;
 const HEARTBEAT_MS = 5_000;
-/** How a folder that was taken, or let go, in the meantime shows itself. */
+/** The error codes that mean another process took or released the lock folder in the meantime. */
 const RACES = /^(ENOENT|ENOTEMPTY|EEXIST)$/;
 
 /**
- * Does `work` alone among processes. Whoever waits does so in the turnstile, so a holder that comes back for
- * its next batch has to queue behind them.
+ * Runs `work` under a lock between processes. A waiter holds a second lock, the turnstile, so a holder that
+ * comes back for its next batch has to queue behind it.
  */
 export async function withLock<Result>(
   path: string,
@@ -28,8 +28,8 @@ export async function withLock<Result>(
 }
 
 /**
- * A lock is a folder that holds its owner's lease under a name of its own. So a dead owner's lease can be
- * removed with no risk of removing its successor's.
+ * Takes a lock, which is a folder that holds its owner's lease in a uniquely named file. A dead owner's lease
+ * can therefore be removed with no risk of removing its successor's.
  */
 async function acquire(folder: string, signal: AbortSignal | undefined): Promise<() => void> {
   const lease = newLease();

@@ -3,8 +3,8 @@ import { withoutFootnotes } from "../pages/footnotes.ts";
 import type { Tree } from "./tree.ts";
 
 /**
- * Carries the change from `before` to `after` into `target`, at these paths. Resolves to those that the
- * target has changed in the same lines. Footnotes are left out of it, since code writes them anew.
+ * Three-way merges the change from `before` to `after` into `target`, at these paths. Resolves to the paths
+ * that conflict. Footnotes are ignored, since they are regenerated.
  */
 export async function carryOver(before: Tree, after: Tree, target: Tree, paths: string[]): Promise<string[]> {
   const conflicts: string[] = [];

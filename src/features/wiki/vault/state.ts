@@ -7,9 +7,9 @@ import type { Tree } from "./tree.ts";
 
 /** A line of the ledger. */
 export interface Source {
-  /** Begins each citation of it, and never changes. */
+  /** The prefix of every citation of this source. It never changes. */
   key: string;
-  /** Of its text and of its page. */
+  /** The file name of the source's text and of its page. */
   name: string;
   title: string;
   format: DocumentFormat;
@@ -17,14 +17,14 @@ export interface Source {
   raw: string;
   /** The file, URL or thread that it came from. */
   origin: string;
-  /** Of the original, as `git hash-object` gives it. */
+  /** The hash of the original file, as `git hash-object` gives it. */
   hash: string;
   /** Characters in its text. */
   size: number;
   added: string;
-  /** Of a remembered thread: the memories that it is made of. */
+  /** Set for a remembered thread, with the ids of its memories. */
   thread?: { scope: string; name: string; memories: string[] };
-  /** Of feedback: the page that it corrects. */
+  /** Set for feedback, to the page that it corrects. */
   about?: string;
   compiled?: Compilation;
 }
@@ -82,7 +82,7 @@ export class VaultState {
     return this.files.holding(`[^${key}-`, [WIKI]).then((paths) => paths.filter(isPage));
   }
 
-  /** By its key, its name, its origin, or the path of its original, text or page. */
+  /** Finds a source by its key, its name, its origin, or the path of its original, text or page. */
   sourceNamed(named: string): Source {
     const source = findSource([...this.sources.values()], named);
     if (source) return source;
@@ -94,7 +94,7 @@ export class VaultState {
     return [...(await this.#passagesByCitation(source)).values()];
   }
 
-  /** The passages that these citations lead to. One that leads nowhere is left out. */
+  /** Resolves citations to passages. A citation that does not resolve is skipped. */
   async cited(citations: string[]): Promise<Cited[]> {
     const found = citations.map(async (citation) => {
       const source = this.sources.get(keyOf(citation));

@@ -1,7 +1,7 @@
 import { blobId, type NewCommit } from "./commits.ts";
 import type { Git } from "./git.ts";
 
-/** The plain files of one commit. A symbolic link is no file here, so nothing outside the vault can be read. */
+/** The regular files of one commit. Symbolic links are skipped, so nothing outside the vault can be read. */
 export class Snapshot {
   readonly git: Git;
   readonly commit: string;
@@ -85,7 +85,7 @@ export class Tree {
     return id === undefined ? undefined : this.#snapshot.blob(id);
   }
 
-  /** As text, with plain line ends and no byte order mark. A missing file is empty. */
+  /** Reads a file as text, with LF line ends and no byte order mark. A missing file reads as empty. */
   async read(path: string): Promise<string> {
     return textOf(await this.bytes(path));
   }
@@ -95,7 +95,7 @@ export class Tree {
     return new Map(await Promise.all(paths.map(async (path) => [path, await this.read(path)] as const)));
   }
 
-  /** The files under these folders that hold a text, in any letter case. */
+  /** Lists the files under these folders that contain a text, ignoring case. */
   async holding(wanted: string, folders: string[]): Promise<string[]> {
     const committed = await this.#snapshot.git.grep(this.commit, wanted, folders);
     const changed = [...this.#changes]

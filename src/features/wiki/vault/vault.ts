@@ -11,14 +11,14 @@ import { withLock } from "./lock.ts";
 import { VaultState } from "./state.ts";
 import { Snapshot, Tree } from "./tree.ts";
 
-/** Holds a commit between its writing and its checkout. */
+/** The ref that holds a new commit until it is checked out. */
 export const NEXT = "refs/bethink/next";
-const WRITER_PATIENCE_MS = 120_000;
+const LOCK_TIMEOUT_MS = 120_000;
 
 /** A wiki's folder and its git repository. */
 export class Vault {
   readonly root: string;
-  /** Stands for the folder where a path must not be shown. */
+  /** Identifies the vault where its path must not be shown. */
   readonly id: string;
   readonly git: Git;
   #latest: Snapshot | undefined;
@@ -38,7 +38,7 @@ export class Vault {
     }
   }
 
-  /** A file of this copy of the vault, which is never committed. */
+  /** Returns the path of a file that is local to this copy of the vault, and is never committed. */
   privatePath(name: string): string {
     return join(this.root, ".git", "bethink", name);
   }
@@ -80,15 +80,15 @@ export class Vault {
     return [...new Set(status.map((line) => line.slice(3)))].filter((path) => !path.endsWith("/"));
   }
 
-  /** Does `work` under the write lock, once any checkout that was cut short has been put right. */
+  /** Runs `work` under the write lock, after recovering from any interrupted checkout. */
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    return withLock(this.privatePath("write.lock"), AbortSignal.timeout(WRITER_PATIENCE_MS), async () => {
+    return withLock(this.privatePath("write.lock"), AbortSignal.timeout(LOCK_TIMEOUT_MS), async () => {
       await recoverCheckout(this);
       return work();
     });
   }
 
-  /** The same for a change. Hand edits are committed first, so that the change builds on them. */
+  /** Runs a change under the write lock. Hand edits are committed first, so the change builds on them. */
   edit<Result>(work: (vaultState: VaultState) => Promise<Result>): Promise<Result> {
     return this.exclusively(async () => {
       await this.#commitHandEdits();
@@ -96,7 +96,7 @@ export class Vault {
     });
   }
 
-  /** Makes an vaultState's changes the live vault, all or none. Call it within `edit`. */
+  /** Commits the changes in `vaultState` and checks them out, all or none. Call it within `edit`. */
   async land(vaultState: VaultState, message: string, merged: string[] = []): Promise<string> {
     const { files } = vaultState;
     vaultState.saveLedger();
@@ -109,7 +109,7 @@ export class Vault {
   async #commitHandEdits(): Promise<void> {
     const edited = await this.uncommitted();
     if (edited.length === 0) return;
-    this.#requireOrder(edited);
+    this.#requireSafeToCommit(edited);
     const paths = edited.join("\0");
     await this.git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${paths}\0`);
     // What was staged and then put back is no longer a change.
@@ -130,8 +130,11 @@ export class Vault {
     );
   }
 
-  /** Committing in either of these states would lose pages, or publish conflict markers. */
-  #requireOrder(edited: string[]): void {
+  /**
+   * Throws during a merge or rebase, or if an edited folder is behind a symbolic link. Committing then would
+   * publish conflict markers or lose pages.
+   */
+  #requireSafeToCommit(edited: string[]): void {
     if (["MERGE_HEAD", "rebase-merge"].some((name) => existsSync(join(this.root, ".git", name)))) {
       throw new BethinkError("conflict", "A git merge or rebase is under way in the vault. Finish it first.");
     }

@@ -1,4 +1,4 @@
-/** The writer that is a chat model. It is handed all that it is likely to need, so that one turn can be enough. */
+/** The writer that uses a chat model. Its prompt has all it is likely to need, so one turn can be enough. */
 import * as z from "zod/mini";
 import { chunksOf } from "../../../core/batches.ts";
 import { asData } from "../../../core/prompt.ts";
@@ -33,7 +33,7 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
         relatedPages(draft, part, findPages),
       );
       const task = [
-        showPassages(part, (source) => attributesOf(draft, source)),
+        showPassages(part, (source) => describeSource(draft, source)),
         await showPages(vaultState, related, "in brief"),
         parts.length > 1 ? `This is part ${place + 1} of ${parts.length}.` : "",
         place > 0 ? LATER_PART : WRITE,
@@ -50,7 +50,7 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
         (finding, place) => `${place + 1}. ${finding.severity} ${describeFinding(finding)}`,
       );
       const task = [
-        showPassages(await passagesFor(draft, some), (source) => attributesOf(draft, source)),
+        showPassages(await passagesFor(draft, some), (source) => describeSource(draft, source)),
         await showPages(draft.vaultState, pagesFor(draft, some), "whole"),
         asData("problems", problems.join("\n")),
         REPAIR,
@@ -77,7 +77,10 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
   return { name: chat.name, write, repair };
 }
 
-/** Adds `finish`, which refuses after a failed call in the same turn: the model would never learn of that. */
+/**
+ * Adds the `finish` tool. It refuses if another call in the same turn failed, because the model would
+ * otherwise never see that failure.
+ */
 function withFinish(draft: Draft, tools: Tool[], policy: Decide): { tools: Tool[]; decide: Decide } {
   let [called, succeeded] = [0, 0];
   const decide: Decide = async (...asked) => {
@@ -109,7 +112,7 @@ function withFinish(draft: Draft, tools: Tool[], policy: Decide): { tools: Tool[
   return { tools: [...counted, finish], decide };
 }
 
-function attributesOf({ batch }: Draft, source: Source): Record<string, string> {
+function describeSource({ batch }: Draft, source: Source): Record<string, string> {
   const kind =
     batch.members.find(({ key }) => key === source.key)?.class ?? source.compiled?.class ?? UNCLASSIFIED;
   if (source.raw.startsWith(FEEDBACK))
@@ -117,7 +120,7 @@ function attributesOf({ batch }: Draft, source: Source): Record<string, string> 
   return { class: kind, page: sourcePage(source) };
 }
 
-/** A quotation that a person has reworded is theirs now, and stays. */
+/** Removes the quoting writer's sentences. A sentence that a person has reworded stays. */
 async function takeOutQuotes(draft: Draft): Promise<void> {
   const { vaultState, sources } = draft;
   const pages = new Set((await Promise.all(sources.map((source) => vaultState.pagesCiting(source)))).flat());
@@ -125,7 +128,7 @@ async function takeOutQuotes(draft: Draft): Promise<void> {
   await amend(draft, [...quoted].map(placeOf));
 }
 
-/** The sources whole, if they are one part. Otherwise the passages that the problems are about. */
+/** Returns the passages that the findings are about, and the whole sources if they fit in one part. */
 async function passagesFor({ vaultState, sources }: Draft, findings: Finding[]): Promise<Cited[]> {
   const all = (await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flat();
   const sentences = await sentencesOn(vaultState.files, [

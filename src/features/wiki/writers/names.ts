@@ -1,4 +1,4 @@
-/** Finds what a text is about by its capitals, so it finds nothing in a script that has none. */
+/** Finds the names in a text by their capital letters, so it finds none in a script without case. */
 import { isStopWord, withoutClitic } from "../../../core/text/english.ts";
 
 const WORD = String.raw`\p{Lu}[\p{L}\p{M}\p{N}]*(?:[-.'’]\p{Lu}[\p{L}\p{N}]*|-\d+)*(?:\+\+|#)?`;
@@ -8,10 +8,10 @@ const NAME = new RegExp(
   String.raw`(?<![\p{L}\p{N}_/\\.$@-])${WORD}(?:${JOINT}${WORD}){0,4}(?: \d{1,2}(?:\.\d+)*(?!%|[,.]? ?[a-z]*\d))?(?![\p{L}\p{N}_(/-])`,
   "gu",
 );
-/** These take a capital, and name no subject. */
+/** Matches capitalised words that are not subjects, such as months and "Figure". */
 const COMMONPLACE =
   /^(?:(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Figure|Fig|Table|Section|Chapter|Appendix|Page|Note|See|Returns|Example|Step|Part|Mrs?|Ms|Dr|St|Vol|BCE?|AD|CE)\b|^(?:North|South|East|West|\p{Lu} \d+)$| No$/u;
-/** What follows a name that stands by itself, and never an adjective such as "French". */
+/** Matches text that follows a name used as a noun, but would not follow an adjective such as "French". */
 const ALONE =
   /^(?:[,.;:)!?]|['’]s| \(| (?:is|was|has|had|are|were|and|or|in|on|at|to|for|with|will|can|\p{Ll}{3,}ed)\b|$)/u;
 const CONNECTIVE = /(?:ly|ing|ever|more|fore|less|wise|over|Thus|Hence|Instead|Yet)$/;
@@ -32,7 +32,7 @@ export function mentionsIn(sentence: string): Mention[] {
   });
 }
 
-/** The names that these sentences say enough of, most mentioned first. */
+/** Lists the names that are mentioned at least `leastMentions` times, most mentioned first. */
 export function subjectsOf(sentences: string[], leastMentions: number): string[] {
   const lowerCase = new Map<string, number>();
   const tallies = new Map<string, { mentions: number; isInside: boolean; isAlone: boolean }>();
@@ -51,7 +51,7 @@ export function subjectsOf(sentences: string[], leastMentions: number): string[]
     .filter(([name, { mentions, isInside, isAlone }]) => {
       if (mentions < leastMentions) return false;
       if (name.includes(" ")) return isAlone || isInside;
-      // A word that opens every sentence that it is in needs more to show for it.
+      // A word that is only ever capitalised at the start of a sentence needs more evidence.
       const isProper =
         isInside ||
         (mentions > leastMentions && !lowerCase.has(name.toLowerCase()) && !CONNECTIVE.test(name));
@@ -61,7 +61,7 @@ export function subjectsOf(sentences: string[], leastMentions: number): string[]
     .map(([name]) => name);
 }
 
-/** "Tesla" in a source called "Nikola Tesla", and "Huguenot" beside "Huguenots", are short for those. */
+/** Expands a short name: "Tesla" in a source titled "Nikola Tesla", or "Huguenot" beside "Huguenots". */
 export function fullName(name: string, others: string[], title: string): string {
   const isTitleAName = mentionsIn(title).at(0)?.name === title && title.split(" ").length === 2;
   const isShort =

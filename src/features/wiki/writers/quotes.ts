@@ -1,4 +1,4 @@
-/** Which of a source's own sentences are worth a page. */
+/** Chooses which of a source's sentences to quote on a page. */
 import { keywordsOf } from "../../../core/text/analyse.ts";
 import { splitSentences } from "../../../core/text/sentences.ts";
 import { asText, cite, plain } from "../pages/inline.ts";
@@ -12,23 +12,23 @@ const PER_PART = 40;
 const LONGEST = 900;
 
 const STOP = /[.!?。！？।؟]["'”’»」)]*$/;
-/** Sections that are not what a text is about. */
-const APPARATUS =
+/** Matches the headings of front and back matter, such as references and contents. */
+const FRONT_OR_BACK_MATTER =
   /^[\d. ]*(?:references|bibliography|index|(?:table of )?contents|acknowledge?ments)$|free documentation license/i;
-/** It leans on the sentence before it. */
-const LEANS =
+/** Matches the opening words of a sentence that depends on the one before it. */
+const DEPENDENT_OPENING =
   /^(?:It|Its|This|These|That|Those|They|Their|He|She|His|Her|However|But|And|Also|Thus|Then|Otherwise|For example|Such|Here|So)\b/;
 
 export interface Quote {
   text: string;
   passage: Cited;
-  /** Whether it is the first of its passage, and of its section. */
+  /** Set if the quote is the first of its section, or else of its passage. */
   opens: "section" | "passage" | undefined;
-  /** Of a row: its cells, and those of its table's head. */
+  /** For a table row, its cells and those of the table's header. */
   row?: { cells: string[]; head: string[] };
 }
 
-/** Every sentence that can stand on a page as it is. */
+/** Lists the distinct sentences and table rows that could be quoted verbatim. */
 export function quotesIn(passages: Cited[]): Quote[] {
   const quotes: Quote[] = [];
   const seen = new Set<string>();
@@ -59,31 +59,31 @@ function sentencesIn(markdown: string): Pick<Quote, "text" | "row">[] {
 function rowsIn(markdown: string): Pick<Quote, "text" | "row">[] | undefined {
   const [first, rule = "", ...rows] = markdown.split("\n");
   if (!TABLE_RULE.test(rule)) return undefined;
-  const cellsOf = (line: string): string[] =>
+  const splitCells = (line: string): string[] =>
     line
       .trim()
       .replace(/^\||\|$/g, "")
       .split(/(?<!\\)\|/)
       .map((cell) => plain(cell).replace(/\s+/g, " "));
-  const head = cellsOf(first);
-  return rows.map(cellsOf).map((cells) => ({ text: `| ${cells.join(" | ")} |`, row: { cells, head } }));
+  const head = splitCells(first);
+  return rows.map(splitCells).map((cells) => ({ text: `| ${cells.join(" | ")} |`, row: { cells, head } }));
 }
 
-/** In the source's order. Every part of a long source has its share. */
+/** Selects the best quotes, in the source's order. Every part of a long source contributes some. */
 export function digestOf(quotes: Quote[]): Quote[] {
   if (quotes.length <= WHOLE) return quotes.filter(survivesOnPage);
   const prose = quotes.filter(isProse);
   return partsOf(prose.length >= PER_PART ? prose : quotes).flatMap((part) => {
-    const worth = worthIn(part);
-    const ranked = part.toSorted((a, b) => (worth.get(b) ?? 0) - (worth.get(a) ?? 0));
+    const scores = scoreQuotes(part);
+    const ranked = part.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
     const best = new Set(ranked.slice(0, PER_PART));
     return part.filter((quote) => best.has(quote) && survivesOnPage(quote));
   });
 }
 
-/** A whole sentence of words, and no scrap of a table, a formula or a list of contents. */
+/** Whether a quote is a full sentence, and not a fragment of a table, a formula or a table of contents. */
 export function isProse({ text, passage }: Quote): boolean {
-  if (passage.headings.some((heading) => APPARATUS.test(heading))) return false;
+  if (passage.headings.some((heading) => FRONT_OR_BACK_MATTER.test(heading))) return false;
   const letters = text.length - (text.match(/[^\p{L}\p{M} ]/gu)?.length ?? 0);
   const isLongEnough = text.length >= (/[\u3000-\u9fff]/.test(text) ? 10 : 25);
   return (
@@ -96,14 +96,14 @@ export function isProse({ text, passage }: Quote): boolean {
 }
 
 export function leans({ text }: Quote): boolean {
-  return LEANS.test(text);
+  return DEPENDENT_OPENING.test(text);
 }
 
 export function isWholeSentence({ text }: Quote): boolean {
   return STOP.test(text);
 }
 
-/** Whether a page would read it back as this one sentence. */
+/** Whether the quote, once written to a page, would be parsed back as the same single sentence. */
 export function survivesOnPage(quote: Quote): boolean {
   return quote.row !== undefined || readsAs(asText(quote.text), quote);
 }
@@ -113,8 +113,11 @@ export function readsAs(markdown: string, { text, passage }: Quote): boolean {
   return read.length === 1 && read[0].text === text && read[0].form === "prose";
 }
 
-/** Openings count most, and then words that recur in the part without being everywhere in it. */
-function worthIn(quotes: Quote[]): Map<Quote, number> {
+/**
+ * Scores each quote. Opening a section or passage counts most, and then having words that recur in the part
+ * without being everywhere in it.
+ */
+function scoreQuotes(quotes: Quote[]): Map<Quote, number> {
   const terms = quotes.map(({ text }) => keywordsOf(text).map(({ term }) => term));
   const counts = new Map<string, number>();
   for (const term of terms.flat()) counts.set(term, (counts.get(term) ?? 0) + 1);

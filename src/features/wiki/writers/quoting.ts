@@ -20,7 +20,7 @@ import {
 } from "./quotes.ts";
 
 const QUOTES_PER_SUBJECT = 4;
-/** A page this long is linked to, and no longer added to, so that a late source costs what an early one did. */
+/** A page this long gets no more quotes, only links to it, so the cost of a source stays constant. */
 const FULL_PAGE = 30_000;
 const LONGEST_HEADING = 90;
 
@@ -73,7 +73,7 @@ async function quote({ vaultState }: Draft, source: Source, existing: Map<string
   await writeSourcePage(vaultState, source, digestOf(quotes), pages);
 }
 
-/** A subject that has a page is linked to from its first mention. It takes more to earn a new one. */
+/** Maps the source's subjects to pages. One mention links to an existing page, but a new page needs more. */
 function pagesFor({ title }: Source, prose: Quote[], existing: Map<string, string>): Pages {
   const sentences = prose.map(({ text }) => text);
   const most = Math.min(30, 6 + Math.floor(sentences.length / 40));
@@ -93,7 +93,7 @@ function pagesFor({ title }: Source, prose: Quote[], existing: Map<string, strin
   );
 }
 
-/** The page has the source's own outline. One that is there already gains only what it lacks. */
+/** Writes a source's page, following the source's outline. An existing page gains only the new quotes. */
 async function writeSourcePage(
   { files }: VaultState,
   source: Source,
@@ -106,10 +106,12 @@ async function writeSourcePage(
   const before = withoutFootnotes(await files.read(page));
   const said = new Set(sentencesOf(before).map(({ text }) => text));
   const fresh = digest.filter(({ text }) => !said.has(text));
-  const sections = runsOf(fresh, (a, b) => a.passage.headings === b.passage.headings).map((quotes) => ({
-    headings: quotes[0].passage.headings.filter((heading) => heading !== source.title).map(asHeading),
-    text: asParagraphs(quotes, unlinked),
-  }));
+  const sections = groupAdjacent(fresh, (a, b) => a.passage.headings === b.passage.headings).map(
+    (quotes) => ({
+      headings: quotes[0].passage.headings.filter((heading) => heading !== source.title).map(asHeading),
+      text: asParagraphs(quotes, unlinked),
+    }),
+  );
   if (sections.length === 0) return;
   if (said.size > 0) {
     files.write(
@@ -148,10 +150,10 @@ async function add(
 }
 
 function asList(quotes: Quote[], unlinked: Pages): string {
-  return quotes.map((each) => `- ${written(each, unlinked)}`).join("\n");
+  return quotes.map((each) => `- ${formatQuote(each, unlinked)}`).join("\n");
 }
 
-/** Whole sentences of one passage make a paragraph, and its rows a table. Scraps, such as items, make a list. */
+/** Formats quotes: sentences of one passage as a paragraph, rows as a table, and fragments as a list. */
 function asParagraphs(quotes: Quote[], unlinked: Pages): string {
   const formOf = (quote: Quote): "table" | "paragraph" | "list" =>
     quote.row ? "table" : isWholeSentence(quote) ? "paragraph" : "list";
@@ -160,9 +162,9 @@ function asParagraphs(quotes: Quote[], unlinked: Pages): string {
   const render = {
     table: asTable,
     list: (run: Quote[]) => asList(run, unlinked),
-    paragraph: (run: Quote[]) => run.map((each) => written(each, unlinked)).join(" "),
+    paragraph: (run: Quote[]) => run.map((each) => formatQuote(each, unlinked)).join(" "),
   };
-  return runsOf(quotes, belong)
+  return groupAdjacent(quotes, belong)
     .map((run) => render[formOf(run[0])](run))
     .join("\n\n");
 }
@@ -174,8 +176,8 @@ function asTable(rows: Quote[]): string {
   return [line(head), line(head?.map(() => "---")), ...body].join("\n");
 }
 
-/** Links the first mention of each subject, which then leaves `unlinked`. */
-function written(quote: Quote, unlinked: Pages): string {
+/** Formats a quote. It links the first mention of each subject, and removes that subject from `unlinked`. */
+function formatQuote(quote: Quote, unlinked: Pages): string {
   const { text, passage } = quote;
   let [linked, position] = ["", 0];
   for (const { name, start } of mentionsIn(text)) {
@@ -189,7 +191,7 @@ function written(quote: Quote, unlinked: Pages): string {
   return linked + asText(text.slice(position)) + cite([passage.citation]);
 }
 
-function runsOf<Each>(all: Each[], belong: (before: Each, next: Each) => boolean): Each[][] {
+function groupAdjacent<Each>(all: Each[], belong: (before: Each, next: Each) => boolean): Each[][] {
   const runs: Each[][] = [];
   for (const [place, each] of all.entries()) {
     if (place > 0 && belong(all[place - 1], each)) runs[runs.length - 1].push(each);

@@ -1,4 +1,4 @@
-/** The pages that a writer is shown. There is a limit to them, so a late source costs what an early one did. */
+/** Chooses the pages to show a writer. Their number is limited, so the cost of a source stays constant. */
 import { asData } from "../../../core/prompt.ts";
 import type { Draft } from "../compile/draft.ts";
 import { subjectOf } from "../gates/structure.ts";
@@ -14,7 +14,7 @@ const MOST_NAMED = 200;
 const BRIEF = 3_000;
 const WHOLE = 30_000;
 
-/** The sources' own pages, those that their names have, and those that a search finds. */
+/** Lists the sources' own pages, the pages of the names that they mention, and pages found by search. */
 export async function relatedPages(
   { vaultState }: Draft,
   part: Cited[],
@@ -41,7 +41,7 @@ export async function relatedPages(
     .slice(0, MOST_PAGES);
 }
 
-/** These pages, and the paths of the others that the draft has changed. */
+/** Formats these pages for a prompt, with the paths of the other pages that the draft has changed. */
 export async function showPages(
   vaultState: VaultState,
   pages: string[],

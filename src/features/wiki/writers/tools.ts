@@ -1,4 +1,6 @@
-/** All that a model can do to a draft. Nothing here touches a disk, and only pages and the inbox can be written. */
+/**
+ * The tools that a model edits a draft with. None writes to disk, and only pages and the inbox can change.
+ */
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { asData } from "../../../core/prompt.ts";
@@ -15,7 +17,7 @@ import { showPassages } from "../sources/show.ts";
 import { raise, WRITERS_KINDS } from "../vault/inbox.ts";
 import { FOLDERS, isPage, isWellPlaced } from "../vault/layout.ts";
 
-/** Published pages that bear on some words, best first. */
+/** Searches the published pages, and returns the best matches first. */
 export type FindPages = (query: string) => Promise<{ page: string; text: string }[]>;
 
 const path = z.string().check(z.describe("Such as wiki/entities/Ada Lovelace.md"));
@@ -63,7 +65,7 @@ export function readingTools({ vaultState }: Draft, findPages: FindPages): Tool[
 export function writingTools({ vaultState, batch, date }: Draft): Tool[] {
   const { files } = vaultState;
   async function save(path: string, text: string, tags?: string[]): Promise<string> {
-    // No gate reads a field of the writer's own.
+    // The writer may not change the front matter, because no gate would check what it put there.
     if (splitPage(text).head !== splitPage(await files.read(path)).head)
       throw new BethinkError("forbidden", "Write the body alone. Code writes the front matter.");
     files.write(path, withFields(text, { tags }));
