@@ -16,12 +16,12 @@ const EVERY_MS = 60_000;
 /** A conversation that is under way is read once it has paused for this long. */
 const QUIET_MS = 5 * 60_000;
 /** A process reserves at most this many tokens at a time, so one that is killed wastes little of the day's cap. */
-const SLICE = 50_000;
+const MOST_RESERVED = 50_000;
 /** How long a reservation keeps other processes out, and how long all wait after a failure. */
 const BUSY_MS = 15 * 60_000;
 const LEDGER = { scope: STORE_SCOPE, collection: `${TRANSIENT}background` };
 
-/** One for the whole store, shared by every process. */
+/** The record of background token use. The store has one, which every process shares. */
 interface Ledger {
   day: string;
   /** The tokens that were used or are reserved on that day. */
@@ -94,16 +94,16 @@ async function advance(
   context: Context,
 ): Promise<{ used: number; failure?: unknown }> {
   const { database } = context.services;
-  const shelf = { scope, collection: LEDGER.collection };
-  const runOf = (id: string | undefined) =>
+  const runRecords = { scope, collection: LEDGER.collection };
+  const readRun = (id: string | undefined) =>
     database.read(async ({ journal }) => (id ? journal.run(id) : undefined));
-  const tokensOf = async (id: string | undefined): Promise<number> => {
-    const usage = (await runOf(id))?.usage;
+  const readTokensUsed = async (id: string | undefined): Promise<number> => {
+    const usage = (await readRun(id))?.usage;
     return usage ? usage.inputTokens + usage.outputTokens : 0;
   };
-  const earlier = await runOf(await database.read(({ records }) => records.get<string>(shelf, "run")));
+  const earlier = await readRun(await database.read(({ records }) => records.get<string>(runRecords, "run")));
   let id = earlier && !/^(done|cancelled)$/.test(earlier.status) ? earlier.id : undefined;
-  const before = await tokensOf(id);
+  const before = await readTokensUsed(id);
   const watched: Context = {
     ...context,
     onRun: (run) => {
@@ -122,19 +122,21 @@ async function advance(
   ]);
   const error = outcome.status === "rejected" ? outcome.reason : undefined;
   const isStuck = error instanceof BethinkError && error.code === "conflict";
-  await database.write(({ records }) => records.put(shelf, "run", error && !isStuck ? (id ?? "") : ""));
+  await database.write(({ records }) => records.put(runRecords, "run", error && !isStuck ? (id ?? "") : ""));
   const isAtItsCap = error instanceof RunPaused && error.status === "held";
-  return { used: (await tokensOf(id)) - before, failure: isAtItsCap ? undefined : error };
+  return { used: (await readTokensUsed(id)) - before, failure: isAtItsCap ? undefined : error };
 }
 
-/** Sets aside some of today's tokens, and resolves to how many: none if they are spent, or another process is at work. */
+/**
+ * Reserves tokens from today's cap and returns how many: 0 if the cap is spent or another process is busy.
+ */
 function reserve(database: Database, dailyCap: number): Promise<number> {
   return database.write(async ({ records }) => {
     const day = localTimestamp(Date.now()).slice(0, 10);
     const ledger = await records.get<Ledger>(LEDGER, "ledger");
     const spent = ledger?.day === day ? ledger.spent : 0;
     const reserved =
-      (ledger?.busyUntil ?? 0) > Date.now() ? 0 : Math.max(Math.min(dailyCap - spent, SLICE), 0);
+      (ledger?.busyUntil ?? 0) > Date.now() ? 0 : Math.max(Math.min(dailyCap - spent, MOST_RESERVED), 0);
     if (reserved > 0)
       await records.put(LEDGER, "ledger", { day, spent: spent + reserved, busyUntil: Date.now() + BUSY_MS });
     return reserved;

@@ -1,4 +1,4 @@
-/** Where forgetting meets the wiki. */
+/** Extends forgetting to a scope's wikis. */
 import { messageOf } from "../core/errors.ts";
 import { shellWord } from "../core/text/phrases.ts";
 import { detach, listVaults } from "../features/wiki/attachments.ts";
@@ -8,11 +8,11 @@ import type { Context } from "../operations/operation.ts";
 /** Something that forgetting could not reach. */
 export interface Remainder {
   what: string;
-  /** What removes it. */
+  /** The command that removes it. */
   command: string;
 }
 
-/** Only a scope that has a wiki gets these. */
+/** These fields are set only if the scope has a wiki. */
 export interface WikiErasure {
   /** Live wiki sentences that rested only on what was forgotten. */
   withdrawn?: number;

@@ -43,7 +43,7 @@ export async function open(options: OpenOptions = {}): Promise<Store> {
     chat: { model, roles, baseUrl: settings.baseUrl },
     onProgress,
   });
-  // Only the program itself may ask for this: a user's settings must not make every script spend money.
+  // Only an explicit option starts background work, so that settings cannot make every script spend money.
   if (!settings.background || !backend.services) return new Store(backend);
   const { startBackgroundWork } = await import("./background.ts");
   const stopWork = startBackgroundWork(backend.services, undefined, ({ message }) =>

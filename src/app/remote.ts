@@ -7,7 +7,10 @@ import type { Call } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
 import { type Event, errorOf, JSON_LINES } from "./wire.ts";
 
-/** Returns a function that calls operations on a server. The server is asked who we are at once, so that a wrong URL or key fails in `open`. */
+/**
+ * Returns a function that calls operations on a server. Calls `whoami` first, so that a wrong URL or key
+ * fails in `open`.
+ */
 export async function connect(url: string, key: string | undefined): Promise<Call> {
   if (!URL.canParse(url) || /@|[?#]/.test(url)) {
     throw new BethinkError(

@@ -37,13 +37,13 @@ export type ForgetTarget = { id: string } | { ids: string[] } | { all: true };
 /** One owner's memories. Nothing done here reaches another scope, but for a recall that names it in `also`. */
 export class Scope {
   readonly name: string;
-  /** Its attempts and lessons. */
+  /** The scope's attempts and lessons. */
   readonly learn: Lessons;
   readonly policy: Policies;
   readonly facts: Facts;
-  /** Its standing notes. */
+  /** The scope's standing notes. */
   readonly notes: Notes;
-  /** What its recall boosts or hides. */
+  /** The rules that boost or hide memories in the scope's recall. */
   readonly rules: Rules;
   readonly reminders: Reminders;
   readonly #call: Call;
@@ -143,9 +143,9 @@ export class Scope {
   }
 
   /** Saves where a piece of work stands. Null if there was nothing to save. */
-  checkpoint(standing: Omit<InputOf<typeof checkpoint>, "scope">): Promise<ResultOf<typeof checkpoint>> {
+  checkpoint(workState: Omit<InputOf<typeof checkpoint>, "scope">): Promise<ResultOf<typeof checkpoint>> {
     return this.#call(lazy(import("../features/capture/operations.ts"), "checkpoint"), {
-      ...standing,
+      ...workState,
       scope: this.name,
     });
   }

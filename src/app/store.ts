@@ -126,7 +126,7 @@ export class Store {
     return this.#call(lazy(import("../features/verify/operations.ts"), "verify"), { claims }, watch);
   }
 
-  /** Waits for the calls under way, and then lets go of the file. */
+  /** Waits for the calls in progress, and then closes the store. */
   async close(): Promise<void> {
     await Promise.allSettled(this.#underWay);
     await this.#backend.close();

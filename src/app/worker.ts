@@ -12,12 +12,12 @@ const DEFAULT_RUNS = 2;
 export interface WorkerOptions {
   /** How many runs to advance at once. */
   runs?: number;
-  /** Is given nothing that a user wrote. */
+  /** Receives log entries, which never contain text that a user wrote. */
   log(entry: Record<string, unknown>): void;
 }
 
 export interface Worker {
-  /** Interrupts its runs, which other workers then go on with. */
+  /** Interrupts this worker's runs, which other workers then resume. */
   close(): Promise<void>;
 }
 
@@ -74,7 +74,7 @@ async function advance(
     () => undefined,
     messageOf,
   );
-  // A run that was taken up has its outcome in the journal, and the next delivery acts on that.
+  // A run that started has its outcome in the journal. Only one that failed to start is released here.
   if (!taken && failure !== undefined && !signal.aborted)
     await database.write((writer) => releaseRun(writer, id, failure));
 }

@@ -8,7 +8,7 @@ import type { Call, InputOf } from "../operations/operation.ts";
 
 export type ContextOptions = Pick<InputOf<typeof summariseText>, "model" | "roles" | "baseUrl">;
 
-/** The context lives with the caller. Only what needs the store's models is an operation. */
+/** Creates a working context in the caller's process. Only the steps that need models call the store. */
 export function workingContext(
   call: Call,
   scope: string,

@@ -1,4 +1,4 @@
-/** Phrases that people and models are both told. */
+/** Messages shared by the terminal output and the replies to models. */
 
 import type { Timestamp } from "../core/memory.ts";
 import type { Progress } from "../core/progress.ts";
@@ -18,7 +18,7 @@ export function redactionNotices(redacted: Redaction[]): string[] {
   return found.length > 0 ? [`Redacted before storage: ${found.join(", ")}.`] : [];
 }
 
-/** Recall always gives its best, however poor, so its reader is told when that is all it is. */
+/** Warns when no item clearly matches, since recall returns its best items however poor they are. */
 export function doubtsAbout(items: Pick<RecallItem, "relevance">[]): string[] {
   const isDoubtful = items.length > 0 && items.every(({ relevance }) => relevance < CLEAR_MATCH);
   return isDoubtful ? ["Nothing clearly matches. These are only the closest memories."] : [];

@@ -32,7 +32,7 @@ export async function asRun<Result extends object>(
   });
 }
 
-/** The same for work that is too short to be a run. */
+/** Like `asRun`, but with no journal, for work that is too short to need resuming. */
 export function withoutRun<Result>(
   { services, signal }: Context,
   input: RunInput,

@@ -14,7 +14,7 @@ export interface Reach {
 /** Who is asking, and what they may reach. */
 export interface Caller extends Reach {
   access: Access;
-  /** Whether they may name paths, modules, programs and model URLs. */
+  /** Whether the caller may name paths, modules, programs and model URLs. */
   local: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface Caller extends Reach {
 export const OWNER: Caller = { access: "admin", scopes: [], prefixes: [""], local: true };
 
 export function reaches(caller: Caller, scope: string): boolean {
-  // It holds the keys.
+  // The store's own scope holds the API keys, so it needs admin access to the whole store.
   if (scope === STORE_SCOPE) return caller.access === "admin" && reachesAll(caller);
   return caller.scopes.includes(scope) || caller.prefixes.some((prefix) => scope.startsWith(prefix));
 }

@@ -72,7 +72,7 @@ export interface Command<Given = Record<string, unknown>, Result = unknown> exte
   streams?: true;
   /** Set if it may start or resume a run, though its operation is not `resumable`. */
   followsRun?: true;
-  /** Lets Ctrl-C stop it at a safe point, and says how things stand then. */
+  /** If set, Ctrl-C stops the command at a safe point, and this message is shown. */
   interrupted?: string;
   /** Turns what was typed into the input, before the store is opened. It may throw a `UsageError`. */
   prepare?(given: Given, invocation: Invocation): Given | Promise<Given>;
@@ -102,11 +102,11 @@ export interface Terminal<Given = unknown, Result = unknown> {
   scopes(): Scopes;
   /** Calls the command's own operation and prints its result. Fields that the operation lacks are left out. */
   proceed(input: Partial<Given> & { scope?: string }): Promise<Result>;
-  /** The same for another operation. */
+  /** Calls another operation and prints its result. */
   perform<Input>(operation: Performable<Input>, input: NoInfer<Input>): Promise<unknown>;
   /** Calls the command's own operation, and prints nothing. */
   callOwn(input: Partial<Given> & { scope?: string }): Promise<Result>;
-  /** The same for another operation. */
+  /** Calls another operation, and prints nothing. */
   call<Input, Value>(
     operation: Performable<Input> & { handle(...args: never[]): Promise<Value> },
     input: NoInfer<Input>,

@@ -8,17 +8,19 @@ import { TRANSIENT } from "../store/records.ts";
 import { type Caller, requireAccess } from "./caller.ts";
 
 const TICKETS = { scope: STORE_SCOPE, collection: `${TRANSIENT}detached` };
-/** A run that takes down this many workers is not given to another. */
+/** A run fails once this many workers have died while advancing it. */
 const MOST_DEATHS = 5;
 
-/** Stands for a detached run until it ends or pauses. It is written with the run, so none is ever lost. */
+/**
+ * The queue entry of a detached run, kept until the run ends or pauses. Both are written in one transaction.
+ */
 interface Ticket {
-  /** A worker acts with the rights that the submitter had then. */
+  /** A worker acts with the rights that the caller had when the run was queued. */
   caller: Caller;
   deaths: number;
 }
 
-/** Journals a job for a worker to do, and gives the pause that tells the caller so. */
+/** Queues a job for a worker, and returns the `RunPaused` that tells the caller so. */
 export async function detach(database: Database, job: Job<never>, caller: Caller): Promise<RunPaused> {
   requireAccess(caller, "write", "A detached run");
   return database.write(async ({ journal, records }) => {
@@ -39,7 +41,7 @@ export function listUnclaimedRuns(database: Database): Promise<string[]> {
   });
 }
 
-/** Whose rights to advance a run with, or nothing if it needs no worker. */
+/** Claims a detached run and returns the caller to act as. Returns undefined if the run needs no worker. */
 export async function claimRun(writer: Writer, id: string): Promise<Caller | undefined> {
   const ticket = await writer.records.get<Ticket>(TICKETS, id);
   const run = await writer.journal.run(id);
@@ -54,7 +56,7 @@ export async function claimRun(writer: Writer, id: string): Promise<Caller | und
   return ticket.caller;
 }
 
-/** Takes a run from the workers, unless another has it. If it could not even be taken up, it fails for `reason`. */
+/** Removes a run from the queue, unless a worker holds its lease. An unfinished run fails with `reason`. */
 export async function releaseRun({ journal, records }: Writer, id: string, reason: string): Promise<void> {
   const run = await journal.run(id);
   if (isHeld(run?.lease ?? null)) return;

@@ -50,10 +50,10 @@ export const text = z.string().check(
   z.overwrite((value) => value.toWellFormed()),
 );
 
-/** Text that says something. */
+/** Text that is not blank. */
 export const statement = text.check(z.refine((value) => value.trim() !== "", "must not be empty"));
 
-/** A step that reads a value further, or throws to say what is wrong with it. */
+/** Makes a transform from a parser, and reports what the parser throws as a validation issue. */
 function reading<From, To>(read: (value: From) => To): z.ZodMiniTransform<To, From> {
   return z.transform((value: From, { issues }) => {
     try {

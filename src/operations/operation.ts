@@ -23,7 +23,7 @@ interface Common<Input extends z.ZodMiniObject, Result> {
   name: string;
   /** Written for a model as much as for a person: what it does, and when to use it. */
   description: string;
-  /** Its `scope` and `also`, if it has them, are checked against the caller before `handle` runs. */
+  /** The input's `scope` and `also`, if present, are checked against the caller before `handle` runs. */
   input: Input;
   /** `admin` also needs the whole store, unless `withinReach` says that the handler keeps to the caller's scopes. */
   access: Access;
@@ -33,13 +33,13 @@ interface Common<Input extends z.ZodMiniObject, Result> {
   /** Set if it may be a run, whose kind is then its name. `runs resume` calls it again with the same input. */
   resumable?: true;
   handle(input: z.output<Input>, context: Context): Promise<Result>;
-  /** Its result as text for a terminal. */
+  /** Formats the result as text for a terminal. */
   print?(result: NoInfer<Result>, wrap: Wrap, view: View<NoInfer<z.input<Input>>>): string | Promise<string>;
   /** What a command says on stderr after the result. */
   notices?(result: NoInfer<Result>, view: View<NoInfer<z.input<Input>>>): string[];
   /** Set where a result can mean that its command did not succeed. */
   exitStatus?(result: NoInfer<Result>): "failed" | "paused" | false;
-  /** Its run's result as a report for the console. */
+  /** Formats a run's result as a report for the console. */
   page?(result: NoInfer<Result>): Promise<Page>;
 }
 

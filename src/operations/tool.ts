@@ -18,7 +18,7 @@ export interface Tool<Given = Record<string, unknown>, Result = unknown> {
   anyScope?: true;
   /** Adds a field `personal` with this description, which makes the call in the user's personal scope. */
   personal?: string;
-  /** Those of its own `fields` that it has only in a project's folder. */
+  /** The tool's own `fields` that are offered only in a project's folder. */
   projectFields?: string[];
   /** Turns what the model sent into the input. */
   prepare?(given: Given, setting: ToolSetting): Given;

@@ -2,7 +2,7 @@ import type { Period } from "../core/memory.ts";
 import { DAY } from "../core/text/dates.ts";
 
 const WEEK = 7 * DAY;
-/** A longer period singles out too little to be worth its terms. */
+/** A longer period gets no terms, because it would match too much to be useful. */
 const LONGEST = 15 * WEEK;
 
 /**

@@ -8,10 +8,10 @@ import type { Query } from "./query.ts";
 import { type Match, RADIUS, type SearchResults } from "./search.ts";
 import { isDialogue, type Names, namesIn } from "./speakers.ts";
 
-/** A handful of similarities says little of their spread, so it is pulled towards a usual one. */
+/** The spread of a few similarities is unreliable, so it is shrunk towards this prior. */
 const USUAL_SPREAD = 0.07;
 const USUAL_WEIGHT = 10;
-/** A small scope says little of how rare a word is, so it is taken to be this many passages larger. */
+/** Added to the scope's size when weighting words, since a small scope says little about their rarity. */
 const PRIOR_PASSAGES = 200;
 
 /** How well a passage matches the query. */
@@ -27,28 +27,28 @@ export interface RankedNote extends NoteMatch, Pick<Candidate, "closeness" | "me
   onTopic: number;
 }
 
-/** A passage, with all that signals read of it and of its surroundings. */
+/** A passage, with the data that the signals need about it and its surroundings. */
 export interface Candidate extends Strength {
   entry: IndexEntry;
-  /** Its cosine with the query, on the scale of `rescale`. Unlike `meaning`, it compares across queries. */
+  /** The cosine with the query, on the scale of `rescale`. Unlike `meaning`, this compares across queries. */
   closeness: number;
   /** The share of the query's keywords that it holds, each weighted by how rare it is. */
   coverage: number;
-  /** Its notes, the one that best fits the query first. */
+  /** The passage's notes, with the best match for the query first. */
   notes: RankedNote[];
   /** The BM25 score of each keyword of the topic. */
   hits: number[];
-  /** The same, taking for each keyword the best of the passage and its neighbours, added up. */
+  /** The sum, over the keywords, of each one's best score in the passage or its neighbours. */
   window: number;
-  /** The score of those keywords that no earlier candidate of its thread holds. */
+  /** The summed score of the keywords that no earlier candidate in the thread contains. */
   raised: number;
-  /** It is by the first speaker that the query names or, having no speaker, mentions them. */
+  /** Whether the first speaker that the query names said it or, if its speaker is unnamed, appears in it. */
   byNamed: boolean;
   /** The candidates one and two places before it in its thread, and the one after it. */
   previous?: Candidate;
   beforePrevious?: Candidate;
   next?: Candidate;
-  /** The best of its thread's candidates. */
+  /** The highest scores among the candidates of the same thread. */
   thread: Strength;
 }
 
@@ -61,11 +61,13 @@ export interface CandidateSet {
   /** How many passages the scopes hold. */
   size: number;
   candidates: Candidate[];
-  /** The highest of any candidate, and never 0. */
+  /** The highest scores of any candidate. They are never 0, so they are safe to divide by. */
   best: { keywords: number; window: number };
-  /** By passage, how far the reranker prefers each one that it has read to their average. */
+  /** By passage, the reranker's score as a z-score among the passages that it read. */
   verdicts: Map<number, number>;
-  /** By passage, how strongly names link it to the best ones. Both of these are empty below `deep` effort. */
+  /**
+   * By passage, how strongly names link it to the top ones. This and `verdicts` are filled only at `deep`.
+   */
   links: Map<number, number>;
 }
 
@@ -94,7 +96,7 @@ export function fieldOf(
           onTopic: topicOverlap(note.topics, classification.topics),
         }),
       )
-      .sort((a, b) => fitOf(b) - fitOf(a));
+      .sort((a, b) => scoreNote(b) - scoreNote(a));
     const own = speakers.get(entry.speaker) ?? [];
     const byNamed = !!name && (own.length > 0 ? own.includes(name.term) : scoreOf(name, entry.passage) > 0);
     const thread = { keywords, meaning };
@@ -112,7 +114,7 @@ export function fieldOf(
       thread,
     };
   });
-  for (const thread of threadsOf(candidates)) relateInThread(thread);
+  for (const thread of groupByThread(candidates)) relateInThread(thread);
   const best = {
     keywords: strongest(candidates).keywords || 1,
     window: candidates.reduce((most, { window }) => Math.max(most, window), 0) || 1,
@@ -120,7 +122,7 @@ export function fieldOf(
   return { query, classification, trust, size, candidates, best, verdicts: new Map(), links: new Map() };
 }
 
-function fitOf({ closeness, onTopic, lasting }: RankedNote): number {
+function scoreNote({ closeness, onTopic, lasting }: RankedNote): number {
   return closeness + onTopic / 2 + lasting / 2;
 }
 
@@ -136,7 +138,7 @@ function separateNames({ entries, matches }: SearchResults): {
   return { topic: isDialogue(speakers) && others.length > 0 ? others : matches, name, speakers };
 }
 
-/** Embedders differ in their range of cosines, and standard scores do not. A missing vector counts as average. */
+/** Converts cosines to z-scores, which are comparable across embedders. A missing vector scores 0. */
 function standardiser({ entries, similarities, sample }: SearchResults): (cosine: number) => number {
   if (!similarities) return () => 0;
   const known = [...similarities].filter(
@@ -167,8 +169,8 @@ function relateInThread(group: Candidate[]): void {
   }
 }
 
-/** Each thread with two or more candidates, in its own order. */
-function threadsOf(candidates: Candidate[]): Candidate[][] {
+/** Groups the candidates by thread, in order of position, and drops threads that have only one. */
+function groupByThread(candidates: Candidate[]): Candidate[][] {
   const threads = new Map<number, Candidate[]>();
   for (const candidate of candidates.toSorted((a, b) => a.entry.position - b.entry.position)) {
     const thread = threads.get(candidate.entry.thread);

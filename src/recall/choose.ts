@@ -5,7 +5,7 @@ import { OUTDATES } from "./notes/link.ts";
 import type { Hit, Update } from "./rank.ts";
 import type { RecallItem, RecallRequest } from "./types.ts";
 
-/** A shorter text, such as "Yes, please", takes its meaning from where it stands. */
+/** A shorter text, such as "Yes, please", depends on its context, so it is never treated as a duplicate. */
 const FEWEST_WORDS = 4;
 const FILLER = /^(?:an|the|please|really|very|actually|basically|ok|okay|btw|fyi)$/;
 
@@ -16,8 +16,8 @@ export interface Choice extends Entry, Pick<RecallItem, "outdatedBy"> {
 }
 
 /**
- * The best that fit, with their texts. Of passages that say the same, only the best is taken. `current` holds the
- * statements that outdate some of them and were not chosen themselves, which a context must show all the same.
+ * Picks the best hits that fit, loads their texts and drops duplicates. `current` holds the statements that
+ * outdate a chosen hit and were not chosen themselves, which the context must also show.
  */
 export async function choose(
   hits: Hit[],
@@ -44,12 +44,12 @@ export async function choose(
       memory,
       span: { start: entry.start, end: entry.end },
     };
-    if (!choice || distinct.has(statementOf(choice))) continue;
+    if (!choice || distinct.has(duplicateKey(choice))) continue;
     if (update && successor) {
       const text = successor.text.slice(update.successor.start, update.successor.end);
       Object.assign(choice, { state: "outdated", outdatedBy: { id: successor.id, at: successor.at, text } });
     }
-    distinct.set(statementOf(choice), choice);
+    distinct.set(duplicateKey(choice), choice);
     unwanted.delete(hit);
   }
   if (unwanted.size > 0)
@@ -74,10 +74,10 @@ function outdating({ updates }: Hit): Update | undefined {
 }
 
 /**
- * Equal for one speaker's same words, whatever their spacing, punctuation and filler, and the case of plain words. Any
- * other difference may be the one that matters, as between `-d` and `-D`, and so may the day that "today" stands for.
+ * Returns a key that is equal for one speaker's same words, ignoring spacing, punctuation, filler and the
+ * case of plain words. Other differences may matter, such as `-d` and `-D`, or the day that "today" means.
  */
-function statementOf({ entry, text }: Entry): string | number {
+function duplicateKey({ entry, text }: Entry): string | number {
   const words = plainWords(text);
   return words.length < FEWEST_WORDS ? entry.passage : JSON.stringify([entry.speaker, entry.about, words]);
 }

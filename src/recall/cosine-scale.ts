@@ -9,7 +9,7 @@ export interface CosineRange {
   related: number;
 }
 
-/** A narrower range is taken for an accident of these few pairs. */
+/** The minimum range. A narrower measurement is treated as noise from so few pairs. */
 const NARROWEST = 0.08;
 
 const PAIRS = [

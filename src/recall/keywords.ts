@@ -34,7 +34,7 @@ export function sum(lists: Scored[]): Scored {
   return merge(sum(lists.slice(0, half)), sum(lists.slice(half)), "add");
 }
 
-/** The scores of one word that is indexed under several terms. All its forms are as rare as the commonest. */
+/** Scores a word that is indexed under several terms. Every form gets the rarity of the commonest one. */
 export function bm25OfForms(
   forms: Postings[],
   statistics: SearchIndex["statistics"],

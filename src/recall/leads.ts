@@ -1,9 +1,9 @@
-/** A derived fact is not evidence, so recall does not give it. It leads to the memories that it cites. */
+/** Recall does not return a derived fact as evidence. It boosts the memories that the fact cites instead. */
 import type { IndexEntry, SearchIndex } from "../store/search.ts";
 
 export const DERIVED_FACT = "derived-fact";
 
-/** How many facts of each list lead anywhere. */
+/** Only this many top facts of each list boost their sources. */
 const LEADERS = 10;
 /** What the first fact of one list adds to its source's score. */
 const FIRST_LEAD = 0.5;

@@ -11,8 +11,8 @@ const MOST_NAMES = 24;
 const RARE = { count: 5, share: 1 / 200 };
 
 /**
- * A second hop. The best passage may only name the one with the answer: "Mara runs billing" leads to "Mara is
- * on leave". Gives, by passage, the BM25 score of the rare names that it shares with a leader of another thread.
+ * Follows names from the top passages to others: "Mara runs billing" leads to "Mara is on leave". Returns, by
+ * passage, the BM25 score of the rare names that it shares with a top passage of another thread.
  */
 export async function linksIn(
   ranking: Ranked[],
@@ -33,7 +33,7 @@ export async function linksIn(
   return links;
 }
 
-/** Any capitalised word is taken for a name, unless the query has it already. */
+/** Scores passages by the text's rare names. A name is any capitalised word that is not in the query. */
 async function sharingNames(text: string, query: Query, index: SearchIndex): Promise<Scored> {
   const asked = new Set(query.keywords.map(({ term }) => term));
   const names = keywordsOf(text).filter(

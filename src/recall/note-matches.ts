@@ -7,7 +7,7 @@ import { isBefore } from "./notes/link.ts";
 const NEAREST = 40;
 const TOPICS = 3;
 const ON_EACH_TOPIC = 6;
-/** A note that was outdated more often than this is shown with the last that was reached. */
+/** A chain of successors is followed for at most this many links. */
 const LONGEST_CHAIN = 12;
 
 export interface NoteMatch extends NoteEntry {

@@ -7,15 +7,15 @@ import { adjust, bestFirst, type Ranked } from "./rank.ts";
 
 /** A successor is ranked this far below what it may outdate for each halving of its link's probability. */
 const STEP_PER_HALVING = { present: 1, past: 3 };
-const JUST = 0.01;
+const SCORE_MARGIN = 0.01;
 
 /**
- * Gives each of the best passages the later note that may outdate it, and lifts that note's passage to its side: above
- * it if the link is likely and the query is about the present, and otherwise below.
+ * Attaches to each top passage the later notes that may outdate it, and moves their passages next to it:
+ * above it if the link is likely and the query is about the present, and otherwise below.
  */
 export async function followUpdates(
   ranking: Ranked[],
-  field: CandidateSet,
+  candidateSet: CandidateSet,
   index: SearchIndex,
   depth: number,
 ): Promise<Ranked[]> {
@@ -37,7 +37,7 @@ export async function followUpdates(
   for (const entry of entries.values())
     if (index.allows(entry.passage)) byPassage.set(entry.passage, unranked(entry));
 
-  const { isAboutThePast, isLookup } = field.query;
+  const { isAboutThePast, isLookup } = candidateSet.query;
   const step = STEP_PER_HALVING[isAboutThePast ? "past" : "present"];
   for (const older of head) {
     for (const [place, note] of older.candidate.notes.entries()) {
@@ -50,7 +50,7 @@ export async function followUpdates(
       if (!newer || place > 0) continue;
       const namesOnlyTheOld = isLookup && older.candidate.coverage > newer.candidate.coverage;
       const leads = link.probability >= OUTDATES && !isAboutThePast && !namesOnlyTheOld;
-      const score = older.score + (leads ? JUST : step * Math.log2(link.probability) - JUST);
+      const score = older.score + (leads ? SCORE_MARGIN : step * Math.log2(link.probability) - SCORE_MARGIN);
       if (score > newer.score) adjust(newer, "updates a matching statement", score);
       newer.updated.push({ older, ...link });
     }

@@ -18,7 +18,7 @@ const ABOUT_THE_PAST =
 const RELATIVE_DATE = /day$|night|morrow|morning|afternoon|evening|ago$|^(?:last|past|this|next) /;
 const LATEST =
   /\b(?:(?:the )?(?:very )?(?:last|latest|most recent|previous) (?:thing|topic|subject|conversation|chat|session|message|question)s?|(?:left|leave) off|where were we|(?<=\b(?:about|discuss(?:ed|ing)?|doing|working on) )(?:last(?: time)?|most recently|just now)(?=\W*$))/i;
-/** Words that ask after a conversation, and say nothing of its subject. */
+/** Stems that refer to a conversation without naming its subject. */
 const TALKING =
   /^(?:talk|discuss|chat|speak|sai|tell|ask|mention|cover|work|happen|go|thing|conversat|remind|recap|summar|summaris|pleas)$/;
 
@@ -27,7 +27,7 @@ const TALKING_IN_OTHER_LANGUAGES =
   /(?:worüber|über was|was) haben wir|(?:ge|be)sprochen|geredet|(?:de|sobre) qué (?:hablamos|hemos hablado)|de quoi (?:avons-nous|a-t-on|on a) (?:parlé|discuté)|(?:sobre o|do) que (?:falamos|conversamos)|di (?:che )?cosa abbiamo parlato|(?:о ч[её]м|что) мы|(?:раз)?гов[ао]ри(?:ва)?ли|обсуждали|は?何(?:について|を)話し(?:ましたか|たっけ|た)|我们|[聊谈说]了些?什么/gi;
 
 export interface Keyword extends Word {
-  /** Its stems in the other languages of the scopes, which match as the term does. */
+  /** The keyword's stems in the scopes' other languages, which match as its term does. */
   stems: string[];
 }
 
@@ -47,17 +47,17 @@ export interface Query {
   /** A greeting, thanks or agreement, and nothing else. */
   isSmallTalk: boolean;
   isQuestion: boolean;
-  /** It names a time and no subject: "what did we talk about yesterday?". */
+  /** The query names a time and no subject: "what did we talk about yesterday?". */
   isOnlyAboutTime: boolean;
-  /** It asks for what was said last. */
+  /** The query asks for what was said last. */
   asksForLatest: boolean;
-  /** It asks how things were, and not how they are. */
+  /** The query asks how things were, and not how they are. */
   isAboutThePast: boolean;
   isInFirstPerson: boolean;
   asksWhen: boolean;
   asksForName: boolean;
   asksHowMany: boolean;
-  /** It asks after the listener's words, or both sides': "what did you suggest?", "summarise our plan". */
+  /** The query asks about the assistant's words too: "what did you suggest?", "summarise our plan". */
   includesAssistant: boolean;
 }
 
@@ -68,12 +68,12 @@ export async function parseQuery(
   scopeLanguages: string[] = [],
 ): Promise<Query> {
   const text = query.trim().slice(0, LIMITS.query);
-  const [detected, held] = [await detectLanguages(text), await languagesByCode(scopeLanguages)];
-  const languages = [...new Set([...held, ...detected])];
+  const [detected, inScopes] = [await detectLanguages(text), await languagesByCode(scopeLanguages)];
+  const languages = [...new Set([...inScopes, ...detected])];
   const dates = datesIn(text, now, languages).slice(0, MOST_DATES);
   const asksForLatest = LATEST.test(text);
   const subject = withoutRelativeDates(text.replace(LATEST, ""), dates);
-  const own = detected.find((language) => held.includes(language)) ?? detected.at(0);
+  const own = detected.find((language) => inScopes.includes(language)) ?? detected.at(0);
   const namesTime = asksForLatest || dates.length > 0;
   const keywords = keywordsIn(subject, own, languages).filter(
     ({ source }) => !namesTime || languages.length === 0 || datesIn(source, now, languages).length === 0,
@@ -103,7 +103,7 @@ export async function parseQuery(
   };
 }
 
-/** Whether the text is that question in another language, and every other word of it is a part of its date. */
+/** Whether the text is "what did we talk about" in another language, followed only by a date. */
 function asksWhatWasSaid(text: string, now: Timestamp, languages: Language[]): boolean {
   const rest = text.replace(TALKING_IN_OTHER_LANGUAGES, " ");
   const isInDate = ({ source }: Word): boolean =>
@@ -111,7 +111,7 @@ function asksWhatWasSaid(text: string, now: Timestamp, languages: Language[]): b
   return rest !== text && keywordsIn(rest, languages.at(-1), languages).every(isInDate);
 }
 
-/** A weekday's name stays, as it also stands for every such day: "who is on call on Friday?". */
+/** Removes relative dates, but keeps weekdays, which can mean every such day: "who is on call on Friday?". */
 function withoutRelativeDates(text: string, dates: Mention[]): string {
   return dates
     .filter(
@@ -124,15 +124,15 @@ function withoutRelativeDates(text: string, dates: Mention[]): string {
 function keywordsIn(text: string, own: Language | undefined, languages: Language[]): Keyword[] {
   const all = keywordsOf(text).slice(0, MOST_KEYWORDS);
   const stopWords = own ? stopWordsIn(text, own) : [];
-  const telling = all.filter(({ source }) => !stopWords.includes(source));
+  const contentWords = all.filter(({ source }) => !stopWords.includes(source));
   const stems = languages.flatMap((language) => stemsOf(text, language));
-  return (telling.length > 0 ? telling : all).map((word) => ({
+  return (contentWords.length > 0 ? contentWords : all).map((word) => ({
     ...word,
     stems: [...new Set(stems.filter(({ source }) => source === word.source).map(({ term }) => term))],
   }));
 }
 
-/** How far a model's opinion counts, from 0 to 1. Of other scripts, an English one sees only a few characters. */
+/** Weights a model's scores from 0 to 1. An English-only model can barely read other scripts. */
 export function trustIn(model: { englishOnly?: boolean } | undefined, query: Query): number {
   return model?.englishOnly && query.isNonLatin ? 0.1 : 1;
 }

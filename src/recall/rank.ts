@@ -13,11 +13,11 @@ export interface Ranked {
   score: number;
   /** The part of the score that comes from fitted weights. */
   fittedScore: number;
-  /** What other passages of the ranking did to the score. */
+  /** The changes made to the score after the signals were summed, each with its reason. */
   adjustments: Explanation["signals"];
-  /** The later notes that may outdate its own. */
+  /** The later notes that may outdate this passage's notes. */
   updates: Update[];
-  /** The passages that one of its notes may outdate. */
+  /** The passages that this passage's notes may outdate. */
   updated: (Succession & { older: Ranked })[];
 }
 
@@ -36,8 +36,8 @@ interface Weighted {
 
 const RECENCY_HALF_LIFE = 30 * DAY;
 
-/** Promises to the user, which no data set can teach. Their weights are set, not fitted. */
-const PROMISES: Weighted[] = [
+/** Signals for behaviour that users are promised and no data set teaches. Their weights are not fitted. */
+const FIXED_SIGNALS: Weighted[] = [
   {
     name: "exact match",
     signal: ({ hits }, { query }) => query.isLookup && hits.length > 0 && hits.every((hit) => hit > 0),
@@ -45,8 +45,8 @@ const PROMISES: Weighted[] = [
   },
   {
     name: "said at the time asked",
-    signal: (candidate, field) =>
-      (field.query.isOnlyAboutTime ? 1 : 0.15) * isAtTheTimeAsked(candidate, field),
+    signal: (candidate, candidateSet) =>
+      (candidateSet.query.isOnlyAboutTime ? 1 : 0.15) * isAtTheTimeAsked(candidate, candidateSet),
     weight: 20,
   },
   { name: "pinned", signal: ({ entry }) => entry.pinned, weight: 0.5 },
@@ -57,21 +57,24 @@ const PROMISES: Weighted[] = [
   },
 ];
 
-/** Each further passage of one memory keeps this share of the score of the one before, so none crowds the rest out. */
+/**
+ * A memory's second passage scores 0.8 times as much, its third 0.64, and so on, so that one long memory
+ * cannot fill the results.
+ */
 const REPEAT_SHARE = 0.8;
 
 /** Best first; among equals, the newest. A score is the weighted sum of the signals, and is positive. */
-export function rank(field: CandidateSet, weights: WeightsBySetting): Ranked[] {
-  const signals = fitted(weights, field);
+export function rank(candidateSet: CandidateSet, weights: WeightsBySetting): Ranked[] {
+  const signals = fittedSignals(weights, candidateSet);
   const total = (some: Weighted[], candidate: Candidate): number => {
     let score = 0;
-    for (const { signal, weight } of some) score += weight * Number(signal(candidate, field));
+    for (const { signal, weight } of some) score += weight * Number(signal(candidate, candidateSet));
     return score;
   };
-  const ranked = field.candidates
+  const ranked = candidateSet.candidates
     .map((candidate): Ranked => {
       const fittedScore = total(signals, candidate);
-      const score = fittedScore + total(PROMISES, candidate);
+      const score = fittedScore + total(FIXED_SIGNALS, candidate);
       return {
         candidate,
         entry: candidate.entry,
@@ -92,17 +95,23 @@ export function rank(field: CandidateSet, weights: WeightsBySetting): Ranked[] {
   return ranked.sort(bestFirst);
 }
 
-/** The contributions add up to the score. Those that every candidate has explain nothing, and come last. */
+/** Splits a score into its contributions. Signals that are equal for every candidate come last. */
 export function explain(
   { candidate, adjustments }: Ranked,
-  field: CandidateSet,
+  candidateSet: CandidateSet,
   weights: WeightsBySetting,
 ): Explanation["signals"] {
-  // A passage that was added for what it updates has its whole score from that.
-  const signals = (field.candidates.includes(candidate) ? [...fitted(weights, field), ...PROMISES] : [])
+  // A passage that was added only as a successor is not a candidate, so its score is all adjustments.
+  const signals = (
+    candidateSet.candidates.includes(candidate)
+      ? [...fittedSignals(weights, candidateSet), ...FIXED_SIGNALS]
+      : []
+  )
     .map(({ name, signal, weight }) => {
-      const value = Number(signal(candidate, field));
-      const isCommon = field.candidates.every((other) => Number(signal(other, field)) === value);
+      const value = Number(signal(candidate, candidateSet));
+      const isCommon = candidateSet.candidates.every(
+        (other) => Number(signal(other, candidateSet)) === value,
+      );
       return { isCommon, part: { name, value, contribution: weight * value } };
     })
     .filter(({ part }) => part.contribution > 0);
@@ -117,7 +126,7 @@ export function adjust(ranked: Ranked, name: string, score: number): void {
   ranked.score = score;
 }
 
-function fitted(weights: WeightsBySetting, { candidates }: CandidateSet): Weighted[] {
+function fittedSignals(weights: WeightsBySetting, { candidates }: CandidateSet): Weighted[] {
   return Object.entries(blendWeights(weights, candidates)).map(([name, weight]) => ({
     name,
     signal: SIGNALS[name],

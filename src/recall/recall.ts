@@ -64,7 +64,10 @@ export async function recall(
   return { items, ...render([...chosen, ...current]), effort, notices };
 }
 
-/** Every candidate that is relevant enough. Scores of different embedders do not compare, so those merge by relevance. */
+/**
+ * Finds every candidate that is relevant enough. Hits from several sources are merged by relevance, because
+ * the scores of different embedders are not comparable.
+ */
 export async function findHits(sources: Source[], request: SearchRequest, rankers: Rankers): Promise<Hits> {
   const found: Hits[] = [];
   for (const source of sources) found.push(await rankIn(source, request, rankers));
@@ -86,25 +89,25 @@ async function rankIn(
 ): Promise<Hits> {
   const { index } = source;
   const query = await parseQuery(request.query, request.now, index.languages);
-  const { field, found, notices } = await gather(source, query, request, coefficients);
+  const { field: candidateSet, found, notices } = await gather(source, query, request, coefficients);
   let effort: Effort = found.similarities ? "normal" : "fast";
   if (effort === "normal" && request.effort === "deep") {
-    effort = await deepen(field, index, coefficients.ranking.normal, reranker, notices);
+    effort = await rerankCandidates(candidateSet, index, coefficients.ranking.normal, reranker, notices);
   }
 
   const weights = coefficients.ranking[effort];
-  const ranked = rank(field, weights);
-  const ownRelevance = relevanceIn(ranked, field, coefficients.relevance);
+  const ranked = rank(candidateSet, weights);
+  const ownRelevance = relevanceIn(ranked, candidateSet, coefficients.relevance);
   const restated = await preferRestatements(followLeads(found.leads, ranked), query, index);
-  const updated = await followUpdates(restated, field, index, request.limit + SPARE_DEPTH);
+  const updated = await followUpdates(restated, candidateSet, index, request.limit + SPARE_DEPTH);
   const hits = (await steer(updated, request.steering, index)).map((each): Hit => {
     const inherited = each.updated.map(
       ({ older, probability }) => (probability >= OUTDATES ? 1 : probability) * ownRelevance(older),
     );
     return Object.assign(each, {
       relevance: Math.round(1000 * Math.max(ownRelevance(each), ...inherited)) / 1000,
-      matched: () => wordsIn(each, found),
-      signals: () => explain(each, field, weights),
+      matched: () => matchedWords(each, found),
+      signals: () => explain(each, candidateSet, weights),
     });
   });
   const need = sigmoid(
@@ -112,20 +115,20 @@ async function rankIn(
       coefficients.need,
       needFeatures(
         hits.map(({ relevance }) => relevance),
-        field,
+        candidateSet,
       ),
     )[0],
   );
   return {
     need,
-    isOnlyAboutTime: field.query.isOnlyAboutTime,
+    isOnlyAboutTime: candidateSet.query.isOnlyAboutTime,
     hits: hits.filter(({ relevance }) => relevance >= (request.minRelevance ?? 0)),
     effort,
     notices,
   };
 }
 
-/** The candidates of a query, with all that signals read of them. */
+/** Collects a query's candidates, with all the data that the signals need. */
 export async function gather(
   { index, embedder }: Source,
   query: Query,
@@ -163,9 +166,9 @@ export async function gather(
   return { field: fieldOf(query, found, scale), found, notices };
 }
 
-/** Adds what a second look finds to the field, and resolves to the effort that was reached. */
-async function deepen(
-  field: CandidateSet,
+/** Adds the reranker's scores and the name links to the candidate set. Returns the effort reached. */
+async function rerankCandidates(
+  candidateSet: CandidateSet,
   index: SearchIndex,
   weights: WeightsBySetting,
   reranker: Reranker | undefined,
@@ -173,7 +176,10 @@ async function deepen(
 ): Promise<Effort> {
   try {
     if (!reranker) throw new Error('The reranker is set to "none".');
-    Object.assign(field, await secondLook(rank(field, weights), field.query, index, reranker));
+    Object.assign(
+      candidateSet,
+      await secondLook(rank(candidateSet, weights), candidateSet.query, index, reranker),
+    );
     return "deep";
   } catch (error) {
     notices.push(`Not reranked. ${messageOf(error)}`);
@@ -198,7 +204,7 @@ export function itemOf({
   };
 }
 
-function wordsIn({ entry }: Ranked, { matches }: SearchResults): string[] {
+function matchedWords({ entry }: Ranked, { matches }: SearchResults): string[] {
   return [
     ...new Set(matches.filter((match) => scoreOf(match, entry.passage) > 0).map(({ source }) => source)),
   ];

@@ -13,43 +13,46 @@ const PLAIN_ANSWER = 0.6;
 /** Gives the relevance of any passage of a ranking, working each out when it is first asked for. */
 export function relevanceIn(
   ranking: Ranked[],
-  field: CandidateSet,
+  candidateSet: CandidateSet,
   network: PackedNetwork,
 ): (ranked: Ranked) => number {
-  if (field.query.isSmallTalk) return () => 0;
-  const features = relevanceFeatures(ranking, field);
+  if (candidateSet.query.isSmallTalk) return () => 0;
+  const features = relevanceFeatures(ranking, candidateSet);
   return (ranked) => {
     const fitted = sigmoid(runNetwork(network, features(ranked))[0]);
-    if (answersPlainly(ranked, field)) return Math.max(fitted, PLAIN_ANSWER);
-    // A question that names only a time has no subject for other passages to bear on.
-    return field.query.isOnlyAboutTime && ranked.entry.about === null ? 0 : fitted;
+    if (answersPlainly(ranked, candidateSet)) return Math.max(fitted, PLAIN_ANSWER);
+    // If the query names only a time, a passage from another time that mentions no date is irrelevant.
+    return candidateSet.query.isOnlyAboutTime && ranked.entry.about === null ? 0 : fitted;
   };
 }
 
-function answersPlainly({ candidate }: Ranked, field: CandidateSet): boolean {
-  const { query, classification } = field;
-  if (query.isOnlyAboutTime) return isAtTheTimeAsked(candidate, field) > 0.5;
+function answersPlainly({ candidate }: Ranked, candidateSet: CandidateSet): boolean {
+  const { query, classification } = candidateSet;
+  if (query.isOnlyAboutTime) return isAtTheTimeAsked(candidate, candidateSet) > 0.5;
   // "Commit it" is three words too, but it asks for something to be done.
   const isBare = query.keywords.length >= query.text.split(/\s+/).length && classification.followUp < 0.5;
   return query.isLookup && isBare && candidate.coverage > 0.999 && !has(candidate.entry, "onlyAsks");
 }
 
 /** The inputs of the relevance network, for the passages of a ranking as `rank` gave it. */
-export function relevanceFeatures(ranking: Ranked[], field: CandidateSet): (ranked: Ranked) => number[] {
-  const { query, classification, candidates } = field;
+export function relevanceFeatures(
+  ranking: Ranked[],
+  candidateSet: CandidateSet,
+): (ranked: Ranked) => number[] {
+  const { query, classification, candidates } = candidateSet;
   const shares = softmax(ranking.map(({ fittedScore }) => fittedScore));
   const shareOf = new Map(ranking.map((ranked, place) => [ranked, shares[place]]));
   const highest = (value: (candidate: Candidate) => number): number =>
     candidates.reduce((most, candidate) => Math.max(most, value(candidate)), 0);
   const topShare = shares.reduce((most, share) => Math.max(most, share), 0);
-  const ofQuery = [
+  const queryFeatures = [
     2 * classification.need - 1,
     logOdds(classification.need),
     Number(query.isQuestion),
     Number(query.isAboutThePast),
     Math.log1p(query.keywords.length) / 2,
-    sizeOf(field),
-    field.trust,
+    sizeFeature(candidateSet),
+    candidateSet.trust,
     highest(({ closeness, notes }) => Math.max(closeness, notes[0]?.closeness ?? 0)),
     highest(({ coverage }) => coverage),
     highest(({ notes }) => (notes[0] ? notes[0].onTopic * notes[0].lasting : 0)),
@@ -57,8 +60,12 @@ export function relevanceFeatures(ranking: Ranked[], field: CandidateSet): (rank
   ];
   return (ranked) => {
     const share = shareOf.get(ranked) ?? 0;
-    const ofRank = [share, Math.max(Math.log(share), -12) / 4, Math.max(Math.log(share / topShare), -12) / 4];
-    return [...ofQuery, ...ofRank, ...passageFeatures(ranked.candidate)];
+    const rankFeatures = [
+      share,
+      Math.max(Math.log(share), -12) / 4,
+      Math.max(Math.log(share / topShare), -12) / 4,
+    ];
+    return [...queryFeatures, ...rankFeatures, ...passageFeatures(ranked.candidate)];
   };
 }
 
@@ -92,14 +99,14 @@ function passageFeatures({
 }
 
 /** The inputs of the network that says whether a query needs anything, from the relevance of each of its passages. */
-export function needFeatures(relevances: number[], field: CandidateSet): number[] {
+export function needFeatures(relevances: number[], candidateSet: CandidateSet): number[] {
   const highest = relevances.reduce((most, relevance) => Math.max(most, relevance), 0);
   return [
     logOdds(highest),
     Math.log(total(relevances) + 0.01) / 2,
-    logOdds(field.classification.need),
-    sizeOf(field),
-    field.trust,
+    logOdds(candidateSet.classification.need),
+    sizeFeature(candidateSet),
+    candidateSet.trust,
   ];
 }
 
@@ -107,7 +114,7 @@ function logOdds(probability: number): number {
   return Math.log((probability + 0.01) / (1.01 - probability)) / 3;
 }
 
-/** Nothing was fitted on scopes of more than a few thousand passages, so larger ones count alike. */
-function sizeOf({ size }: CandidateSet): number {
+/** The networks were fitted on scopes of up to a few thousand passages, so the size is capped. */
+function sizeFeature({ size }: CandidateSet): number {
   return Math.min(Math.log1p(size), 7) / 4;
 }

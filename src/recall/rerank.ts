@@ -8,12 +8,14 @@ import { textToEmbed } from "./passages.ts";
 import { type Query, trustIn } from "./query.ts";
 import type { Ranked } from "./rank.ts";
 
-/** A cross-encoder's time goes by the tokens that it reads: these take the default one about 70 ms on one core. */
+/**
+ * A cross-encoder's time grows with its input. This many tokens take the default one about 70 ms on one core.
+ */
 const READING_TOKENS = 1200;
-/** What it reads with each passage: the query, and the marks between the two. */
+/** The tokens added to each passage for the query and the separators. */
 const TOKENS_PER_PAIR = 15;
 
-/** What `deep` effort learns from the head of a ranking. */
+/** Does the extra work of `deep` effort: reranks the top passages, and follows the names in them. */
 export async function secondLook(
   ranking: Ranked[],
   query: Query,
@@ -21,23 +23,22 @@ export async function secondLook(
   reranker: Reranker,
 ): Promise<Pick<CandidateSet, "verdicts" | "links">> {
   const [verdicts, links] = await Promise.all([
-    verdictsOn(ranking, query, index, reranker),
+    scoreWithReranker(ranking, query, index, reranker),
     linksIn(ranking, query, index),
   ]);
   return { verdicts, links };
 }
 
 /**
- * Has the reranker read the head of a ranking. Gives, by passage, how many standard deviations
- * its score is above the average of those read, so that any reranker's scale will do.
+ * Reranks the top passages. Returns z-scores by passage, so that the reranker's own scale does not matter.
  */
-async function verdictsOn(
+async function scoreWithReranker(
   ranking: Ranked[],
   query: Query,
   index: SearchIndex,
   reranker: Reranker,
 ): Promise<Map<number, number>> {
-  const shortlist = headOf(ranking).map(({ entry }) => entry);
+  const shortlist = takeShortlist(ranking).map(({ entry }) => entry);
   const memories = await index.memories(shortlist.map(({ memory }) => memory));
   const read = shortlist.flatMap((entry) => {
     const memory = memories.get(entry.memory);
@@ -59,7 +60,7 @@ async function verdictsOn(
   return new Map(read.map(({ passage }, place) => [passage, scale * (scores[place] - mean)]));
 }
 
-function headOf(ranking: Ranked[]): Ranked[] {
+function takeShortlist(ranking: Ranked[]): Ranked[] {
   let tokens = 0;
   return ranking.filter(({ entry }) => {
     const hasRoom = tokens < READING_TOKENS;

@@ -26,7 +26,7 @@ export async function preferRestatements(
   );
   if (pairs.length === 0) return ranking;
 
-  const words = await wordsOf(new Set(pairs.flatMap(({ older, newer }) => [older, newer])), index);
+  const words = await readTerms(new Set(pairs.flatMap(({ older, newer }) => [older, newer])), index);
   for (const { older, newer } of pairs) {
     if (newer.score < older.score && areAlike(words.get(older), words.get(newer))) {
       adjust(newer, "newer than a like statement", older.score);
@@ -35,7 +35,7 @@ export async function preferRestatements(
   return ranking.sort(bestFirst);
 }
 
-/** All that can be told without reading the two. */
+/** Whether the first passage may restate the second, judged without loading their texts. */
 function mayRestate({ candidate: a }: Ranked, { candidate: b }: Ranked): boolean {
   return (
     newestFirst(a.entry, b.entry) < 0 &&
@@ -48,7 +48,7 @@ function mayRestate({ candidate: a }: Ranked, { candidate: b }: Ranked): boolean
   );
 }
 
-async function wordsOf(passages: Set<Ranked>, index: SearchIndex): Promise<Map<Ranked, Set<string>>> {
+async function readTerms(passages: Set<Ranked>, index: SearchIndex): Promise<Map<Ranked, Set<string>>> {
   const memories = await index.memories([...passages].map(({ entry }) => entry.memory));
   const read = ({ entry }: Ranked): string =>
     memories.get(entry.memory)?.text.slice(entry.start, entry.end) ?? "";

@@ -11,9 +11,9 @@ import type { RecallRequest } from "./types.ts";
 /** How many passages keywords and vectors each propose, unless more items than this are asked for. */
 const PROPOSALS = 60;
 const MOST_PROPOSALS = 180;
-/** Where there are derived facts, they take about half of the proposals. */
-const ROOM_FOR_FACTS = 2;
-/** How many of the proposals bring their neighbours along, and from how far. */
+/** Derived facts take about half of the proposals, so twice as many are fetched when there are any. */
+const FACT_MULTIPLIER = 2;
+/** The top `ANCHORS` proposals also bring in their neighbours, up to `RADIUS` positions away. */
 const ANCHORS = 30;
 export const RADIUS = 2;
 /** What a date in the query is worth when proposing, in BM25 points: about one fairly rare word. */
@@ -36,7 +36,9 @@ export interface SearchResults {
   similarities: Float32Array | undefined;
   /** By passage, how strongly derived facts point at it. */
   leads: Map<number, number>;
-  /** The best proposals, which are the same whatever the limit. Similarities are judged against theirs. */
+  /**
+   * The top proposals, which do not depend on the limit. Similarities are standardised against this sample.
+   */
   sample: Set<number>;
   /** By passage, the notes that start in it. */
   notes: Map<number, NoteMatch[]>;
@@ -47,7 +49,10 @@ export interface SearchResults {
 /** Embeds and classifies a query. There is no vector where the search is to be by keywords alone. */
 export type ReadQuery = (text: string) => Promise<{ vector?: Float32Array; classification: Classification }>;
 
-/** Keywords go first, as what they find shows who speaks in these scopes. */
+/**
+ * Finds a query's candidates. Keyword search runs first, because the speakers that it finds decide how the
+ * query is phrased for the embedder.
+ */
 export async function search(
   index: SearchIndex,
   query: Query,
@@ -57,14 +62,16 @@ export async function search(
   const isLead = (entry: IndexEntry): boolean => !givesFacts && isFact(entry);
   const matches = await findMatches(index, query);
   const scored = sum([...matches, await datedPassages(index, query)]);
-  const byKeyword = best(scored, Math.max(MOST_PROPOSALS, limit) * ROOM_FOR_FACTS);
+  const byKeyword = best(scored, Math.max(MOST_PROPOSALS, limit) * FACT_MULTIPLIER);
   const known = await index.entries(byKeyword.slice(0, PROPOSALS));
   const count = Math.max(proposalsFor(known), limit);
-  const room = known.some(isLead) ? ROOM_FOR_FACTS : 1;
-  const { vector, classification } = await read(wordingOf(query, namesIn(known)));
-  const byMeaning = vector ? (await index.nearest(vector, count * room)).map(({ passage }) => passage) : [];
+  const factMultiplier = known.some(isLead) ? FACT_MULTIPLIER : 1;
+  const { vector, classification } = await read(phraseForEmbedding(query, namesIn(known)));
+  const byMeaning = vector
+    ? (await index.nearest(vector, count * factMultiplier)).map(({ passage }) => passage)
+    : [];
   const firstOfEach = (size: number): Set<number> =>
-    new Set([...byKeyword.slice(0, size * room), ...byMeaning.slice(0, size * room)]);
+    new Set([...byKeyword.slice(0, size * factMultiplier), ...byMeaning.slice(0, size * factMultiplier)]);
 
   const neighbours = await index.around([...firstOfEach(vector ? ANCHORS / 2 : ANCHORS)], RADIUS);
   const fetched = new Map(
@@ -97,13 +104,13 @@ async function latestFor(
   return asksForLatest || isOnlyAboutTime ? index.latest(dates.at(0)?.until ?? now + 1, LATEST) : [];
 }
 
-/** Long memories take many places each, so more passages are proposed where they abound. */
+/** Returns how many passages to propose. The count grows when long memories fill several places each. */
 function proposalsFor(entries: IndexEntry[]): number {
   const passagesEach = entries.length / new Set(entries.map(({ memory }) => memory)).size || 1;
   return Math.min(Math.round(PROPOSALS * passagesEach), MOST_PROPOSALS);
 }
 
-function wordingOf({ subject, isLookup }: Query, names: Names): string {
+function phraseForEmbedding({ subject, isLookup }: Query, names: Names): string {
   return isDialogue(names) && !isLookup ? inFirstPerson(subject, names) : subject;
 }
 

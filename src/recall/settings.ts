@@ -1,7 +1,7 @@
 /**
- * What finds evidence differs with the kind of record: between people, the turns around a match say most; with an
- * assistant, whether a sentence will last does. So each setting has its own weights, and a query blends them by what
- * its candidates are.
+ * The kinds of conversation that have their own ranking weights. Between people, the turns around a match
+ * matter most; with an assistant, whether a sentence will last does. A query blends the sets of weights in
+ * proportion to the kinds of its candidates.
  */
 import type { Candidate } from "./candidates.ts";
 import { isMachine, isUser } from "./speakers.ts";
@@ -10,7 +10,7 @@ export const SETTINGS = ["people", "notes", "short replies", "long replies"] as 
 
 export type Setting = (typeof SETTINGS)[number];
 
-/** By the name of the signal. `bench/fit` fits them, as log-odds that a passage is evidence. */
+/** Weights by signal name. `bench/fit` fits them as log-odds that a passage is evidence. */
 export type Weights = Record<string, number>;
 
 export type WeightsBySetting = Record<Setting, Weights>;

@@ -5,7 +5,7 @@ import { isMachine } from "./speakers.ts";
 import { has } from "./traits.ts";
 
 /** One reason to rank a passage higher. It is never negative, and neither is its weight. */
-export type Signal = (candidate: Candidate, field: CandidateSet) => number | boolean;
+export type Signal = (candidate: Candidate, candidateSet: CandidateSet) => number | boolean;
 
 const YEAR = 365.25 * DAY;
 /** In tokens. */
@@ -31,27 +31,32 @@ export const GROUPS = {
   },
   neighbours: {
     "keywords nearby": ({ window }, { best }) => window / best.window,
-    "keywords just before": (each, { best }) => added(each, each.previous) / best.keywords,
-    "keywords two before": (each, { best }) => added(each, each.beforePrevious) / best.keywords,
-    "keywords just after": (each, { best }) => added(each, each.next) / best.keywords,
+    "keywords just before": (each, { best }) => keywordGain(each, each.previous) / best.keywords,
+    "keywords two before": (each, { best }) => keywordGain(each, each.beforePrevious) / best.keywords,
+    "keywords just after": (each, { best }) => keywordGain(each, each.next) / best.keywords,
     "replies to a match": ({ entry, previous }) =>
-      previous && isMachine(entry.speaker) && !isMachine(previous.entry.speaker) ? standingOut(previous) : 0,
+      previous && isMachine(entry.speaker) && !isMachine(previous.entry.speaker)
+        ? meaningAboveAverage(previous)
+        : 0,
     "answers a like question": ({ previous }) =>
-      previous && has(previous.entry, "asks") ? standingOut(previous) : 0,
-    "meaning two before": ({ beforePrevious }) => standingOut(beforePrevious),
-    "meaning just after": ({ next }) => standingOut(next),
+      previous && has(previous.entry, "asks") ? meaningAboveAverage(previous) : 0,
+    "meaning two before": ({ beforePrevious }) => meaningAboveAverage(beforePrevious),
+    "meaning just after": ({ next }) => meaningAboveAverage(next),
   },
   thread: {
     "keywords in thread": ({ thread }, { best }) => thread.keywords / best.keywords,
-    "meaning in thread": ({ thread }) => standingOut(thread),
+    "meaning in thread": ({ thread }) => meaningAboveAverage(thread),
     "opens a thread": ({ entry }) => entry.position === 0,
   },
   speaker: {
     "named speaker": ({ byNamed }) => byNamed,
-    // An assistant says much, and echoes its user. A user's words count for more only as far as they match.
-    "a match in the user's words": (each, field) => byUser(each, field) * matchOf(each, field, 0.8),
-    "the user on themselves": (each, field) =>
-      field.query.isInFirstPerson ? byUser(each, field) * matchOf(each, field, 0.5) : 0,
+    // An assistant writes a lot and echoes the user, so the user's words get a bonus scaled by their match.
+    "a match in the user's words": (each, candidateSet) =>
+      byUser(each, candidateSet) * matchStrength(each, candidateSet, 0.8),
+    "the user on themselves": (each, candidateSet) =>
+      candidateSet.query.isInFirstPerson
+        ? byUser(each, candidateSet) * matchStrength(each, candidateSet, 0.5)
+        : 0,
     "no long reply": ({ entry }) =>
       !isMachine(entry.speaker) || (entry.start === 0 && entry.tokens < SHORT_REPLY),
   },
@@ -106,8 +111,8 @@ export const GROUPS = {
 export const SIGNALS: Record<string, Signal> = Object.assign({}, ...Object.values(GROUPS));
 
 /**
- * For a query that asks by time, from 0 to 1: whether a passage was said in the time that it names, or how soon before
- * the last of the candidates if it asks for the latest.
+ * Scores from 0 to 1 whether a passage was said at the time that the query names. If the query asks for the
+ * latest, the score falls with the number of later candidates.
  */
 export function isAtTheTimeAsked({ entry }: Candidate, { query, candidates }: CandidateSet): number {
   if (!query.asksForLatest) {
@@ -132,7 +137,7 @@ function shareOfKeywords({ hits }: Candidate): number {
 }
 
 /** What another passage's keywords add to this one's. */
-function added({ hits }: Candidate, other: Candidate | undefined): number {
+function keywordGain({ hits }: Candidate, other: Candidate | undefined): number {
   return other?.hits.reduce((sum, hit, term) => sum + Math.max(hit - hits[term], 0), 0) ?? 0;
 }
 
@@ -144,12 +149,12 @@ function byUser({ entry }: Candidate, { query }: CandidateSet): number {
   return Number(!query.includesAssistant && !isMachine(entry.speaker));
 }
 
-/** From 0 to 1, which a passage reaches at the closeness `full`. Without vectors, its keywords say how close it is. */
-function matchOf({ closeness, coverage }: Candidate, { trust }: CandidateSet, full: number): number {
+/** Scores a match from 0 to 1, reaching 1 at the closeness `full`. Without vectors, uses keyword coverage. */
+function matchStrength({ closeness, coverage }: Candidate, { trust }: CandidateSet, full: number): number {
   return Math.min(Math.max(trust === 1 ? closeness : 2 * coverage, 0) / full, 1);
 }
 
-function standingOut(strength: Strength | undefined): number {
+function meaningAboveAverage(strength: Strength | undefined): number {
   return Math.max(strength?.meaning ?? 0, 0);
 }
 

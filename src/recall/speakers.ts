@@ -33,7 +33,7 @@ export function isDialogue(names: Names): boolean {
   return [...names.values()].filter((terms) => terms.length > 0).length <= 2;
 }
 
-/** "Ana's dog" as Ana would say it. An embedder would take every "Thanks, Ana!" to be close to the name. */
+/** Rewrites "Ana's dog" as "my dog". Otherwise an embedder would match every "Thanks, Ana!" on the name. */
 export function inFirstPerson(text: string, names: Names): string {
   const terms = new Set([...names.values()].flat());
   return text.replace(/[^\s.,;:!?"()]+/g, (word) => {

@@ -1,4 +1,4 @@
-/** How a user bends recall: ratings, rules and reminders. None changes a memory. */
+/** Applies the user's ratings, rules and reminders to recall. None of them changes a memory. */
 
 import type { Memory, Timestamp } from "../core/memory.ts";
 import { keywordsOf, termsOf, type Word } from "../core/text/analyse.ts";
@@ -6,7 +6,7 @@ import type { SearchIndex } from "../store/search.ts";
 import { adjust, bestFirst, type Ranked } from "./rank.ts";
 import type { Reminder, Steering } from "./types.ts";
 
-/** In the log-odds of a score. Ratings add less and less, up to their limit. */
+/** Both are in log-odds, like scores. Ratings have diminishing returns up to their limit. */
 const BOOST = 2;
 const RATING_LIMIT = 1.5;
 
@@ -58,7 +58,7 @@ function applies(
   );
 }
 
-/** One with both a topic and a time waits for both. */
+/** Whether a reminder is due. If it has both a topic and a time, both must match. */
 export function isDue({ topic, at }: Reminder, query: string, now: Timestamp): boolean {
   return (
     (at === undefined || Date.parse(at) <= Date.parse(now)) &&

@@ -18,7 +18,7 @@ export interface RecallRequest {
   explain: boolean;
   /** Items that are less relevant than this are left out. */
   minRelevance?: number;
-  /** Set to have derived facts as items, where they otherwise only lead to their sources. */
+  /** If set, derived facts are returned as items. Otherwise they only boost their sources. */
   givesFacts?: boolean;
   steering?: Steering;
 }
@@ -33,7 +33,7 @@ export interface RecallItem
   score: number;
   /** From 0 to 1: the probability that the query needs this item. It compares across queries. */
   relevance: number;
-  /** Set if a later statement has made this one untrue. `text` is the words that did. */
+  /** Set if a later statement has made this one untrue. `text` quotes that statement. */
   outdatedBy?: Pick<Memory, "id" | "at" | "text">;
   /** Where `text` lies in its memory, when it is only a part of it. */
   span?: Span;
@@ -63,7 +63,7 @@ export interface Recollection {
   notices: string[];
 }
 
-/** It applies to a memory that meets all that it names. */
+/** A rule applies to a memory that meets all of the rule's conditions. */
 export interface Rule extends Partial<Record<"words" | "speaker" | "thread" | "kind" | "tag", string>> {
   id: string;
   effect: "boost" | "hide";
@@ -78,6 +78,6 @@ export interface Reminder {
 
 export interface Steering {
   rules: (Rule & { scope: string })[];
-  /** By the id of a memory: useful ratings less the others. Missing where nothing has been rated. */
+  /** Returns each memory's up-ratings minus its down-ratings, by id. Absent if nothing has been rated. */
   ratingsOf?(ids: string[]): Promise<Map<string, number>>;
 }

@@ -83,7 +83,7 @@ export function namesIn({ model, roles }: Choices): Pick<RunInput, "model" | "ro
 
 /** The first source that names a model for the role, or for all roles, decides. */
 export function choose(role: Role, sources: Choices[]): Choice | null {
-  // A larger model is a way out of the usual one, so the usual one cannot stand in for it.
+  // The `larger` role is an escalation from the default model, so it never falls back to that model.
   const named = sources.map(({ model, roles }) => roles?.[role] ?? (role === "larger" ? undefined : model));
   const model = named.find((each) => each !== undefined);
   if (model === undefined || model === "none") return null;
@@ -92,7 +92,7 @@ export function choose(role: Role, sources: Choices[]): Choice | null {
   return { name, baseUrl: served?.baseUrl };
 }
 
-/** A base URL is for one provider, so that another's key is never sent to it. */
+/** Returns the one provider that a base URL applies to, so that no other provider's key is sent there. */
 function providerAtUrl([source, ...later]: Choices[]): string | undefined {
   if (source.baseUrl === undefined) return undefined;
   const { model, roles = {} } = [source, ...later].find((each) => each.model ?? each.roles) ?? {};

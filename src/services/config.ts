@@ -10,14 +10,14 @@ import { DEFAULT_EMBEDDER, DEFAULT_ENTAILER, DEFAULT_RERANKER } from "../models/
 import { name, optional } from "../operations/fields.ts";
 import { concurrency, modelFields } from "./chat-choice.ts";
 
-/** No shell reads a file of settings or an MCP client's arguments, so `~` would become a folder of that name. */
+/** Expands a leading `~`, because no shell does so for a settings file or an MCP client's arguments. */
 const place = name.check(z.overwrite((value) => value.replace(/^~(?=[/\\])/, () => homedir())));
 const toggle = z.union([z.boolean(), z.stringbool()], "expected true or false");
 const price = z.number().check(z.minimum(0));
 
 export const BACKGROUND_TOKENS = 200_000;
 
-/** Each is also a variable: see `variableOf`. */
+/** Each setting can also be given as an environment variable: see `variableOf`. */
 export const SETTINGS = z.strictObject({
   store: optional(
     place,
@@ -74,7 +74,9 @@ export interface Config extends Settings {
   file: string;
 }
 
-/** What the caller gave, over the environment, over the file of settings, over the defaults. */
+/**
+ * Merges the settings. The caller's options win, then the environment, the settings file and the defaults.
+ */
 export function loadConfig(given: Settings = {}): Config {
   const folders = envPaths("bethink", { suffix: "" });
   const chosenFile = process.env.BETHINK_CONFIG;
@@ -106,7 +108,7 @@ function fromFile(file: string): Settings {
     throw new BethinkError("invalid", `The settings should be in ${file}, but there is no such file.`);
   const text = decodeText(readFileSync(file), file);
   const settings = validate(SETTINGS, parseJson(text, `${file} is not valid JSON`), file);
-  // A relative path in the file must not mean another store in every working folder.
+  // Relative paths are resolved against the settings file, so that they do not depend on the working folder.
   for (const key of ["store", "models"] as const) {
     const value = settings[key];
     if (value && !/^:memory:$|:\/\//.test(value)) settings[key] = resolve(dirname(file), value);
@@ -126,7 +128,7 @@ function fromEnvironment(): Settings {
   );
 }
 
-/** `baseUrl` is BETHINK_BASE_URL. */
+/** Names a setting's environment variable: BETHINK_BASE_URL for `baseUrl`. */
 export function variableOf(setting: string): string {
   return `BETHINK_${setting.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }

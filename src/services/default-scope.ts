@@ -13,7 +13,7 @@ export interface Scopes {
   also: string[];
 }
 
-/** The chosen scope alone; else the enclosing git repository's, reading `personal` too; else `personal`. */
+/** Returns the chosen scope if any, else the git repository's (also reading `personal`), else `personal`. */
 export function scopesFor(chosen: string | undefined, folder: string): Scopes {
   if (chosen !== undefined) return { scope: chosen, also: [] };
   const gitFolder = commonGitFolder(resolve(folder));

@@ -1,21 +1,24 @@
-/** What hooks keep outside the store, since they must work when it does not. All of it is its owner's alone. */
+/**
+ * The files that hooks keep outside the store, so that they work when it fails. Only their owner can read
+ * them.
+ */
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { hexDigest, newId } from "../core/digest.ts";
 import { DRAFT_SUFFIX, writeAtomicallySync } from "../formats/atomic-write.ts";
 
-const SESSION_LIFE_MS = 14 * 86_400_000;
+const CONVERSATION_LIFE_MS = 14 * 86_400_000;
 const FAILURE = "failure.txt";
 const PRIVATE = { mode: 0o600 };
 
-/** A call of an operation that could not be made. Its text is redacted already. */
+/** An operation call that failed and is saved for a retry. Its text is already redacted. */
 export interface PendingCapture {
   operation: "capture" | "checkpoint" | "learn-record";
   input: Record<string, unknown>;
 }
 
-/** A conversation's notes. Those that quote its work are kept apart, under their scope. */
+/** Identifies a conversation's notes file. Notes that quote its work go in a separate file, by `scope`. */
 export interface HookConversation {
   thread: string;
   scope?: string;
@@ -30,21 +33,23 @@ export class HookFiles {
   }
 
   /** Hooks of one conversation may run side by side, so its notes are only ever appended to. */
-  note(session: HookConversation, entry: object): void {
-    appendFileSync(this.#writable(sessionFile(session)), `\n${JSON.stringify(entry)}`, PRIVATE);
+  note(conversation: HookConversation, entry: object): void {
+    appendFileSync(this.#writable(conversationFile(conversation)), `\n${JSON.stringify(entry)}`, PRIVATE);
   }
 
-  /** A line that a kill cut short is passed over. */
-  notes<Entry>(session: HookConversation): Entry[] {
-    const lines = this.#read(sessionFile(session))?.split("\n") ?? [];
+  /** Reads a conversation's notes, skipping any line that a killed process left incomplete. */
+  notes<Entry>(conversation: HookConversation): Entry[] {
+    const lines = this.#read(conversationFile(conversation))?.split("\n") ?? [];
     return lines.filter((line) => /^\{.*\}$/s.test(line)).map((line) => JSON.parse(line));
   }
 
-  dropNotes(session: HookConversation): void {
-    this.remove(sessionFile(session));
+  dropNotes(conversation: HookConversation): void {
+    this.remove(conversationFile(conversation));
   }
 
-  /** Drops the working notes of a scope, which a memory may have been made from, and with `all`, what waits to be stored there. */
+  /**
+   * Deletes a scope's working notes, which may quote a memory. With `all`, also deletes its pending captures.
+   */
   forget(scope: string, all: boolean): void {
     for (const name of this.#named(prefixOf(scope))) this.remove(name);
     if (all)
@@ -54,15 +59,15 @@ export class HookFiles {
   dropOldNotes(): void {
     for (const name of this.#named("session-")) {
       const age = Date.now() - (statSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
-      if (age > SESSION_LIFE_MS) this.remove(name);
+      if (age > CONVERSATION_LIFE_MS) this.remove(name);
     }
   }
 
-  keep(unsent: PendingCapture): void {
-    this.#write(`unsent-${Date.now()}-${newId()}.json`, JSON.stringify(unsent));
+  keep(capture: PendingCapture): void {
+    this.#write(`unsent-${Date.now()}-${newId()}.json`, JSON.stringify(capture));
   }
 
-  /** The names of what is kept for later, oldest first. */
+  /** Lists the file names of the pending captures, oldest first. */
   backlog(): string[] {
     return this.#named("unsent-");
   }
@@ -134,6 +139,6 @@ function prefixOf(scope = ""): string {
   return `session-${hexDigest(scope, 16)}-`;
 }
 
-function sessionFile({ scope, thread }: HookConversation): string {
+function conversationFile({ scope, thread }: HookConversation): string {
   return `${prefixOf(scope)}${hexDigest(thread, 16)}.jsonl`;
 }

@@ -76,7 +76,7 @@ export class Models {
       : null;
   }
 
-  /** Starts on the local embedder, and waits for it even where a download is otherwise not waited for. */
+  /** Loads the local embedder and waits for it, even if `downloadInBackground` is set. */
   async whenEmbedderLoaded(): Promise<void> {
     if (this.embedder && !this.#options.embedder) await (await this.#handles()).embedder.load();
   }
@@ -105,7 +105,7 @@ export class Models {
     return { id, name, dimensions, englishOnly, embed: model.embed };
   }
 
-  /** It loads at its first use, and only then knows its language. */
+  /** Returns a reranker that loads on first use. Its `englishOnly` is accurate only after that. */
   #localReranker(): Reranker {
     const lazy = {
       id: this.#config.reranker,
@@ -128,7 +128,7 @@ export class Models {
   #load<Loaded>(model: LocalModel<Loaded>, name: string): Promise<Loaded> {
     const loading = model.load();
     if (!this.#options.downloadInBackground || model.isDownloaded()) return loading;
-    // A download that has failed says why at once. One that is under way is not waited for.
+    // The race reports a download that has already failed, without waiting for one still in progress.
     const downloading = new BethinkError("unavailable", `The model ${name} is still downloading.`);
     return Promise.race([loading, new Promise<never>((_, reject) => setImmediate(reject, downloading))]);
   }
@@ -149,7 +149,7 @@ export class Models {
   }
 }
 
-/** A caller's embedder, held to its word: a wrong vector would spoil every later recall unnoticed. */
+/** Wraps a caller's embedder to validate its vectors, since a bad one would silently spoil later recalls. */
 function checked(embedder: Embedder): Embedder {
   const { id, dimensions, englishOnly } = embedder;
   if (!id || !Number.isInteger(dimensions) || dimensions < 1 || typeof embedder.embed !== "function") {

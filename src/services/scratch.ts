@@ -8,7 +8,7 @@ export interface RecallModels {
   reranker?: string;
 }
 
-/** Lends a store's models to an empty one in memory, which leaves nothing behind however the process ends. */
+/** Opens an empty in-memory store that shares this store's models, and leaves nothing on disk. */
 export async function openScratchStore(
   { config, models }: Services,
   { effort, embedder, reranker }: RecallModels,

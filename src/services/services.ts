@@ -22,7 +22,7 @@ export interface Services extends MemoryServices {
 
 export interface ServiceOptions extends ModelOptions, DatabaseOptions {
   chat?: Choices;
-  /** In place of the fitted ones, for the benchmark that fits them. */
+  /** Replaces the fitted coefficients, for the benchmark that fits them. */
   coefficients?: Coefficients;
 }
 

@@ -17,7 +17,7 @@ export function projectRoot(folder: string): string {
 /** The metadata that ties a memory to a file as it is now. */
 export function tieTo(root: string, path: string): { file: string; fileDigest: string } {
   const file = relative(root, resolve(root, path)).replaceAll("\\", "/");
-  const fileDigest = digestOf(root, file);
+  const fileDigest = digestFile(root, file);
   if (fileDigest) return { file, fileDigest };
   throw new BethinkError("invalid", `${path} is not a file of the project in ${root}.`);
 }
@@ -27,7 +27,7 @@ export function staleness(
   root: string,
   { metadata: { file, fileDigest } }: Pick<Memory, "metadata">,
 ): string | undefined {
-  if (typeof file !== "string" || fileDigest === undefined || digestOf(root, file) === fileDigest)
+  if (typeof file !== "string" || fileDigest === undefined || digestFile(root, file) === fileDigest)
     return undefined;
   return `may be out of date: ${JSON.stringify(file)} has changed since`;
 }
@@ -39,7 +39,7 @@ export function staleNotices(root: string, items: Pick<Memory, "metadata">[]): s
   });
 }
 
-function digestOf(root: string, file: string): string | undefined {
+function digestFile(root: string, file: string): string | undefined {
   const path = resolve(root, file);
   const within = relative(root, path);
   if (/^\.\.([/\\]|$)/.test(within) || isAbsolute(within) || !existsSync(path)) return undefined;

@@ -11,7 +11,7 @@ export interface PublishedSchema {
   };
 }
 
-/** The SDK gets the schema to publish, but hands input on as it came: a tool parses its own. */
+/** Gives the SDK a schema to publish without validating against it, since each tool parses its own input. */
 export function publishSchema(schema: () => Fields): PublishedSchema {
   return {
     "~standard": {

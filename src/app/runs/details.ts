@@ -9,15 +9,15 @@ import type { Journal, RunRecord } from "../../store/journal.ts";
 export type RunSummary = Omit<RunRecord, "lease" | "failures">;
 
 export interface RunDetails extends RunSummary {
-  /** These three are null when the run has none, or a memory that it rested on was forgotten. */
+  /** `input`, `result` and `reason` are null if absent, or if a memory that the run used was forgotten. */
   input: Json;
   result: Json;
-  /** Why it last stopped short. */
+  /** Why the run last stopped before finishing. */
   reason: string | null;
   steps?: { key: string; value: Json }[];
 }
 
-/** Another's run is not told apart from one that does not exist. */
+/** Reads a run. A run outside the caller's scopes gives the same error as one that does not exist. */
 export async function readRun(journal: Journal, id: string, caller: Caller): Promise<RunRecord> {
   const record = await journal.run(id);
   if (!record || !reaches(caller, record.scope)) throw noSuchRun(id);
@@ -29,14 +29,14 @@ export async function readRunDetails(journal: Journal, id: string, caller: Calle
   const kept = async <Value>(key: string): Promise<Value> =>
     JSON.parse((await journal.step(id, key)) ?? "null");
   const input = await kept<{ also?: string[] } | null>(OWN_STEPS.input);
-  // It may quote the other scopes that it read.
+  // A run may quote the other scopes that it read, so the caller must reach those too.
   if (!(input?.also ?? []).every((scope) => reaches(caller, scope))) throw noSuchRun(id);
-  const discreet = isOperator(caller) ? null : await kept<string | null>(OWN_STEPS.discreetReason);
+  const publicReason = isOperator(caller) ? null : await kept<string | null>(OWN_STEPS.discreetReason);
   return {
     ...summariseRun(record),
     input,
     result: await kept(OWN_STEPS.result),
-    reason: discreet ?? (await kept(OWN_STEPS.reason)),
+    reason: publicReason ?? (await kept(OWN_STEPS.reason)),
   };
 }
 
@@ -44,7 +44,7 @@ export function isOperator(caller: Caller): boolean {
   return reaches(caller, STORE_SCOPE);
 }
 
-/** A process that was killed had no time to say so. */
+/** Reports a running run whose lease has lapsed as interrupted, since a killed process cannot record that. */
 export function summariseRun({ lease, failures: _failures, ...run }: RunRecord): RunSummary {
   return run.status === "running" && !isHeld(lease) ? { ...run, status: "interrupted" } : run;
 }

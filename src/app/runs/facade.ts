@@ -22,7 +22,7 @@ export class Runs {
     return this.#call(lazy(load(), "showRun"), { ...options, id });
   }
 
-  /** Goes on from where the run stopped, and resolves to what the call that began it would have. */
+  /** Resumes a run from where it stopped, and returns what the original call would have returned. */
   resume(
     id: string,
     options: Omit<InputOf<typeof runs.resumeRun>, "id"> = {},

@@ -16,7 +16,7 @@ import { isOperator, readRun, readRunDetails, summariseRun } from "./details.ts"
 import { renderRun, renderRuns } from "./render.ts";
 
 const DEFAULT_PAGE = 20;
-/** These hold a provider's own words, and where a model is served. */
+/** Steps that only an operator may see, as they hold a provider's error text and the model's URL. */
 const OPERATORS_STEPS = /^(reason$|model\/)/;
 
 const id = name.check(z.describe("The id of the run."));
@@ -94,7 +94,7 @@ export const resumeRun = operation({
       readRunDetails(journal, id, caller),
     );
     if (status === "done" && result !== null) return result;
-    const resumed = await operationOfRun(kind);
+    const resumed = await findResumableOperation(kind);
     if (input === null || !resumed) {
       const fix = status === "done" ? "It is done." : `Start the ${kind} again.`;
       throw new BethinkError("conflict", `Run ${id} has no input to resume from. ${fix}`);
@@ -115,7 +115,7 @@ export const resumeRun = operation({
       const { id, kind } = input.id
         ? await call(showRun, { id: input.id })
         : await onlyUnfinished(await call(listRuns, {}));
-      await show(await callOwn({ ...input, id }), await operationOfRun(kind));
+      await show(await callOwn({ ...input, id }), await findResumableOperation(kind));
     },
   },
 });
@@ -164,12 +164,12 @@ export const reportOfRun = operation({
   access: "read",
   async handle(input, context): Promise<Page | null> {
     const { kind, result } = await showRun.handle(input, context);
-    return (result !== null && (await (await operationOfRun(kind))?.page?.(result))) || null;
+    return (result !== null && (await (await findResumableOperation(kind))?.page?.(result))) || null;
   },
 });
 
 /** The operation that runs of this kind belong to, if they can be resumed. */
-async function operationOfRun(kind: string): Promise<Operation | undefined> {
+async function findResumableOperation(kind: string): Promise<Operation | undefined> {
   const { FEATURES } = await import("../features.ts");
   return operationsIn(FEATURES).find(({ name, resumable }) => resumable && name === kind);
 }
@@ -177,7 +177,8 @@ async function operationOfRun(kind: string): Promise<Operation | undefined> {
 async function onlyUnfinished(runs: RunSummary[]): Promise<RunSummary> {
   const unfinished: RunSummary[] = [];
   for (const run of runs)
-    if (!/done|cancelled|running/.test(run.status) && (await operationOfRun(run.kind))) unfinished.push(run);
+    if (!/done|cancelled|running/.test(run.status) && (await findResumableOperation(run.kind)))
+      unfinished.push(run);
   if (unfinished.length === 1) return unfinished[0];
   const ids = unfinished.map(({ id, kind }) => `${id} (${kind})`).join(", ");
   throw new UsageError(ids ? `say which run to resume: ${ids}` : "no recent run is unfinished");

@@ -18,7 +18,7 @@ export function chartOf({ series, groups }: Chart): Markup {
   const scale = scaleFor(groups.flatMap(({ values }) => values).filter((value) => value !== null));
   const keys = series.map((name, place) => html`<li class="series-${place % COLOURS}">${name}</li>`);
   const rows = groups.map(({ label, values }) => {
-    const bars = values.map((value, place) => value && barOf(value, series[place], place, scale));
+    const bars = values.map((value, place) => value && renderBar(value, series[place], place, scale));
     return html`<div class="group"><span>${label}</span><div>${bars}</div></div>`;
   });
   const ticks = scale.ticks.map((tick) => html`<text x="${scale.at(tick)}%" y="14">${tick}</text>`);
@@ -26,7 +26,7 @@ export function chartOf({ series, groups }: Chart): Markup {
 <div class="group"><span></span><div class="bar"><svg aria-hidden="true">${ticks}</svg></div></div></figure>`;
 }
 
-function barOf(value: Estimate, name: string, place: number, { ticks, at }: Scale): Markup {
+function renderBar(value: Estimate, name: string, place: number, { ticks, at }: Scale): Markup {
   const [start, end] = [at(0), at(value.mean)].sort((a, b) => a - b);
   const grid = ticks.map((tick) => html`<line class="grid" x1="${at(tick)}%" x2="${at(tick)}%" y2="100%"/>`);
   return html`<div class="bar series-${place % COLOURS}"><svg role="img">
@@ -36,7 +36,7 @@ function barOf(value: Estimate, name: string, place: number, { ticks, at }: Scal
 </svg><span>${figure(value.mean)}</span></div>`;
 }
 
-/** Holds zero and every interval, in round steps. */
+/** Chooses a scale with round steps that covers zero and every interval. */
 function scaleFor(values: Estimate[]): Scale {
   const least = Math.min(0, ...values.map(({ low }) => low));
   const most = Math.max(0, ...values.map(({ high }) => high));

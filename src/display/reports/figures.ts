@@ -17,7 +17,7 @@ export function intervalOf({ low, high }: Estimate): string {
   return `${figure(low)}${low < 0 ? " to " : "-"}${figure(high)}`;
 }
 
-/** Settings as text, but for those that have no value. One that holds others becomes each of them: `models.answer`. */
+/** Flattens settings to text, skipping null and undefined. Nested ones get dotted names: `models.answer`. */
 export function flatSettings(settings: object, prefix = ""): Record<string, string> {
   const entries = Object.entries(settings).flatMap(([name, value]): [string, string][] => {
     if (value === undefined || value === null) return [];

@@ -7,8 +7,8 @@ import { BethinkError, messageOf } from "../../core/errors.ts";
 const START_BYTES = 200;
 
 /**
- * Checks a path before any time is spent, and gives the function that writes a report to it. A file is
- * overwritten only if it starts as an earlier report does, so a slip cannot cost the store or the questions.
+ * Checks a path up front, and returns a function that writes a report to it. An existing file is overwritten
+ * only if it starts like an earlier report, so that a mistyped path cannot destroy other data.
  */
 export async function outputFile(
   path: string,

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { fieldsOf, type Markup } from "./cells.ts";
 import type { Row } from "./types.ts";
 
-/** The page's only script. It reads the page and hides rows, and writes no markup. */
+/** The page's only script. It filters rows by hiding them, and never writes markup. */
 export const FILTER = `
 const filters = document.querySelector("search");
 const words = filters.querySelector("input");
@@ -27,21 +27,21 @@ addEventListener("pageshow", filter);
 export function listOf(rows: Row[]): Markup {
   const names = new Set(rows.flatMap((row) => Object.keys(facetsOf(row))));
   return html`<search><input type="search" placeholder="Search" aria-label="Search">
-${[...names].map((name) => choiceOf(name, rows))}<output></output></search>
-<div class="panel rows">${rows.map(rowOf)}</div>`;
+${[...names].map((name) => renderFilter(name, rows))}<output></output></search>
+<div class="panel rows">${rows.map(renderRow)}</div>`;
 }
 
 function facetsOf({ status, facets }: Row): Record<string, string> {
   return { status: status.label, ...facets };
 }
 
-function choiceOf(name: string, rows: Row[]): Markup {
+function renderFilter(name: string, rows: Row[]): Markup {
   const values = [...new Set(rows.flatMap((row) => facetsOf(row)[name] ?? []))].sort();
   const options = values.map((value) => html`<option value="${value}">${value}</option>`);
   return html`<select name="${name}" aria-label="${name}"><option>Any ${name}</option>${options}</select>`;
 }
 
-function rowOf(row: Row): Markup {
+function renderRow(row: Row): Markup {
   const { title, subtitle, status, facets = {}, details, texts = {} } = row;
   const folded = Object.entries(texts).map(
     ([name, text]) =>

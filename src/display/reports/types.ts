@@ -24,14 +24,14 @@ interface Section {
 
 export interface Table extends Section {
   heads: string[];
-  /** The first cell of each is its label. */
+  /** The first cell of each row is its label. */
   rows: Cell[][];
 }
 
 /** Bars from zero, with their intervals. Values may be negative. */
 export interface Chart extends Section {
   series: string[];
-  /** Each has a value for each of the series. */
+  /** Each group has one value per series. */
   groups: { label: string; values: (Estimate | null)[] }[];
 }
 
@@ -42,7 +42,7 @@ export interface Row {
   status: { label: string; tone: "good" | "bad" | "warning" | "plain" };
   /** The list can be filtered by each of these, and by the status. */
   facets?: Record<string, string>;
-  /** Those that are null or empty are left out. */
+  /** Details that are null or empty are left out. */
   details: Record<string, Cell | undefined>;
   /** Long texts, such as a prompt or a transcript, which are kept folded and are not searched. */
   texts?: Record<string, string | null>;

@@ -2,7 +2,7 @@
 import { keywordsOf, type Word } from "../../core/text/analyse.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
 
-/** Sentences that bear on a question equally may give rival answers, so a few are all kept. */
+/** Up to this many tied sentences are all kept, since they may give conflicting answers. */
 const MOST_TIES = 3;
 const REMEMBERED_TEXTS = 2000;
 
@@ -15,7 +15,7 @@ export interface Sentence {
 
 const analysed = new Map<string, Sentence[]>();
 
-/** A context is cut again and again while most of it stays, so recent texts are not analysed twice. */
+/** Splits a text into analysed sentences. Results are cached, as the same context is trimmed repeatedly. */
 export function sentencesOf(text: string): Sentence[] {
   if (analysed.size >= REMEMBERED_TEXTS) analysed.clear();
   const sentences =
@@ -60,7 +60,7 @@ export function neededFor(question: string, sentences: Sentence[]): Sentence[] {
   }
 }
 
-/** Those of the needed sentences that have a name or number which none of the texts holds. */
+/** Returns the needed sentences that have a name or number missing from all of the texts. */
 export function lostFrom(texts: string[], needed: Sentence[]): Sentence[] {
   const left = texts.flatMap(sentencesOf);
   return needed.filter(({ details }) => details.some((term) => !left.some(({ terms }) => terms.has(term))));

@@ -29,7 +29,7 @@ export function callsOf([first]: Exchange): { name: string; input: string }[] {
   return (first.role === "assistant" && first.toolCalls) || [];
 }
 
-/** The system's messages, the current question, and a call that still waits for its result. */
+/** Whether an exchange must stay: a system message, the current question, or a call awaiting its result. */
 export function isFixed(exchange: Exchange, question: ChatMessage | undefined): boolean {
   const [first] = exchange;
   return first.role === "system" || first === question || exchange.length <= callsOf(exchange).length;
@@ -46,7 +46,7 @@ export function partsOf(exchange: Exchange): Part[] {
   return lines.map((line) => ({ text: withoutLabel(line), exchange, line }));
 }
 
-/** What is left of an exchange. A retrieval that has lost every line goes whole. */
+/** Removes parts from an exchange. A retrieval that loses every line is removed entirely. */
 export function without(exchange: Exchange, removed: Part[]): Exchange {
   const gone = removed.filter((part) => part.exchange === exchange).map(({ line }) => line);
   if (gone.length === 0) return exchange;

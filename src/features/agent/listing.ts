@@ -22,7 +22,7 @@ export function listing(lines: string[]): string {
   return asData(TAG, lines.join("\n"));
 }
 
-/** Undefined for a text that is no listing. */
+/** Returns a listing's lines, or undefined if the text is not a listing. */
 export function linesIn(text: string): string[] | undefined {
   return text.startsWith(`<${TAG}>\n`) ? text.split("\n").filter((line) => LABEL.test(line)) : undefined;
 }

@@ -53,7 +53,10 @@ export async function runLoop(loop: Loop): Promise<Ending> {
   return { by: "limit", text: "", turns: maxTurns };
 }
 
-/** Every call gets a result, as providers demand, though none is made after one that ends the loop. */
+/**
+ * Calls the tools in order. Calls after one that ends the loop are skipped, but still get a result, because
+ * providers require one.
+ */
 async function callEach(
   { steps, tools, transcript }: Loop,
   key: string,

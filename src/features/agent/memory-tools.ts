@@ -112,7 +112,9 @@ export function memoryTools(notebook: Notebook, context: WorkingContext): Tool[]
       input: INPUTS.summarize,
       async run({ span = "all" }) {
         const change = await context.summarise(span === "all" ? undefined : span);
-        return change.removed > 0 ? `Summarised ${told(change)}` : "Nothing changed: no summary was shorter.";
+        return change.removed > 0
+          ? `Summarised ${describeChange(change)}`
+          : "Nothing changed: no summary was shorter.";
       },
     }),
     tool({
@@ -122,7 +124,7 @@ export function memoryTools(notebook: Notebook, context: WorkingContext): Tool[]
       input: INPUTS.filter,
       async run({ criteria, threshold }) {
         const change = await context.filter(criteria, threshold);
-        if (change.removed + change.spared > 0) return `Removed ${told(change)}`;
+        if (change.removed + change.spared > 0) return `Removed ${describeChange(change)}`;
         return `Nothing was that similar. The closest scored ${change.closest.toFixed(2)}.`;
       },
     }),
@@ -139,7 +141,7 @@ async function requireOwnNote(notebook: Notebook, id: string): Promise<void> {
   if (versions.at(-1)?.retiredAt) throw new BethinkError("not_found", `[${id}] has been deleted.`);
 }
 
-function told({ removed, spared, tokensSaved }: Change): string {
+function describeChange({ removed, spared, tokensSaved }: Change): string {
   const kept = spared > 0 ? ` Kept ${spared} for names or numbers that the question needs.` : "";
   return `${removed}, saving ${tokensSaved} tokens.${kept}`;
 }

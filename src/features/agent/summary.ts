@@ -14,7 +14,9 @@ export function summaryMessage(text: string): ChatMessage {
   return { role: "user", content: asData("summary", text) };
 }
 
-/** The sentences that say most for their size, word for word and in order. `first` go in before any other. */
+/**
+ * Extracts the most informative sentences per token, verbatim and in order. Those in `first` take priority.
+ */
 export function extract(texts: string[], brief: Brief, first: Sentence[], count: TokenCounter): string {
   const asked = [...sentenceOf(brief.question).terms];
   const wanted = new Set(first.map(({ text }) => text));
@@ -26,11 +28,11 @@ export function extract(texts: string[], brief: Brief, first: Sentence[], count:
     })
     .sort((a, b) => b.wanted - a.wanted || b.worth - a.worth);
   const chosen = new Set<string>();
-  let room = brief.tokens;
+  let tokensLeft = brief.tokens;
   for (const { text, size } of ranked) {
-    if (size > room) continue;
+    if (size > tokensLeft) continue;
     chosen.add(text);
-    room -= size;
+    tokensLeft -= size;
   }
   const lines = texts.map((text) => sentencesOf(text).filter((sentence) => chosen.delete(sentence.text)));
   return lines.flatMap((line) => line.map(({ text }) => text).join(" ") || []).join("\n");

@@ -52,7 +52,7 @@ function turnIn(text: string, id: string, tools: ToolDescription[]): Turn {
   };
 }
 
-/** JSON, or for a tool of one field, the `search[words]` that many models were trained on. */
+/** Parses a tool's input as JSON or, for a one-field tool, as the `search[words]` that many models write. */
 function inputIn(written: string, called: ToolDescription | undefined): string {
   if (written.includes("{"))
     return written.slice(written.indexOf("{"), written.lastIndexOf("}") + 1) || written;

@@ -21,7 +21,7 @@ export const FILTER_THRESHOLD = 0.6;
 const SUMMARY_SHARE = 1 / 3;
 export const HOUSEKEEPING = ["summarize_context", "filter_context"];
 
-/** The models that a context may lean on. It works without any. */
+/** The optional models that a working context can use. */
 export interface Aids {
   similarity?: Similarity;
   /** An empty text leaves the summary to extraction. */
@@ -30,7 +30,7 @@ export interface Aids {
 }
 
 export interface Change {
-  /** How many messages, or retrieved memories, went. */
+  /** How many messages or retrieved memories were removed. */
   removed: number;
   /** How many were spared, or sentences put back, because the question needs their names or numbers. */
   spared: number;
@@ -56,7 +56,9 @@ export class WorkingContext implements Transcript {
     this.#shown.push(message);
   }
 
-  /** Adds the question, which stays current until the next `ask`. Without it, the last user message is. */
+  /**
+   * Adds a question, which stays current until the next `ask`. By default the last user message is current.
+   */
   ask(question: string): void {
     this.#asked = { role: "user", content: question };
     this.add(this.#asked);
@@ -74,14 +76,17 @@ export class WorkingContext implements Transcript {
 
   /** What a filter or a summary may remove. */
   parts(): Part[] {
-    return this.#loose().flatMap(partsOf);
+    return this.#removable().flatMap(partsOf);
   }
 
   async tokens(): Promise<number> {
     return sizeOf(this.view(), await loadTokenCounter());
   }
 
-  /** Removes what is as close as `threshold` to any of the criteria. `closest` is the highest that stayed below. */
+  /**
+   * Removes the parts whose similarity to any criterion is at least `threshold`. `closest` is the highest
+   * similarity below it.
+   */
   async filter(
     criteria: string | string[],
     threshold = FILTER_THRESHOLD,
@@ -91,7 +96,7 @@ export class WorkingContext implements Transcript {
     const close = new Set(texts.filter((_, place) => scores[place] >= threshold));
     const closest = scores.reduce((most, score) => (score < threshold ? Math.max(most, score) : most), 0);
     const change = await this.#cut((exchanges) => {
-      const matched = this.#loose(exchanges)
+      const matched = this.#removable(exchanges)
         .flatMap(partsOf)
         .filter(({ text }) => close.has(text));
       const lost = this.#lostWithout(matched, exchanges, []);
@@ -105,7 +110,7 @@ export class WorkingContext implements Transcript {
   /** Puts one summary in the place of all the messages, or of the last few, unless it would be no shorter. */
   async summarise(last = Number.POSITIVE_INFINITY): Promise<Change> {
     const count = await loadTokenCounter();
-    const span = lastOf(this.#loose(), last);
+    const span = takeLast(this.#removable(), last);
     const texts = span.flatMap(partsOf).map(({ text }) => text);
     const size = sizeOf(span.flat(), count);
     const brief = { question: this.#question()?.content ?? "", tokens: Math.ceil(size * SUMMARY_SHARE) };
@@ -144,7 +149,7 @@ export class WorkingContext implements Transcript {
     return before !== undefined;
   }
 
-  /** `edit` is synchronous, and sees the context as it is by then: tools may be called side by side. */
+  /** Applies an edit. `edit` is synchronous and sees the latest context, since tools may run concurrently. */
   async #cut(
     edit: (exchanges: Exchange[]) => Omit<Change, "tokensSaved"> & { shown: ChatMessage[] },
   ): Promise<Change> {
@@ -162,7 +167,7 @@ export class WorkingContext implements Transcript {
 
   /** The sentences that the question needs, and whose names or numbers would go with these parts. */
   #lostWithout(parts: Part[], exchanges: Exchange[], replacements: string[]): Sentence[] {
-    const texts = this.#loose(exchanges)
+    const texts = this.#removable(exchanges)
       .flatMap(partsOf)
       .map(({ text }) => text);
     const needed = neededFor(this.#question()?.content ?? "", texts.flatMap(sentencesOf));
@@ -176,7 +181,7 @@ export class WorkingContext implements Transcript {
     );
   }
 
-  #loose(exchanges = this.#exchanges()): Exchange[] {
+  #removable(exchanges = this.#exchanges()): Exchange[] {
     const question = this.#question();
     return exchanges.filter((exchange) => !isFixed(exchange, question) && !isHousekeeping(exchange));
   }
@@ -192,7 +197,7 @@ function isHousekeeping(exchange: Exchange): boolean {
 }
 
 /** The exchanges that hold the last `count` messages. */
-function lastOf(exchanges: Exchange[], count: number): Exchange[] {
+function takeLast(exchanges: Exchange[], count: number): Exchange[] {
   let start = exchanges.length;
   for (let taken = 0; start > 0 && taken < count; ) taken += exchanges[--start].length;
   return exchanges.slice(start);

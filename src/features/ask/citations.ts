@@ -22,7 +22,7 @@ export function checkCitations(text: string, { context, entries }: NumberedConte
   const invented = new Set<number>();
   const checked = text.replace(CITATION, (mark, list: string, at: number) => {
     const before = text.slice(Math.max(at - LONGEST_WORD, 0), at);
-    // The mark in `argv[2]` is part of a quotation, if a memory has just that. The context has it escaped.
+    // A mark as in `argv[2]` is not a citation if a memory has that exact text, which the context escapes.
     const word = /[\w)][\w)[\]]*$/.exec(before);
     if (word && mark.startsWith("[") && context.includes((word[0] + mark).replace(/[[\]]/g, "\\$&")))
       return mark;

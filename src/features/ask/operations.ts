@@ -46,7 +46,7 @@ export const ask = operation({
       return answerOrQuote(chat, { question, now }, found, context.onText);
     }
 
-    // Reading leaves no trace in the store, unless the reply has to be waited for.
+    // A run is journaled only for a batch model, whose reply comes later. Otherwise nothing is written.
     return input.batchDir === undefined
       ? withoutRun(context, input, answer)
       : asRun(context, { scope, kind: "ask", input }, answer);

@@ -1,4 +1,4 @@
-/** Scores of a short answer against the gold that need no model. Take its citations off first. */
+/** Model-free scores of a short answer against the gold answer. Remove the answer's citations first. */
 
 /** Punctuation goes, but for what changes a meaning: a decimal point, a minus sign, and the # of C#. */
 const PUNCTUATION = /(?!(?<=\d)\.\d|(?<![\p{L}\p{N}])-\d|(?<=\p{L})#)[\p{P}\p{Sc}`]/gu;
@@ -7,12 +7,16 @@ const ARTICLES = new Set(["a", "an", "the"]);
 
 /** Whether the two differ in nothing but letter case, punctuation, spacing and articles, as in SQuAD. */
 export function exactMatch(answer: string, gold: string): boolean {
-  const words = wordsOf(answer).join(" ");
-  return words !== "" && words === wordsOf(gold).join(" ");
+  const words = splitWords(answer).join(" ");
+  return words !== "" && words === splitWords(gold).join(" ");
 }
 
 /** The harmonic mean of the share of the answer's words that the gold has, and the reverse. Repeats count. */
-export function tokenF1(answer: string, gold: string, split: (text: string) => string[] = wordsOf): number {
+export function tokenF1(
+  answer: string,
+  gold: string,
+  split: (text: string) => string[] = splitWords,
+): number {
   const given = split(answer);
   const wanted = split(gold);
   const unmatched = new Map<string, number>();
@@ -27,10 +31,10 @@ export function tokenF1(answer: string, gold: string, split: (text: string) => s
 }
 
 /** In a script that has no spaces, each character is a word. */
-function wordsOf(text: string): string[] {
+function splitWords(text: string): string[] {
   const plain = text.normalize("NFKC").toLowerCase().replace(PUNCTUATION, "").replace(UNSPACED, " $& ");
   const words = plain.match(/\S+/g) ?? [];
-  const telling = words.filter((word) => !ARTICLES.has(word));
+  const withoutArticles = words.filter((word) => !ARTICLES.has(word));
   // "A" may be the whole answer.
-  return telling.length > 0 ? telling : words;
+  return withoutArticles.length > 0 ? withoutArticles : words;
 }

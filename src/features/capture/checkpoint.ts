@@ -23,7 +23,10 @@ export interface WorkState {
 /** Says where a conversation stands, and which of its turns it read. */
 export type Summariser = (turns: Memory[]) => Promise<{ standing: WorkState; read: Memory[] }>;
 
-/** What `given` leaves out is summarised from what was captured of the thread, or else quoted from `turns` or from that. */
+/**
+ * Saves a checkpoint. Fields missing from `given` are summarised from the thread's captured turns if there is
+ * a summariser, and otherwise quoted from `turns` or the captured turns.
+ */
 export async function saveCheckpoint(
   services: MemoryServices,
   { scope, thread, turns, ...given }: WorkState & { scope: string; thread: string; turns?: Turn[] },
@@ -40,7 +43,7 @@ export async function saveCheckpoint(
     decisions = summary?.standing.decisions,
     next = summary?.standing.next,
   } = given;
-  const sections = sectionsOf({ ...given, task, decisions, next }, turns?.length ? turns : captured);
+  const sections = buildSections({ ...given, task, decisions, next }, turns?.length ? turns : captured);
   const text = sectionsWithin(CHARACTERS, sections);
   if (text === "") return null;
   // Forgetting a turn must take with it the checkpoint that quotes it.
@@ -58,7 +61,9 @@ export async function saveCheckpoint(
   });
 }
 
-/** The stored turn has been redacted, and the quotation has not, so what lies around a marker is compared. */
+/**
+ * Whether a turn holds a quote. Only the turn is redacted, so for a redacted turn the quote's ends suffice.
+ */
 function isQuoted({ text }: Turn, quote: string): boolean {
   const stored = clipped(text, Number.POSITIVE_INFINITY);
   return (
@@ -78,8 +83,8 @@ export async function latestCheckpoint(
   ).at(0);
 }
 
-/** The newest come first, as those are what is kept when room runs out. */
-function sectionsOf(
+/** Builds the sections. Requests and quoted decisions go newest first, since later items are cut first. */
+function buildSections(
   { task, decisions, files = [], errors = [], next }: WorkState,
   turns: Turn[],
 ): Record<string, string[]> {

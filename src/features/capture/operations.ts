@@ -1,4 +1,4 @@
-/** What a coding agent's hooks ask for. Each is quick, and loads no model unless it is told to. */
+/** The operations that a coding agent's hooks call. They are fast, and load no model unless asked to. */
 
 import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
@@ -54,7 +54,7 @@ export const checkpoint = operation({
     saveCheckpoint(
       context.services,
       { ...input, thread },
-      summarise ? await summariserOf(context) : undefined,
+      summarise ? await openSummariser(context) : undefined,
     ),
   command: {
     usage: "checkpoint",
@@ -87,7 +87,7 @@ export const checkpoint = operation({
   },
 });
 
-async function summariserOf(context: Context): Promise<Summariser | undefined> {
+async function openSummariser(context: Context): Promise<Summariser | undefined> {
   const { withoutRun } = await import("../../operations/as-run.ts");
   const { summarise } = await import("./summarise.ts");
   const chat = await withoutRun(context, {}, (_steps, chats) => chats.optional("summariser"));

@@ -17,17 +17,17 @@ export interface Turn {
 }
 
 export function decisionsIn(turns: Turn[]): string[] {
-  return quotesOf(
+  return pickQuotes(
     turns,
     (sentence, speaker) => DECIDES.test(sentence) || (speaker === "user" && ORDERS.test(sentence)),
   );
 }
 
 export function nextStepsIn(turns: Turn[]): string[] {
-  return quotesOf(turns, (sentence) => LOOKS_AHEAD.test(sentence));
+  return pickQuotes(turns, (sentence) => LOOKS_AHEAD.test(sentence));
 }
 
-function quotesOf(turns: Turn[], wanted: (sentence: string, speaker: string | null) => boolean): string[] {
+function pickQuotes(turns: Turn[], wanted: (sentence: string, speaker: string | null) => boolean): string[] {
   const quotes = turns.flatMap(({ speaker, text: whole }) => {
     const text = whole.replace(/```[\s\S]*?(```|$)/g, "");
     return splitSentences(text)
@@ -42,19 +42,22 @@ export function clipped(text: string, most = LONGEST_QUOTE): string {
   return excerpt(text.replace(/\s+/g, " ").trim(), most);
 }
 
-/** Lists under headings. Each takes an item in turn while there is room, so that no long list crowds out another. */
+/**
+ * Formats lists under headings within a length. The lists take turns adding items, so none crowds out
+ * another.
+ */
 export function sectionsWithin(characters: number, sections: Record<string, string[]>): string {
   const kept = Object.entries(sections).map(([heading, items]) => ({
     heading,
     items,
     lines: [] as string[],
   }));
-  let room = characters;
+  let charactersLeft = characters;
   for (let place = 0; kept.some(({ items }) => place < items.length); place++) {
     for (const { heading, items, lines } of kept.filter(({ items }) => place < items.length)) {
       const line = `${lines.length === 0 ? `${heading}:\n` : ""}- ${items[place]}\n`;
-      if (line.length > room) continue;
-      room -= line.length;
+      if (line.length > charactersLeft) continue;
+      charactersLeft -= line.length;
       lines.push(line);
     }
   }

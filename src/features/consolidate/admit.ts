@@ -15,7 +15,7 @@ export async function verifyFacts(
 ): Promise<{ supported: boolean[]; notices: string[] }> {
   const claims = proposals.map(({ text, excerpts }) => ({
     claim: text,
-    source: excerpts.map(reported).join("\n\n"),
+    source: excerpts.map(inThirdPerson).join("\n\n"),
   }));
   const verifications = await verifyClaims(claims, entailer, watch);
   return {
@@ -24,8 +24,8 @@ export async function verifyFacts(
   };
 }
 
-/** The verifier reads a few sentences at a time, so "I" and "my" have to name their speaker in each. */
-function reported({ speaker, text }: Excerpt): string {
+/** Replaces "I" and "my" with the speaker's name, since the verifier reads only a few sentences at a time. */
+function inThirdPerson({ speaker, text }: Excerpt): string {
   if (speaker === null) return text;
   const who = /^(user|assistant)$/.test(speaker) ? `the ${speaker}` : speaker;
   const forms: Record<string, string> = {

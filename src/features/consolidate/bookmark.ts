@@ -4,25 +4,25 @@ import type { Reader, Row, Writer } from "../../store/database.ts";
 import { type RecordCollection, TRANSIENT } from "../../store/records.ts";
 
 const PAGE = 1_000;
-/** These are made from other things, which have their own checks. */
+/** Derived memories are not consolidated, since they have their own checks. */
 const DERIVED_KINDS = /^(derived-fact|wiki|lesson|attempt|checkpoint)/;
 
 export interface Bookmark {
-  /** The store's own place in the scope. It means nothing to another store, so it is not exported. */
+  /** The scan position in the scope. It is specific to this store, so it is not exported. */
   cursor: number;
-  /** When the last memory that was read had been stored. After an import of an export, this is all that is known. */
+  /** When the last memory read was stored. The cursor is rebuilt from this after an export is imported. */
   storedAt: Timestamp | null;
   /** New facts that have not yet been compared with the others. */
   unchecked: string[];
 }
 
-const shelves = (scope: string): Record<"lasting" | "local", RecordCollection> => ({
+const bookmarkCollections = (scope: string): Record<"lasting" | "local", RecordCollection> => ({
   lasting: { scope, collection: "consolidation" },
   local: { scope, collection: `${TRANSIENT}consolidation` },
 });
 
 export async function readBookmark(reader: Reader, scope: string): Promise<Bookmark> {
-  const { lasting, local } = shelves(scope);
+  const { lasting, local } = bookmarkCollections(scope);
   const kept = await reader.records.get<Omit<Bookmark, "cursor">>(lasting, "bookmark");
   const cursor = await reader.records.get<number>(local, "cursor");
   const { storedAt = null, unchecked = [] } = kept ?? {};
@@ -48,7 +48,7 @@ export async function saveBookmark(
   scope: string,
   { cursor, ...kept }: Bookmark,
 ): Promise<void> {
-  const { lasting, local } = shelves(scope);
+  const { lasting, local } = bookmarkCollections(scope);
   await records.put(lasting, "bookmark", kept);
   await records.put(local, "cursor", cursor);
 }

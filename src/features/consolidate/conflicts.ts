@@ -20,7 +20,7 @@ export interface Pair {
   newer: Dated;
 }
 
-/** Each of these facts beside the few that are closest to it, and were said at another time. */
+/** Pairs each of these facts with the few closest facts that were said at a different time. */
 export async function closePairs(
   { database, embedding }: MemoryServices,
   scope: string,

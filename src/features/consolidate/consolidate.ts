@@ -66,7 +66,9 @@ export async function consolidate(job: Consolidation): Promise<Consolidated> {
   }
 }
 
-/** All that there is to do with no chat model. Resolves to what kept it from being done. */
+/**
+ * Fills in missing vectors and notes, which needs no chat model. Returns notices of what could not be done.
+ */
 export function finishUpkeep({
   services,
   scope,
@@ -137,7 +139,7 @@ function verify(
   return run.step(`${key}/verify`, () => verifyFacts(proposals, entailer, watch));
 }
 
-/** The facts, the notes and the bookmark move together. Resolves to the ids of the facts that are still to be compared. */
+/** Commits the facts, notes and bookmark together. Returns the ids of facts not yet checked for conflicts. */
 async function store(
   { services, scope, run }: Consolidation,
   key: string,
@@ -166,7 +168,7 @@ async function store(
   });
 }
 
-/** Has each new fact supersede, or be superseded by, those that it conflicts with. Resolves to how many were. */
+/** Finds the conflicts of the new facts and records them. Returns how many facts were superseded. */
 async function reconcile(job: Consolidation, key: string, unchecked: string[]): Promise<number> {
   const { services, scope, run, chat } = job;
   const pairs = await run.step(`${key}/pairs`, async () => {

@@ -7,7 +7,7 @@ const READING = 6_000;
 /** A short memory whole, or a passage of a long one. */
 export interface Excerpt extends Span, Pick<Memory, "id" | "text" | "speaker" | "at"> {}
 
-/** Each reading is of one thread, in the order of writing. */
+/** Groups memories into excerpts for one model call each. A group is from one thread, in stored order. */
 export function readingsOf(memories: Omit<Memory, "replacedBy">[]): Excerpt[][] {
   const readings: Excerpt[][] = [];
   const open = new Map<string | null, { excerpts: Excerpt[]; size: number }>();

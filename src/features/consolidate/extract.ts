@@ -84,7 +84,10 @@ export async function extract(chat: Chat, key: string, excerpts: Excerpt[]): Pro
   return { facts: proposals, notes: chosen, judged: notes ? readWith : [] };
 }
 
-/** As whole words, so that "Tigran" does not name Iran. Scripts that have no spaces have no such edges. */
+/**
+ * Whether the text names the entity in whole words, so that "Tigran" does not match "Iran". Each Han
+ * character counts as a word.
+ */
 function names(text: string, entity: string): boolean {
   const words = (each: string): string =>
     ` ${each

@@ -5,7 +5,7 @@ import type { RecordCollection } from "../../store/records.ts";
 
 /** How many of an entity's newest facts are looked at. */
 const MOST_FACTS = 5_000;
-/** The first is short, as it is all that most callers need. */
+/** The page sizes. The first page is small, since most callers need no more. */
 const PAGES = [100, 800, MOST_FACTS - 900];
 const SAID_AGAIN = "An older fact that it conflicts with was said again.";
 
@@ -26,14 +26,14 @@ interface Conflict extends Supersession {
   older: string;
 }
 
-function conflictsOf(scope: string): RecordCollection {
+function conflictCollection(scope: string): RecordCollection {
   return { scope, collection: "conflicts" };
 }
 
-/** Each pair has its own record, which rests on both. So forgetting one fact undoes its conflicts and no others. */
+/** Saves a record that depends on both facts, so that forgetting one fact removes only its own conflicts. */
 export function saveConflict({ records }: Writer, scope: string, conflict: Conflict): Promise<void> {
   const pair = [conflict.older, conflict.by];
-  return records.put(conflictsOf(scope), pair.join(" "), conflict, pair);
+  return records.put(conflictCollection(scope), pair.join(" "), conflict, pair);
 }
 
 /** Drops the conflicts that a fact has lost. Resolves to whether there were any. */
@@ -41,7 +41,7 @@ export async function reinstateFact(writer: Writer, scope: string, id: string): 
   const lost = (await defeatsAmong(writer, scope, new Set([id]), Infinity)).filter(
     ({ loser }) => loser === id,
   );
-  for (const { key } of lost) await writer.records.delete(conflictsOf(scope), key);
+  for (const { key } of lost) await writer.records.delete(conflictCollection(scope), key);
   return lost.length > 0;
 }
 
@@ -52,7 +52,7 @@ export function entityTag(entity: string): string {
 interface Wanted {
   asOf?: number;
   limit?: number;
-  /** Also those that were superseded. */
+  /** If set, superseded facts are included. */
   history?: boolean;
 }
 
@@ -73,15 +73,22 @@ export async function factsOn(
   let after: string | undefined;
   for (const size of PAGES) {
     const page = await reader.list(scope, filter, { limit: size, after });
-    facts.push(...(await standing(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded));
+    facts.push(
+      ...(await loadValidFacts(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded),
+    );
     if (page.length < size || facts.length >= limit) break;
     after = page.at(-1)?.id;
   }
   return facts.slice(0, limit);
 }
 
-/** A fact lapses with a source that is retired, replaced or expired. */
-async function standing(reader: Reader, scope: string, memories: Memory[], asOf: number): Promise<Fact[]> {
+/** Loads facts with their supersessions, skipping any with a retired, replaced or expired source. */
+async function loadValidFacts(
+  reader: Reader,
+  scope: string,
+  memories: Memory[],
+  asOf: number,
+): Promise<Fact[]> {
   const facts: Omit<Fact, "superseded">[] = [];
   for (const { id, text, at, metadata } of memories) {
     const sources = [...new Set((await reader.sources(scope, id)).map((source) => source.id))];
@@ -90,20 +97,20 @@ async function standing(reader: Reader, scope: string, memories: Memory[], asOf:
     facts.push({ id, text, at, entities, sources });
   }
   const defeats = await defeatsAmong(reader, scope, new Set(facts.map(({ id }) => id)), asOf);
-  // Of several, the earliest is set last, and stays.
+  // If a fact lost several conflicts, the earliest is sorted last, so it is the one kept in the map.
   defeats.sort((a, b) => Date.parse(b.supersession.at) - Date.parse(a.supersession.at));
   const lost = new Map(defeats.map(({ loser, supersession }) => [loser, supersession]));
   return facts.map((fact) => ({ ...fact, superseded: lost.get(fact.id) ?? null }));
 }
 
 interface Defeat {
-  /** That of the conflict's record. */
+  /** The key of the conflict's record. */
   key: string;
   loser: string;
   supersession: Supersession;
 }
 
-/** Of two facts that conflict, the one that was said last holds, while it stands. */
+/** Finds the loser of each conflict. The fact that was said last wins, unless it has been retired. */
 async function defeatsAmong(
   reader: Reader,
   scope: string,
@@ -111,7 +118,7 @@ async function defeatsAmong(
   asOf: number,
 ): Promise<Defeat[]> {
   const defeats: Defeat[] = [];
-  for (const { key, value } of await reader.records.list<Conflict>(conflictsOf(scope))) {
+  for (const { key, value } of await reader.records.list<Conflict>(conflictCollection(scope))) {
     const { older, ...supersession } = value;
     if (!(ids.has(older) || ids.has(value.by)) || Date.parse(value.at) > asOf) continue;
     const again = await lastSaid(reader, scope, older, asOf);
@@ -124,7 +131,10 @@ async function defeatsAmong(
   return defeats;
 }
 
-/** A repeat is no new memory, so it is read from the sayings of a fact's sources. Undefined if any is retired. */
+/**
+ * Returns when a fact was last said, from its sources' dates, since a repeat creates no new memory. Returns
+ * undefined if the fact or a source is retired or missing.
+ */
 async function lastSaid(
   reader: Reader,
   scope: string,

@@ -23,7 +23,7 @@ The later note often shares no word with the earlier one, so go by what each mea
 
 export interface DatedQuote extends Quote, Pick<Memory, "at" | "speaker"> {
   gloss?: string;
-  /** Set if it may not outdate anything: it is an assistant's, or was pasted. */
+  /** Set if the quote is an assistant's or was pasted, in which case it cannot outdate anything. */
   isHearsay: boolean;
 }
 
@@ -110,14 +110,16 @@ export async function changesAmong(
     .map(({ earlier, later }) => [notes[earlier - 1], notes[later - 1]])
     .filter(
       ([older, newer]) =>
-        older.id !== newer.id && !newer.isHearsay && mayBeOneVoice(older.speaker, newer.speaker),
+        older.id !== newer.id && !newer.isHearsay && speakerMayOutdate(older.speaker, newer.speaker),
     )
     .map((pair) => pair.map(({ id, text }) => ({ id, text })))
     .map(([older, newer]) => ({ older, newer }));
 }
 
-/** A person outdates their own words, an assistant's, and a note that has no speaker; but not another person's. */
-function mayBeOneVoice(older: string | null, newer: string | null): boolean {
+/**
+ * A person can outdate their own words, an assistant's and a note with no speaker, but not another person's.
+ */
+function speakerMayOutdate(older: string | null, newer: string | null): boolean {
   return older === newer || older === null || newer === null || isMachine(older);
 }
 

@@ -11,7 +11,7 @@ import type { Explanation, RecallItem } from "../../recall/types.ts";
 const EXCERPT = 400;
 const MOST_SIGNALS = 6;
 
-/** `home` is the scope that goes without saying. */
+/** Items from the scope `home` are shown without their scope. */
 export function renderItems(items: (RecallItem & { number?: number })[], home: string, wrap: Wrap): string {
   return items
     .map((item, index) => {

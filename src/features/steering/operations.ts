@@ -36,9 +36,9 @@ export const rate = operation({
   handle: ({ scope, id, useful }, { services }) =>
     services.database.write(async (writer) => {
       if (!(await writer.get(scope, id))) throw noSuchMemory(scope, id);
-      const shelf = steeringCollection(scope, "ratings");
-      const rating = ((await writer.records.get<number>(shelf, id)) ?? 0) + (useful ? 1 : -1);
-      await writer.records.put(shelf, id, rating, [id]);
+      const ratings = steeringCollection(scope, "ratings");
+      const rating = ((await writer.records.get<number>(ratings, id)) ?? 0) + (useful ? 1 : -1);
+      await writer.records.put(ratings, id, rating, [id]);
       return { id, rating };
     }),
   command: {

@@ -31,7 +31,7 @@ export interface FileReceipt extends Omit<ImportReceipt, "run"> {
   run: string | null;
   /** How many records were read for each scope. */
   scopes: Record<string, number>;
-  /** How many of the skipped records were broken, where the others only held nothing to remember. */
+  /** How many of the skipped records were malformed. The others just had nothing to store. */
   faults: number;
 }
 

@@ -13,14 +13,16 @@ import { type QuotedNote, quoteNotes } from "./standing.ts";
 
 /** With its frame, a brief of this size is about 700 tokens. */
 export const USUAL_CHARACTERS = 2_680;
-/** Pinned memories may make it this long. A coding agent takes 10,000 characters from a hook. */
+/**
+ * Pinned memories can extend a brief to this length. A coding agent accepts 10,000 characters from a hook.
+ */
 const MOST_CHARACTERS = 8_000;
 /** However much is pinned, notes get this much. */
 const LEAST_FOR_NOTES = 1_000;
 const LESSONS = { most: 8, characters: 300, share: 0.3 };
 /** Only this many notes of the highest priority are considered. */
 const CONSIDERED = 150;
-/** With age, a note loses up to this share of its priority, and half of that in this time. */
+/** A note loses up to `share` of its priority with age, and half of that after `halfLife`. */
 const AGEING = { share: 0.25, halfLife: 120 * DAY };
 
 const HEADINGS = {
@@ -40,34 +42,41 @@ export interface BriefRequest extends Limits {
 
 export interface Brief {
   text: string;
-  /** What it holds, for the `except` of `relevant`: the id of each memory, with a span if only a part is quoted. */
+  /**
+   * The keys of the brief's contents, for `relevant`'s `except`: memory ids, with a span for a partial quote.
+   */
   ids: string[];
 }
 
-export async function makeBrief(database: Database, briefing: BriefRequest): Promise<Brief> {
-  const { scopes, characters, budget, ids } = briefing;
+export async function makeBrief(database: Database, request: BriefRequest): Promise<Brief> {
+  const { scopes, characters, budget, ids } = request;
   const isLimited = characters !== undefined || budget !== undefined;
-  const room = await TextBudget.within(isLimited ? briefing : { characters: MOST_CHARACTERS });
+  const textBudget = await TextBudget.within(isLimited ? request : { characters: MOST_CHARACTERS });
   const index = await database.search(scopes, { now: Date.now() });
   const line = (each: Excerpt): string => lineOf(each, { ids, scopes, ownVoice: true });
 
-  const allPinned = await pinnedIn(database, index, briefing);
-  const pinned = takeGroups(allPinned, room, HEADINGS.pinned, line);
+  const allPinned = await findPinned(database, index, request);
+  const pinned = takeGroups(allPinned, textBudget, HEADINGS.pinned, line);
   const leftOut = allPinned.filter(([each]) => !pinned.includes(each)).length;
   const overflow =
     leftOut > 0 ? [`${counted(leftOut, "more pinned memory does", "more pinned memories do")} not fit.`] : [];
-  const pinnedLines = [...pinned.sort(chronologically).map(line), ...(room.take(overflow) ? overflow : [])];
+  const pinnedLines = [
+    ...pinned.sort(chronologically).map(line),
+    ...(textBudget.take(overflow) ? overflow : []),
+  ];
   if (!isLimited)
-    room.narrow(Math.max(USUAL_CHARACTERS - (MOST_CHARACTERS - room.characters), LEAST_FOR_NOTES));
+    textBudget.narrow(
+      Math.max(USUAL_CHARACTERS - (MOST_CHARACTERS - textBudget.characters), LEAST_FOR_NOTES),
+    );
 
   const lessons = takeLessons(
-    briefing.lessons.filter(({ id }) => !pinned.some(({ memory }) => memory.id === id)),
-    room,
+    request.lessons.filter(({ id }) => !pinned.some(({ memory }) => memory.id === id)),
+    textBudget,
   );
-  const standing = (await standingIn(database, index, briefing)).map((group) =>
+  const standing = (await findStandingNotes(database, index, request)).map((group) =>
     group.filter((each) => !pinned.some(({ memory }) => memory.id === each.memory.id)),
   );
-  const notes = takeGroups(standing, room, HEADINGS.notes, line).sort(chronologically);
+  const notes = takeGroups(standing, textBudget, HEADINGS.notes, line).sort(chronologically);
 
   const sections = [
     [HEADINGS.pinned, ...pinnedLines],
@@ -84,21 +93,21 @@ export async function makeBrief(database: Database, briefing: BriefRequest): Pro
 }
 
 /** Each pinned memory, newest first, with the user's statements that outdate it. */
-async function pinnedIn(
+async function findPinned(
   database: Database,
   index: SearchIndex,
-  briefing: BriefRequest,
+  request: BriefRequest,
 ): Promise<Excerpt[][]> {
   const memories: Memory[] = [];
-  for (const scope of briefing.scopes) {
+  for (const scope of request.scopes) {
     const filter = { now: Date.now(), pinned: true };
     memories.push(...(await database.read((reader) => reader.list(scope, filter, { limit: LIMITS.rules }))));
   }
   if (memories.length === 0) return [];
   const entries = await index.notes.inMemories(await index.keys(memories.map(({ id }) => id)));
-  const notes = await quoteNotes(database, briefing.scopes, index, entries);
+  const notes = await quoteNotes(database, request.scopes, index, entries);
   return memories
-    .filter((memory) => wasThereAtTheStart(memory, briefing))
+    .filter((memory) => wasThereAtTheStart(memory, request))
     .map((memory) => {
       const own = notes.filter((note) => note.memory.id === memory.id);
       const successors = own.flatMap(({ outdated, successor }) =>
@@ -113,27 +122,27 @@ async function pinnedIn(
 }
 
 /** The notes that may enter, best first, each with the later one that may outdate it. */
-async function standingIn(
+async function findStandingNotes(
   database: Database,
   index: SearchIndex,
-  briefing: BriefRequest,
+  request: BriefRequest,
 ): Promise<Excerpt[][]> {
   const entries = (await index.notes.byPriority(CONSIDERED)).filter(({ priority }) => priority > 0);
-  const notes = await quoteNotes(database, briefing.scopes, index, entries);
+  const notes = await quoteNotes(database, request.scopes, index, entries);
   const worth = ({ note, successor }: QuotedNote): number => {
     if (note.priority === KEPT) return KEPT;
-    const freshness = 1 / (1 + Math.max(briefing.startedAt - note.time, 0) / AGEING.halfLife);
+    const freshness = 1 / (1 + Math.max(request.startedAt - note.time, 0) / AGEING.halfLife);
     return note.priority * (1 - AGEING.share * (1 - freshness)) * (1 - (successor?.probability ?? 0));
   };
   return notes
-    .filter(({ memory }) => wasThereAtTheStart(memory, briefing) && memory.thread !== briefing.thread)
+    .filter(({ memory }) => wasThereAtTheStart(memory, request) && memory.thread !== request.thread)
     .sort((a, b) => worth(b) - worth(a))
     .map((each) => {
       const { successor, outdated } = each;
       const later =
         successor && successor.probability >= MAY_OUTDATE && mayEnter(successor) ? [successor] : [];
       if (outdated) return each.note.status === "kept" ? [each, ...later] : later;
-      return [each, ...later.filter(({ memory }) => wasThereAtTheStart(memory, briefing))];
+      return [each, ...later.filter(({ memory }) => wasThereAtTheStart(memory, request))];
     });
 }
 
@@ -141,7 +150,10 @@ function mayEnter({ note: { source, status } }: QuotedNote): boolean {
   return status === "kept" || (source === "user" && status !== "dropped");
 }
 
-/** A new version counts at once, as the one that it replaces is gone from the brief. An edited chat message does not. */
+/**
+ * Whether a memory counts as stored by the conversation's start. A new version always does, since the version
+ * that it replaces has left the brief. Edited chat messages that are not pinned are the exception.
+ */
 function wasThereAtTheStart(
   { storedAt, replaces, kind, pinned }: Memory,
   { startedAt }: BriefRequest,
@@ -149,10 +161,10 @@ function wasThereAtTheStart(
   return (replaces !== null && (pinned || kind !== "message")) || Date.parse(storedAt) <= startedAt;
 }
 
-/** Takes each group that fits, whole or not at all. Words that are there already are not repeated. */
+/** Takes each group that fits the budget whole, skipping excerpts whose wording was already taken. */
 function takeGroups(
   groups: Excerpt[][],
-  room: TextBudget,
+  textBudget: TextBudget,
   heading: string,
   line: (each: Excerpt) => string,
 ): Excerpt[] {
@@ -160,19 +172,19 @@ function takeGroups(
   const wording = (each: Excerpt): string => plainWords(textOf(each)).join(" ");
   for (const group of groups) {
     const fresh = group.filter((each) => !taken.has(wording(each)));
-    if (fresh.length === 0 || !room.take([...(taken.size === 0 ? [heading] : []), ...fresh.map(line)]))
+    if (fresh.length === 0 || !textBudget.take([...(taken.size === 0 ? [heading] : []), ...fresh.map(line)]))
       continue;
     for (const each of fresh) taken.set(wording(each), each);
   }
   return [...taken.values()];
 }
 
-function takeLessons(lessons: BriefRequest["lessons"], room: TextBudget): BriefRequest["lessons"] {
-  const least = room.characters * (1 - LESSONS.share);
+function takeLessons(lessons: BriefRequest["lessons"], textBudget: TextBudget): BriefRequest["lessons"] {
+  const least = textBudget.characters * (1 - LESSONS.share);
   const taken: BriefRequest["lessons"] = [];
   for (const lesson of lessons.slice(0, LESSONS.most)) {
     const lines = [...(taken.length === 0 ? [HEADINGS.lessons] : []), lessonLine(lesson)];
-    if (room.characters >= least && room.take(lines)) taken.push(lesson);
+    if (textBudget.characters >= least && textBudget.take(lines)) taken.push(lesson);
   }
   return taken;
 }

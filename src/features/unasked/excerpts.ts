@@ -1,4 +1,4 @@
-/** A quotation from a memory as a model is shown it, and the room that such lines may take. */
+/** Formats quotations from memories for a model, and tracks the budget that they use. */
 import { type Memory, PERSONAL, type Span } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
@@ -15,7 +15,7 @@ export interface Excerpt {
   span: Span;
   source?: NoteSource;
   outdated?: boolean;
-  /** What a chat model said that it refers to. */
+  /** A chat model's short explanation of what the quotation refers to. */
   gloss?: string;
 }
 
@@ -52,7 +52,10 @@ export function chronologically(a: Excerpt, b: Excerpt): number {
   return byTime("at") || byTime("storedAt") || a.span.start - b.span.start;
 }
 
-/** On one line, so that no text can pass for another entry. With `ownVoice`, the user's words are not attributed. */
+/**
+ * Formats an excerpt on one line, so that its text cannot imitate another entry. `ownVoice` omits the user's
+ * speaker label.
+ */
 export function lineOf(
   each: Excerpt,
   { ids, scopes, ownVoice = false }: { ids: boolean; scopes: string[]; ownVoice?: boolean },
@@ -65,13 +68,13 @@ export function lineOf(
   const label = [ids ? `${memory.at.slice(0, 10)} ${memory.id}` : memory.at.slice(0, 10), ...states].join(
     ", ",
   );
-  const speaker = speakerOf(each, ownVoice);
+  const speaker = speakerLabel(each, ownVoice);
   const quote = `${speaker ? `${speaker}: ` : ""}${excerpt(textOf(each), LONGEST)}${gloss ? ` (gloss: ${gloss})` : ""}`;
   return `[${label}] ${quote.replace(/[\s\u0085]+/g, " ").trim()}`;
 }
 
 /** What an agent stored is never shown as the user's, whatever speaker it was given. */
-function speakerOf({ memory: { speaker, kind }, source }: Excerpt, ownVoice: boolean): string | null {
+function speakerLabel({ memory: { speaker, kind }, source }: Excerpt, ownVoice: boolean): string | null {
   if (source === "assistant" && (speaker === null || isUser(speaker))) return source;
   if (ownVoice && isUser(speaker)) return null;
   return speaker ?? (/^(?:note|message)$/.test(kind) ? null : kind);
@@ -97,7 +100,7 @@ export async function addGlosses(database: Database, excerpts: Excerpt[]): Promi
   });
 }
 
-/** What is left of some limits. */
+/** Tracks the characters and tokens that remain under some limits. */
 export class TextBudget {
   #characters: number;
   #tokens: number;
@@ -127,7 +130,7 @@ export class TextBudget {
     this.#characters = Math.min(this.#characters, characters);
   }
 
-  /** Takes the room for all these lines and returns true, or for none of them. */
+  /** Deducts these lines from the budget and returns true if they all fit. Otherwise deducts nothing. */
   take(lines: string[]): boolean {
     const text = lines.map((line) => `${line}\n`).join("");
     const tokens = text.length <= this.#characters ? this.#count(text) : 0;

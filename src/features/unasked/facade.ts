@@ -17,7 +17,7 @@ export class Notes {
     this.#call = call;
   }
 
-  /** Those that may enter a brief, best first. */
+  /** Lists the notes that may enter a brief, best first. */
   list(options: Omit<InputOf<typeof notes.listNotes>, "scope"> = {}): Promise<Note[]> {
     return this.#call(lazy(load(), "listNotes"), { ...options, scope: this.#scope });
   }

@@ -18,18 +18,21 @@ export interface Note
   status: NoteStatus;
   /** The probability that it will matter later. */
   lasting: number;
-  /** What a chat model said that it refers to. */
+  /** A chat model's short explanation of what the note refers to. */
   gloss?: string;
 }
 
-/** Those that may enter a brief, best first. With `all`, also the outdated, the dropped, and those in others' words. */
+/**
+ * Lists the notes that may enter a brief, best first. `all` adds outdated and dropped notes, and notes that
+ * are not in the user's words.
+ */
 export async function listNotes(
   database: Database,
   scope: string,
   { limit, all }: { limit: number; all: boolean },
 ): Promise<Note[]> {
   const index = await database.search([scope], { now: Date.now() });
-  // Some of those that are read turn out to be outdated.
+  // Twice the limit is read, because outdated notes are filtered out afterwards.
   const entries = await index.notes.byPriority(2 * limit);
   const wanted = entries.filter(
     ({ priority, lasting, status }) => priority > 0 || (all && (lasting >= LIKELY || status === "dropped")),

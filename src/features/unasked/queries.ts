@@ -33,7 +33,7 @@ export function queriesFor(
   resumes: boolean,
 ): WeightedQuery[] {
   const text = prompt.trim();
-  const context = contextOf(earlier);
+  const context = recentContext(earlier);
   if (isSmallTalk(text)) return resumes && context && isAgreement(text) ? [{ text: context, weight: 1 }] : [];
   if (text.length > LONG_PROMPT) {
     const end = text.slice(-LAST_WORDS).replace(/^[\s\S]*?(?:[.!?] |\n)(?=\S[\s\S]{15})/, "");
@@ -51,7 +51,7 @@ export function queriesFor(
 }
 
 /** The last thing that the user said with a subject of its own, and the start of the reply. */
-function contextOf(earlier: Turn[]): string {
+function recentContext(earlier: Turn[]): string {
   const asked = earlier.findLast(({ speaker, text }) => speaker === "user" && !isSmallTalk(text));
   const reply = earlier.at(-1)?.speaker === "assistant" ? earlier.at(-1) : undefined;
   const parts = [asked?.text.slice(-CONTEXT_CHARACTERS), reply?.text.slice(0, CONTEXT_CHARACTERS)];

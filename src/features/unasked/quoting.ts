@@ -6,7 +6,7 @@ import { overlap } from "../../recall/notes/find.ts";
 import { splitStatements } from "../../recall/notes/statements.ts";
 import type { Hit } from "../../recall/rank.ts";
 
-/** How many characters a quotation may have: from the first for a doubtful hit to the second for a certain one. */
+/** A quotation's maximum length in characters, from `doubtful` at relevance 0 to `certain` at relevance 1. */
 const LENGTH = { doubtful: 120, certain: 640 };
 
 /**
@@ -40,11 +40,11 @@ export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | u
   while (note && first > 0 && overlap(note, sentences[first - 1])) first--;
   while (note && last + 1 < sentences.length && overlap(note, sentences[last + 1])) last++;
 
-  const room = LENGTH.doubtful + (LENGTH.certain - LENGTH.doubtful) * relevance;
+  const maxLength = LENGTH.doubtful + (LENGTH.certain - LENGTH.doubtful) * relevance;
   for (;;) {
     const [before, after] = [sentences[first - 1], sentences[last + 1]];
-    const fitsBefore = before !== undefined && sentences[last].end - before.start <= room;
-    const fitsAfter = after !== undefined && after.end - sentences[first].start <= room;
+    const fitsBefore = before !== undefined && sentences[last].end - before.start <= maxLength;
+    const fitsAfter = after !== undefined && after.end - sentences[first].start <= maxLength;
     if (fitsBefore && (!fitsAfter || before.worth > after.worth)) first--;
     else if (fitsAfter) last++;
     else return { start: sentences[first].start, end: sentences[last].end };

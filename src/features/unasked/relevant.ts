@@ -26,10 +26,11 @@ import { queriesFor, type Turn } from "./queries.ts";
 import { spanToQuote } from "./quoting.ts";
 
 /**
- * Where a prompt probably needs something, a missing statement costs far more than a needless line, so the bar for an
- * item is low. With any other prompt, an item must be plainly relevant. Beside a sure hit, the most doubtful are left out.
+ * Relevance thresholds. If a prompt probably needs memory (`need`), an item must reach only `whenNeeded`,
+ * since a missing statement costs more than a needless line. Other prompts use `otherwise`. An item must also
+ * reach the share `ofTheBest` of the top hit's relevance.
  */
-const BARS = { need: 0.78, whenNeeded: 0.04, otherwise: 0.4, ofTheBest: 0.08 };
+const THRESHOLDS = { need: 0.78, whenNeeded: 0.04, otherwise: 0.4, ofTheBest: 0.08 };
 /** With its frame, this much is about 350 tokens. */
 export const USUAL_CHARACTERS = 1_400;
 const CONSIDERED = 40;
@@ -41,13 +42,13 @@ export interface Prompt extends Limits {
   earlier: Turn[];
   now: Timestamp;
   effort: Effort;
-  /** In place of the usual bars for an item. */
+  /** Replaces the default relevance thresholds. */
   minRelevance?: number;
   /** The keys of what the model has been shown, as `Brief.ids` and `Relevant.ids` give them. */
   except: string[];
   /** Whether a memory is in the model's context for another reason. */
   isInContext(memory: Memory): boolean;
-  /** Set where what was added for earlier prompts is gone, so that "yes, do it" needs it again. */
+  /** Set if the memories added to earlier prompts are gone, so that "yes, do it" must fetch them again. */
   resumes: boolean;
   briefly: boolean;
 }
@@ -74,11 +75,11 @@ export async function findRelevant(services: SearchServices, prompt: Prompt): Pr
   const { groups, notices } = await findGroups(services, prompt, steering);
   await addGlosses(services.database, groups.flat());
 
-  const room = await TextBudget.within(prompt);
+  const textBudget = await TextBudget.within(prompt);
   const taken: Finding[] = [];
   for (const group of groups) {
     const fresh = group.filter((each) => !taken.some((other) => isRepeat(each, other)));
-    if (room.take(fresh.map((each) => lineOf(each, prompt)))) taken.push(...fresh);
+    if (textBudget.take(fresh.map((each) => lineOf(each, prompt)))) taken.push(...fresh);
   }
   return {
     items: taken.map((each) => itemOf({ ...each, text: textOf(each) })),
@@ -136,7 +137,7 @@ async function findGroups(
     };
     const found = await findHits(sources, request, services);
     notices.push(...found.notices);
-    const least = prompt.minRelevance ?? barFor(found.need, found.hits);
+    const least = prompt.minRelevance ?? relevanceThreshold(found.need, found.hits);
     for (const hit of found.hits.filter((each) => found.isOnlyAboutTime || !onlyAsks(each))) {
       hit.relevance *= weight;
       if (hit.relevance >= least && hit.relevance > (hits.get(hit.entry.passage)?.relevance ?? -1))
@@ -149,9 +150,12 @@ async function findGroups(
   return { groups: await quoteHits(best, sources[0], prompt), notices: [...new Set(notices)] };
 }
 
-function barFor(need: number, hits: Hit[]): number {
+function relevanceThreshold(need: number, hits: Hit[]): number {
   const best = Math.max(0, ...hits.map(({ relevance }) => relevance));
-  return Math.max(need >= BARS.need ? BARS.whenNeeded : BARS.otherwise, BARS.ofTheBest * best);
+  return Math.max(
+    need >= THRESHOLDS.need ? THRESHOLDS.whenNeeded : THRESHOLDS.otherwise,
+    THRESHOLDS.ofTheBest * best,
+  );
 }
 
 async function quoteHits(hits: Hit[], { index }: Source, prompt: Prompt): Promise<Finding[][]> {

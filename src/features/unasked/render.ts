@@ -3,7 +3,7 @@ import { INDENT, paint } from "../../display/terminal.ts";
 import { renderOutdating } from "../memories/render.ts";
 import type { Note } from "./notes.ts";
 
-/** `home` is the scope that goes without saying. */
+/** Notes from the scope `home` are shown without their scope. */
 export function renderNotes(notes: Note[], wrap: Wrap, home: string): string {
   return notes
     .map((note) => {

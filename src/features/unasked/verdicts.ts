@@ -1,4 +1,4 @@
-/** The user's say over notes: keeping or dropping one, and linking two or undoing their link. Each holds for good. */
+/** The user's permanent overrides of notes: keeping or dropping a note, and linking or unlinking two. */
 import { BethinkError, noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Memory } from "../../core/memory.ts";
@@ -13,7 +13,7 @@ export interface Target {
   quote?: string;
 }
 
-/** Resolves to the memory's notes as they then are. */
+/** Keeps or drops the target's notes, and returns the memory's updated notes. */
 export async function judgeNotes(
   services: MemoryServices,
   target: Target,
@@ -24,12 +24,12 @@ export async function judgeNotes(
   const dropsAll = status === "dropped" && target.quote === undefined;
   const verdicts: Verdict[] = dropsAll ? [{ status }] : quotes.map(({ text }) => ({ text, status }));
   await services.database.write(async ({ records, backlog }) => {
-    const shelf = noteCollection(scope, "note-verdicts");
-    const earlier = (await records.get<Verdict[]>(shelf, memory.id)) ?? [];
+    const collection = noteCollection(scope, "note-verdicts");
+    const earlier = (await records.get<Verdict[]>(collection, memory.id)) ?? [];
     const untouched = earlier.filter(
       ({ text }) => !dropsAll && !verdicts.some((verdict) => verdict.text === text),
     );
-    await records.put(shelf, memory.id, [...untouched, ...verdicts], [memory.id]);
+    await records.put(collection, memory.id, [...untouched, ...verdicts], [memory.id]);
     await backlog.add(scope, "notes", [memory.id]);
   });
   return refreshed(services, memory);
@@ -47,7 +47,7 @@ export async function linkNotes(services: MemoryServices, older: Target, by: str
       `Memory ${by} was not said after ${older.id}, so it cannot outdate it.`,
     );
   }
-  // The newer memory's likeliest note stands for it.
+  // The link points to the newer memory's most probable note.
   const [newer] = after.quotes;
   await services.database.write(async (writer) => {
     for (const quote of before.quotes) await saveLink(writer, scope, { older: quote, newer, holds: true });
@@ -84,7 +84,10 @@ export async function unlinkNotes(services: MemoryServices, target: Target): Pro
   return refreshed(services, memory);
 }
 
-/** The memory's current version and the words meant, likeliest first. With `mayAdd`, they need not be a note yet. */
+/**
+ * Finds the target's current version and quotes, likeliest first. `mayAdd` allows text that is not yet a
+ * note.
+ */
 async function resolve(
   services: MemoryServices,
   { scope, id, quote }: Target,

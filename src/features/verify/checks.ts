@@ -15,13 +15,13 @@ const CAPITALISED = new RegExp(
   `${CAPITAL_WORD}(?:(?:[ -]| (?:of|of the|de|van|von) )${CAPITAL_WORD})*`,
   "gu",
 );
-/** What stands before a word that has a capital whatever it is: a colon, an opening quote or Markdown. */
+/** Matches text after which any word may be capitalised: a colon, an opening quote or Markdown. */
 const OPENING = /(?::|["“‘(*_#>|]|^[-\d.]*)\s*$/;
 /** What may stand before a sentence's subject: "In 1932, the". */
 const BEFORE_SUBJECT = /^(?:[^,]{1,40}, )?(?:the )?$/i;
 /** A claim may name its subject where the source only points to it. */
 const POINTS_TO_SUBJECT = /\b(?:he|she|it|they|his|her|its|their|I|my|we|our)\b|^(?:the|this)\b/i;
-/** Enough to take "Italian" for "Italy". */
+/** Names are compared by this many leading letters, so that "Italian" matches "Italy". */
 const NAME_PREFIX = 4;
 
 export interface Findings {
@@ -34,7 +34,7 @@ export interface Findings {
   missingNames: string[];
   /** Names that neither a pronoun nor a negation can account for, or in whose place the source has another. */
   wrongNames: string[];
-  /** Set if the closest sentence says the same but for its figures: those that it has instead. */
+  /** The closest sentence's own figures, if it differs from the claim only in its figures. */
   otherFigures: string[];
   /** The closest sentence says the same but for a negation. */
   isNegated: boolean;
@@ -79,7 +79,7 @@ function checkNames(
   const names = namesIn(claim);
   const points = POINTS_TO_SUBJECT.test(closest);
   const missing = names.filter(({ name, isSubject }) => !mentions(found, name) && !(isSubject && points));
-  // A name from elsewhere in the evidence is suspect only after a telling word: "in" is followed by many.
+  // A name found elsewhere in the evidence is suspect only after a content word, as "in" precedes many names.
   const wrong = names.filter((each) =>
     missing.includes(each)
       ? !points || isReplaced(each, closest, claim)
@@ -96,7 +96,7 @@ function closestTo(terms: Word[], sentences: string[]): string {
   return sentences[shared.indexOf(Math.max(...shared))] ?? "";
 }
 
-/** Whether two texts have the same telling words, leaving figures and negations aside. */
+/** Whether two texts have the same keywords, ignoring figures and negations. */
 function restates(claim: string, sentence: string): boolean {
   const [ours, theirs] = [claim, sentence].map((text) => {
     const figures = new Set(figuresIn(text).map(({ source }) => source));

@@ -13,7 +13,7 @@ export const claimRow = z.object({
   source: text,
 });
 
-/** All of them, so that a bad row is refused before the model has spent any time. */
+/** Reads every claim up front, so that a bad row is refused before the model does any work. */
 export async function readClaims(path: string): Promise<Claim[]> {
   const [name, input] = path === "-" ? ["stdin", process.stdin] : [path, createReadStream(path)];
   const claims: Claim[] = [];

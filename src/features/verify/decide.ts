@@ -1,4 +1,4 @@
-/** From what the words and the model say to a verdict. docs/verifier.md tells what the thresholds were fitted to. */
+/** Turns the word checks and the model's scores into a verdict. docs/verifier.md explains the thresholds. */
 import type { Entailment } from "../../models/entailer.ts";
 import type { Findings } from "./checks.ts";
 import type { Verification } from "./types.ts";
@@ -7,9 +7,9 @@ export type Decision = Pick<Verification, "verdict" | "reason">;
 
 const LIKELY = 0.5;
 /**
- * The log odds of entailment that a claim needs. A model doubts a sound claim that rests on a pronoun, and
- * overlooks a detail in a long one. So the bar starts low, and each word that the evidence lacks, past the few
- * that any rewording brings, raises it by one.
+ * The bounds on the log-odds of entailment that a claim needs. Models doubt sound claims that depend on a
+ * pronoun, and miss details in long ones. So the threshold starts low, and rises by one for each word beyond
+ * `FREE_WORDS` that the evidence lacks.
  */
 const LOWEST_BAR = -3.5;
 const HIGHEST_BAR = 3;
@@ -20,7 +20,7 @@ const MOSTLY_FOUND = 0.5;
 const FOUND = 0.7;
 const MOST_LISTED = 5;
 
-/** What needs no model. */
+/** Finds the contradictions that need no model: a different number, or a negation. */
 export function plainConflict({ missingFigures, otherFigures, isNegated }: Findings): Decision | undefined {
   if (otherFigures.length > 0)
     return contradicted(
@@ -35,10 +35,13 @@ export function byModel(findings: Findings, entailment: Entailment): Decision {
   const { coverage, missingFigures, wrongNames } = findings;
   // Models also take a text on another subject for a contradiction.
   if (entailment.contradicts >= LIKELY && coverage >= SAME_SUBJECT)
-    return contradicted(`The source says otherwise.${lacking(findings)}`);
+    return contradicted(`The source says otherwise.${describeMissing(findings)}`);
   if (missingFigures.length === 0 && wrongNames.length === 0 && follows(findings, entailment))
     return supported("It follows from the evidence.");
-  return inventionIn(findings) ?? unsupported(`It does not follow from the evidence.${lacking(findings)}`);
+  return (
+    rejectIfInvented(findings) ??
+    unsupported(`It does not follow from the evidence.${describeMissing(findings)}`)
+  );
 }
 
 function follows(
@@ -53,20 +56,20 @@ function follows(
 }
 
 export function byWords(findings: Findings): Decision {
-  const invention = inventionIn(findings);
+  const invention = rejectIfInvented(findings);
   if (invention) return invention;
   if (findings.coverage < FOUND)
-    return unsupported(`Too few of its words are in the evidence.${lacking(findings)}`);
+    return unsupported(`Too few of its words are in the evidence.${describeMissing(findings)}`);
   if (findings.negationDiffers) return unsupported("Only one of the claim and its evidence has a negation.");
   return supported("The evidence has its numbers, its names and most of its words. No model read it.");
 }
 
-function inventionIn({ missingFigures, missingNames, wrongNames }: Findings): Decision | undefined {
+function rejectIfInvented({ missingFigures, missingNames, wrongNames }: Findings): Decision | undefined {
   const missing = [...new Set([...missingFigures, ...wrongNames, ...missingNames])];
   return missing.length > 0 ? unsupported(`The evidence does not mention ${listed(missing)}.`) : undefined;
 }
 
-function lacking({ missingWords }: Findings): string {
+function describeMissing({ missingWords }: Findings): string {
   return missingWords.length > 0 ? ` Not found: ${listed(missingWords)}.` : "";
 }
 

@@ -7,7 +7,7 @@ import type { Evidence } from "./types.ts";
 const READING_PIECES = 330;
 const MOST_SENTENCES = 11;
 const CANDIDATES = 60;
-/** What a term is still worth once a chosen sentence has it. */
+/** A term's weight is multiplied by this each time a chosen sentence contains it. */
 const REPEAT_WORTH = 0.6;
 /** The share of a neighbour's match that counts for a sentence. */
 const NEIGHBOUR_WORTH = 0.15;
@@ -16,25 +16,25 @@ const POINTS_BACK = /^(?:He|She|It|They|His|Her|Its|Their|This|These|That|Those)
 /** The sentences that together say the most of a claim, best first. */
 export function findEvidence(claim: string, index: SourceIndex): Evidence[] {
   const { sentences } = index;
-  const { worth, matches } = matchesOf(claim, index);
+  const { worth, matches } = matchTerms(claim, index);
   const matchAt = (place: number): number =>
     (matches.get(place) ?? []).reduce((sum, term) => sum + (worth.get(term) ?? 0), 0);
   const ranked = (places: number[]): number[] =>
     places
       .map((place) => {
         const nearby = NEIGHBOUR_WORTH * (matchAt(place - 1) + matchAt(place + 1));
-        return { place, score: (matchAt(place) + nearby) / costOf(sentences[place]) };
+        return { place, score: (matchAt(place) + nearby) / lengthPenalty(sentences[place]) };
       })
       .sort((a, b) => b.score - a.score || a.place - b.place)
       .map(({ place }) => place);
 
   const chosen = new Set<number>();
-  let room = READING_PIECES;
+  let piecesLeft = READING_PIECES;
   const take = (place: number): void => {
     const size = estimatePieces(sentences[place].text);
-    if (chosen.has(place) || (size > room && chosen.size > 0)) return;
+    if (chosen.has(place) || (size > piecesLeft && chosen.size > 0)) return;
     chosen.add(place);
-    room -= size;
+    piecesLeft -= size;
     for (const term of matches.get(place) ?? []) worth.set(term, REPEAT_WORTH * (worth.get(term) ?? 0));
     if (place > 0 && POINTS_BACK.test(sentences[place].text)) take(place - 1);
   };
@@ -43,7 +43,7 @@ export function findEvidence(claim: string, index: SourceIndex): Evidence[] {
     take(candidates[0]);
     candidates = ranked(candidates.slice(1));
   }
-  return essentialOf(
+  return keepEssential(
     claim,
     [...chosen].map((place) => sentences[place]),
   );
@@ -59,8 +59,8 @@ export function readingOf(evidence: Evidence[], { sentences }: SourceIndex): str
   return (isShort ? sentences : evidence.toSorted((a, b) => a.start - b.start)).map(({ text }) => text);
 }
 
-/** The best sentence, and each other that adds a term of the claim. The rest only distract the model. */
-function essentialOf(claim: string, sentences: Evidence[]): Evidence[] {
+/** Keeps the best sentence and those that add a term of the claim. The rest only distract the model. */
+function keepEssential(claim: string, sentences: Evidence[]): Evidence[] {
   const wanted = termSet(claim);
   return sentences.filter(({ text }, place) => {
     const added = [...termSet(text)].filter((term) => wanted.delete(term));
@@ -69,12 +69,12 @@ function essentialOf(claim: string, sentences: Evidence[]): Evidence[] {
 }
 
 /** A long sentence matches more by chance, and leaves less room for others. */
-function costOf({ text }: Evidence): number {
+function lengthPenalty({ text }: Evidence): number {
   return Math.cbrt(100 + text.length);
 }
 
 /** How rare each of the claim's terms is in the source, and which of them each sentence has. */
-function matchesOf(
+function matchTerms(
   claim: string,
   { sentences, postings }: SourceIndex,
 ): { worth: Map<string, number>; matches: Map<number, string[]> } {

@@ -53,9 +53,9 @@ const ISO_DATE = /\b(\d{4})[-/](0[1-9]|1[0-2])[-/]([0-3]\d)(?!\d)/g;
 const SHORT_RANGE = /\b(1[6-9]|20)(\d\d) ?[-–/] ?(\d\d)\b/g;
 const ROUGH =
   /(?:\b(?:about|around|approximately|roughly|nearly|almost|some|over|under|above|below|than|at least|at most|before|after)|[~≈<>约約近]|超过) ?[$€£¥]? ?$/i;
-/** These are as often no numbers at all: "one of the", "a second time", "at first". */
+/** These words are often not numbers: "one of the", "a second time", "at first". */
 const IDIOMATIC = /^(?:one|first|second)$/i;
-/** After these, 4.10 is not 4.1. */
+/** Matches the text before a version number, where 4.10 differs from 4.1. */
 const VERSIONED = /(?:\bv|\bversion |\b[A-Z][\w.]*[ -])$/;
 const LOOK_BACK = 20;
 
@@ -79,7 +79,7 @@ export function figuresIn(text: string): Figure[] {
   return [...numbers, ...months];
 }
 
-/** What is no plain number, such as the version 1.2.3, stands for itself. */
+/** Normalises a number to its value. Other strings, such as the version 1.2.3, are kept as text. */
 function valueIn(written: string, scale = ""): string {
   const digits = /\d/.test(written)
     ? written

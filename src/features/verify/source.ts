@@ -14,23 +14,25 @@ export class Source {
   constructor(text: string) {
     this.#text = text;
     this.#sentences = splitSentences(text).map((span) => evidenceAt(text, span));
-    this.#byWording = new Map(this.#sentences.toReversed().map((each) => [wordingOf(each.text), each]));
+    this.#byWording = new Map(
+      this.#sentences.toReversed().map((each) => [normaliseWording(each.text), each]),
+    );
   }
 
   /** The sentences that the claim repeats, if it is nothing but whole sentences that follow one another here. */
   quotedBy(claim: string): Evidence[] | undefined {
-    const whole = this.#byWording.get(wordingOf(claim));
+    const whole = this.#byWording.get(normaliseWording(claim));
     if (whole) return [whole];
-    const parts = splitSentences(claim).map(({ start, end }) => wordingOf(claim.slice(start, end)));
+    const parts = splitSentences(claim).map(({ start, end }) => normaliseWording(claim.slice(start, end)));
     const first = parts.length > 1 ? this.#byWording.get(parts[0]) : undefined;
     if (!first) return undefined;
     const place = this.#sentences.indexOf(first);
     const run = this.#sentences.slice(place, place + parts.length);
-    return parts.every((part, step) => part === wordingOf(run[step]?.text ?? "")) ? run : undefined;
+    return parts.every((part, step) => part === normaliseWording(run[step]?.text ?? "")) ? run : undefined;
   }
 
   get index(): SourceIndex {
-    this.#index ??= indexOf(this.#sentences.flatMap((sentence) => inPieces(this.#text, sentence)));
+    this.#index ??= buildIndex(this.#sentences.flatMap((sentence) => inPieces(this.#text, sentence)));
     return this.#index;
   }
 }
@@ -41,7 +43,7 @@ export interface SourceIndex {
   postings: Map<string, number[]>;
 }
 
-function indexOf(sentences: Evidence[]): SourceIndex {
+function buildIndex(sentences: Evidence[]): SourceIndex {
   const postings = new Map<string, number[]>();
   sentences.forEach(({ text }, place) => {
     for (const term of termSet(text)) {
@@ -53,7 +55,7 @@ function indexOf(sentences: Evidence[]): SourceIndex {
   return { sentences, postings };
 }
 
-/** A text without stops, such as a transcript, is one sentence that no model could read. */
+/** Splits an overlong sentence, such as an unpunctuated transcript, into pieces that a model can read. */
 function inPieces(source: string, sentence: Evidence): Evidence[] {
   return splitPassages(sentence.text).map(({ start, end }) =>
     evidenceAt(source, { start: sentence.start + start, end: sentence.start + end }),
@@ -65,7 +67,7 @@ function evidenceAt(source: string, { start, end }: Span): Evidence {
 }
 
 /** Leaves out what a faithful copy may change: spacing, the style of quotes, a list mark and the full stop. */
-function wordingOf(sentence: string): string {
+function normaliseWording(sentence: string): string {
   return sentence
     .normalize("NFC")
     .replace(/[‘’]/g, "'")

@@ -1,7 +1,7 @@
 import { keywordsOf, type Word } from "../../core/text/analyse.ts";
 import { figuresIn } from "./numbers.ts";
 
-/** What a text is matched by: its telling words, and its numbers by their value. */
+/** Returns the terms that a text is matched by: its keywords, and its numbers by value. */
 export function tellingTerms(text: string): Word[] {
   return [
     ...keywordsOf(text).filter(({ term }) => !/^(?:[\d.:/-]+|\d*(?:st|nd|rd|th))$/.test(term)),

@@ -33,14 +33,14 @@ export async function verifyClaims(
     else sources.set(text, source);
     verifications.push(await verifyInParts(claim, source, entailer));
     onProgress?.({ task: "Verifying", done: place + 1, total: claims.length, unit: "items" });
-    // Lets a server answer, and a signal in, between claims that need no model.
+    // Yields to the event loop, so that requests and abort signals are handled between claims.
     await setImmediate();
     signal?.throwIfAborted();
   }
   return verifications;
 }
 
-/** A long claim is as good as its worst sentence. */
+/** Verifies a long claim sentence by sentence, and returns the worst verdict. */
 async function verifyInParts(claim: string, source: Source, entailer?: Entailer): Promise<Verification> {
   if (estimatePieces(claim) <= LONGEST_CLAIM || source.quotedBy(claim))
     return verify(claim, source, entailer);

@@ -1,16 +1,16 @@
 /**
- * Reads one sentence or prompt. A linear model scores its words, a small network scores its vector where there is one
- * for the embedder, and the two are blended.
+ * Classifies one sentence or prompt. A linear model scores its words, a small network scores its vector if
+ * one was fitted for the embedder, and the two scores are blended.
  */
 import type { Topics } from "../../store/notes.ts";
 import { type PackedLayer, type PackedNetwork, runLayer, runNetwork, sigmoid, softmax } from "../network.ts";
 import { cuesIn } from "./cues.ts";
 
-/** Each is the probability of one thing. */
+/** The classifier's outputs. Each is the probability of the statement in its comment. */
 export const HEADS = [
   /** A person's sentence will matter in a later conversation. */
   "lasting",
-  /** An assistant's sentence will: it tells a cause that was found, or a recommendation that was taken. */
+  /** An assistant's sentence will matter later: it gives a cause that was found, or advice that was taken. */
   "finding",
   /** A lasting sentence matters in most conversations, and not only when its topic comes up. */
   "standing",
@@ -54,7 +54,10 @@ const MOST_TOPICS = 5;
 const LEAST_TOPIC = 0.02;
 const MOST_WORDS = 120;
 
-/** Words, pairs of words and the length. Numbers are all alike, and apostrophes are left out as people often do. */
+/**
+ * Extracts words, word pairs and five-letter prefixes. Numbers become 0, and apostrophes are dropped because
+ * people often omit them.
+ */
 export function wordFeatures(text: string): string[] {
   const tokens =
     text
@@ -68,7 +71,10 @@ export function wordFeatures(text: string): string[] {
   return [...new Set([...words, ...pairs, ...beginnings])];
 }
 
-/** What a feature counts for. A mark, which begins with `@`, says where the sentence stands or names a cue, and always counts 1. */
+/**
+ * Pairs each feature with its value. Marks begin with `@`, describe the sentence's position, length or cues,
+ * and always have the value 1.
+ */
 export function weighFeatures(text: string, marks: string[]): [feature: string, value: number][] {
   const features = wordFeatures(text);
   const value = 1 / Math.sqrt(features.length);
@@ -97,15 +103,15 @@ export function probabilityOf(head: Head, { logits }: Pick<WordScores, "logits">
 
 /** `vector` is the text's, at unit length. It counts only if there is a model for its embedder. */
 export function classify(byWords: WordScores, meaning?: MeaningModel, vector?: Float32Array): Classification {
-  const logits = meaning && vector ? blended(byWords, meaning, vector) : byWords.logits;
+  const logits = meaning && vector ? blendLogits(byWords, meaning, vector) : byWords.logits;
   const heads = Object.fromEntries(HEADS.map((head) => [head, rounded(probabilityOf(head, { logits }))]));
   return {
     ...(heads as Record<Head, number>),
-    topics: meaning && vector ? topicsOf(byWords, meaning, vector) : {},
+    topics: meaning && vector ? predictTopics(byWords, meaning, vector) : {},
   };
 }
 
-function blended(
+function blendLogits(
   { logits }: WordScores,
   { network, blend }: MeaningModel,
   vector: Float32Array,
@@ -116,7 +122,7 @@ function blended(
   });
 }
 
-function topicsOf({ isPrompt }: WordScores, { topics }: MeaningModel, vector: Float32Array): Topics {
+function predictTopics({ isPrompt }: WordScores, { topics }: MeaningModel, vector: Float32Array): Topics {
   const logits = [...runLayer(topics.layer, vector)].map(
     (logit, place) => logit + (isPrompt ? topics.promptBias[place] : 0),
   );

@@ -3,7 +3,7 @@ import type { NoteEntry } from "../../store/notes.ts";
 import { unit } from "../../store/quantise.ts";
 import type { IndexEntry, SearchIndex } from "../../store/search.ts";
 
-/** What the turn before a note counts for, beside its own message and the reply. */
+/** The weight of the turn before a note. The note's own message and the reply each weigh 1. */
 const TURN_BEFORE = 0.5;
 const SOMEONE_ELSE =
   /\b(?:sister|brother|mum|mom|mother|dad|father|parents|friend|colleague|neighbou?r|son|daughter|wife|husband|partner|cousin|aunt|uncle|niece|nephew|gran\w*|team|they|their)\b/i;
@@ -38,7 +38,7 @@ export class NoteContexts {
     this.#index = index;
   }
 
-  /** In order, leaving out a note whose memory has been erased. */
+  /** Returns the notes' contexts in order, skipping any note whose memory has been erased. */
   async of(notes: NoteEntry[]): Promise<NoteContext[]> {
     const unknown = notes.filter(({ note }) => !this.#known.has(note));
     if (unknown.length > 0) await this.#read(unknown);
@@ -90,7 +90,7 @@ export class NoteContexts {
         hasNumber: NUMBER.test(text),
         terms: termSet(text),
         vector,
-        surroundings: vector && surrounded(vector, before?.vector, message?.vector, reply?.vector),
+        surroundings: vector && blendWithTurns(vector, before?.vector, message?.vector, reply?.vector),
         surroundingTerms: termSet([before?.text, message?.text, reply?.text].join("\n")),
       });
     }
@@ -101,7 +101,7 @@ function termSet(text: string): Set<string> {
   return new Set(keywordsOf(text).map(({ term }) => term));
 }
 
-function surrounded(own: Float32Array, ...turns: (Float32Array | undefined)[]): Float32Array {
+function blendWithTurns(own: Float32Array, ...turns: (Float32Array | undefined)[]): Float32Array {
   const sum = own.slice();
   for (const [place, vector] of turns.entries()) {
     const weight = place === 0 ? TURN_BEFORE : 1;

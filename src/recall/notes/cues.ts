@@ -26,8 +26,8 @@ export function cuesIn(text: string): string[] {
 }
 
 /**
- * The highest probability of lasting that a sentence's wording allows. Of those that sound lasting but say "for now" or
- * "today", only some last, unless they tell of a change. One that says "just this once" never does.
+ * Caps the probability that a sentence lasts. "Just this once" gets a low cap, and "for now" or "today" a
+ * moderate one, unless the sentence reports a change or also says that it holds for good.
  */
 export function ceilingOnLasting(text: string, isChange: boolean): number {
   if (ONE_OFF.test(text)) return 0.2;

@@ -18,11 +18,14 @@ import { CUES, ceilingOnLasting } from "./cues.ts";
 import { findPasted } from "./pasted.ts";
 import { splitStatements } from "./statements.ts";
 
-/** Only the start of a longer memory is searched. The rest is found by recall as before. */
+/** Only this many characters of a memory are searched for notes. Recall still searches the whole text. */
 const MOST_CHARACTERS = 12_000;
 /** A memory that was saved on purpose is one note if it is no longer than this. */
 const WHOLE_NOTE = 320;
-/** Only a sentence whose words give it this probability is embedded. One in another language always is. */
+/**
+ * A sentence is embedded only if the word model gives it at least this probability of lasting. Non-English
+ * sentences are exempt when the embedder is multilingual.
+ */
 const WORTH_EMBEDDING = 0.06;
 const MOST_EMBEDDED = 24;
 /** A sentence that is less likely than this to last is no note. */
@@ -30,7 +33,9 @@ const LEAST_LASTING = 0.12;
 const MOST_NOTES = 12;
 /** The probability that what was saved on purpose lasts, whatever its wording. */
 const SAVED_LASTING = 0.9;
-/** A sentence that has few keywords, or that leans on the one before, is quoted with it if the two fit in this length. */
+/**
+ * A sentence that has few keywords or refers back is quoted with the previous one, if both fit this length.
+ */
 const WITH_LEAD_IN = 170;
 const FEW_KEYWORDS = 3;
 const LEANS_BACK = /^(?:\S+ ){0,3}?(?:it|its|it's|them|that|thats|that's|those|they|he|she|so)\b/i;
@@ -45,7 +50,7 @@ export interface Utterance {
   foreign: boolean;
   /** Spans that are notes whatever the classifiers say. */
   chosen: Span[];
-  /** Set to take no other spans than those. */
+  /** If set, only the `chosen` spans become notes. */
   onlyChosen: boolean;
 }
 
@@ -96,7 +101,7 @@ export function statementsIn({ memory, source, saved, chosen, onlyChosen }: Utte
     });
 }
 
-/** A statement that its words make worth a closer look. */
+/** A statement that the word model scored high enough to be classified in full. */
 export interface NoteCandidate {
   statement: Statement;
   byWords: WordScores;
@@ -171,7 +176,7 @@ function headFor({ source, saved }: Utterance): Head {
   return source === "assistant" && !saved ? "finding" : "lasting";
 }
 
-/** "Keep them a full week" means little without the sentence before it. */
+/** Extends a note to the previous sentence if it needs that context, as "Keep them a full week" does. */
 function withLeadIns(notes: FoundNote[], statements: Statement[]): FoundNote[] {
   const absorbed = new Set<FoundNote>();
   const widened = notes.toReversed().map((note) => {

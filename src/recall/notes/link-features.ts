@@ -8,7 +8,7 @@ import type { NoteContext } from "./context.ts";
 import { CUES } from "./cues.ts";
 import { effectOfRewording, sharedEnds } from "./rewording.ts";
 
-/** A small pool says little of what a person's notes have in common, so it counts as this much larger. */
+/** Added to the pool's size when averaging its vectors, since a small pool gives an unreliable mean. */
 const PRIOR_POOL = 4;
 
 /** One row for each note of the pool. */
@@ -24,7 +24,7 @@ export function linkFeatures(
     byTerms("terms", newer, pool),
     byTerms("surroundingTerms", newer, pool),
   ];
-  const columns = [...closeness, ...closeness.map(leadsIn)];
+  const columns = [...closeness, ...closeness.map(marginsOverRest)];
   const [takesBack, hasChanged, adds] = [
     CUES["takes back"],
     CUES["has changed"],
@@ -45,7 +45,7 @@ export function linkFeatures(
   ]);
 }
 
-/** Two columns: the cosine, and the same once what all the pool's vectors have in common is taken out. */
+/** Returns two columns: the cosine, and the cosine after the pool's mean vector is subtracted. */
 function byVector(
   field: "vector" | "surroundings",
   newer: NoteContext,
@@ -60,7 +60,7 @@ function byVector(
   for (const { [field]: vector = own } of pool) {
     for (let at = 0; at < centre.length; at++) centre[at] += share * vector[at];
   }
-  // The vectors have length 1, so all that is needed of the centred ones follows from products with the centre.
+  // The vectors have unit length, so the centred cosine can be computed from dot products with the centre.
   const [ofCentre, ofOwn] = [dot(centre, centre), dot(own, centre)];
   for (const [place, { [field]: vector }] of pool.entries()) {
     if (!vector) continue;
@@ -72,7 +72,7 @@ function byVector(
   return [plain, centred];
 }
 
-/** The terms that each shares with the newer note. A term counts for less, the more of the pool hold it. */
+/** Scores each pool note by the terms that it shares with the newer note. Common terms weigh less. */
 function byTerms(field: "terms" | "surroundingTerms", newer: NoteContext, pool: NoteContext[]): number[] {
   const weighted = [...newer[field]].map((term) => {
     const holders = pool.filter(({ surroundingTerms }) => surroundingTerms.has(term)).length;
@@ -84,7 +84,7 @@ function byTerms(field: "terms" | "surroundingTerms", newer: NoteContext, pool: 
 }
 
 /** By how much each value is above the highest of the others. */
-function leadsIn(column: number[]): number[] {
+function marginsOverRest(column: number[]): number[] {
   const [first, second] = [...column, 0, 0].sort((a, b) => b - a);
   return column.map((value) => Math.max(value - (value === first ? second : first), -1));
 }

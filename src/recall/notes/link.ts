@@ -10,7 +10,7 @@ import { effectOfRewording } from "./rewording.ts";
 
 /** A link with at least this probability marks its older note as outdated. */
 export const OUTDATES = 0.5;
-/** One with at least this is stored, and has the newer note handed over beside the older. */
+/** A link with at least this probability is stored, and the newer note is then shown beside the older. */
 export const MAY_OUTDATE = 0.1;
 const MOST_LINKS = 3;
 /** A note that is less likely than this to last, or to change something, is not linked. */

@@ -22,7 +22,7 @@ export function joinLists(text: string, sentences: Span[]): Span[] {
   return joined;
 }
 
-/** The place of the last sentence that goes on the introduction's line, or on a line that is an item. */
+/** Returns the index of the list's last sentence: one on the introduction's line or on an item's line. */
 function endOfList(text: string, sentences: Span[], introduction: number): number {
   let last = introduction;
   for (; last + 1 < sentences.length; last++) {

@@ -4,18 +4,18 @@ import { CUES } from "./cues.ts";
 
 /** The most words in which two notes may differ, and still be one sentence with another detail. */
 const DETAIL = 3;
-/** An opening that only one ending can be true of. */
+/** Matches an opening that allows only one value at a time, such as "I live in". */
 const HOLDS_ONE =
   /(?:\b(?:is|are)(?: (?:on|at|in|called|named|set to))?|\b(?:liv|work|bas|host|deploy|stor|run)\w* (?:in|at|on|for|to))$/;
 /** A number, or a word for "now" or "not". */
 const CONTRADICTS =
   /\d|n['’]t$|^(?:now|not?|never|jetzt|nun|nicht|kein\w*|ahora|ya|maintenant|pas|agora|não|ora|non|nu|niet|теперь|сейчас|не)$/;
 
-/** How many words the two begin with alike, and how many of the rest they end with alike. */
+/** Counts the words that two notes share at the start, and of the remaining words, at the end. */
 export function sharedEnds(older: NoteContext, newer: NoteContext): { opening: number; ending: number } {
-  const opening = sameRun(older.words, newer.words);
+  const opening = commonPrefixLength(older.words, newer.words);
   const [before, after] = [older, newer].map(({ words }) => words.slice(opening).reverse());
-  return { opening, ending: sameRun(before, after) };
+  return { opening, ending: commonPrefixLength(before, after) };
 }
 
 /**
@@ -32,7 +32,7 @@ export function effectOfRewording(older: NoteContext, newer: NoteContext): "repl
   return contradicts || HOLDS_ONE.test(older.words.slice(0, opening).join(" ")) ? "replaces" : "adds";
 }
 
-function sameRun(one: string[], other: string[]): number {
+function commonPrefixLength(one: string[], other: string[]): number {
   const differs = one.findIndex((word, place) => word !== other[place]);
   return differs < 0 ? one.length : differs;
 }

@@ -4,7 +4,7 @@ import { joinLists } from "./lists.ts";
 
 /** A longer sentence is cut, as dictated text often has no full stops. */
 const LONGEST = 260;
-/** Where to cut it, best first. */
+/** The places to cut a long sentence, best first. */
 const CLAUSE_EDGES = [
   /[;；] ?|,? (?=(?:oh and|and also|also|anyway|by the way|btw|plus)\b)/gi,
   /, (?=(?:and|but|so|which)\b)/g,

@@ -8,7 +8,7 @@ import type { Turn } from "./turn.ts";
 
 /** The share of the budget that standing notes may take. What they leave goes to the prompt's memories. */
 const NOTES_SHARE = 0.7;
-/** A budget also bounds characters, so that it holds for tokenizers that are less thrifty than ours. */
+/** The budget also limits characters, so that it holds for tokenizers that produce more tokens than ours. */
 const CHARACTERS_A_TOKEN = 4;
 const NOTES = {
   tag: "notes",
@@ -41,16 +41,16 @@ export async function recallFor(
 ): Promise<Additions> {
   const { also, timeZone, said: prompt, earlier } = turn;
   const count = await loadTokenCounter();
-  const roomIn = (tokens: number, frame: string): { budget: number; characters: number } => ({
+  const limitsInside = (tokens: number, frame: string): { budget: number; characters: number } => ({
     budget: Math.max(Math.floor(tokens) - count(frame), 0),
     characters: Math.max(Math.floor(tokens) * CHARACTERS_A_TOKEN - frame.length, 0),
   });
 
-  const forNotes = roomIn(NOTES_SHARE * budget, framed(NOTES, " "));
+  const forNotes = limitsInside(NOTES_SHARE * budget, framed(NOTES, " "));
   const brief = await scope.brief({ also, startedAt: new Date(startedAt), ids: false, ...forNotes });
   const notes = framed(NOTES, brief.text);
   const left = budget - count(notes);
-  const forMemories = roomIn(left, framed(MEMORIES, " "));
+  const forMemories = limitsInside(left, framed(MEMORIES, " "));
   const found = await scope.relevant(prompt, {
     also,
     timeZone,

@@ -73,13 +73,13 @@ export function memoryMiddleware(
   const conversations = new Conversations();
   Promise.resolve(store).catch(onError);
 
-  /** Never rejects. Work that is late goes on, but is not waited for. */
+  /** Runs work with a timeout and never rejects. Work that times out continues in the background. */
   function attempt<Result>(turn: Turn, work: (scope: Scope) => Promise<Result>): Promise<Result | undefined> {
     const done = Promise.resolve(store).then((opened) => work(opened.scope(turn.scope)));
     return withTimeout(timeout, done).catch((error) => void onError(error));
   }
 
-  /** Stores the user's words now, and gives what stores the reply. */
+  /** Stores the user's message now, and returns a function that stores the reply. */
   function record(params: CallParams): (reply: string, finish: Finish | undefined) => Promise<unknown> {
     const { turn, startedAt } = turns.get(params) as { turn: Turn; startedAt?: number };
     const said = remember !== "none" && attempt(turn, (scope) => rememberSaid(scope, turn, startedAt));

@@ -8,13 +8,13 @@ import type { Turn } from "./turn.ts";
 const ALIKE = 0.6;
 
 /**
- * An edited message becomes a new version of the one that it edits, whose reply is retired. A first message has no
- * `ref`: nothing tells its regeneration from a new saying, so it counts as said again.
+ * Stores the user's message. An edit becomes a new version of the original, whose reply is retired. A first
+ * message gets no `ref`, because a regeneration of it cannot be told from the user repeating it.
  */
 export async function rememberSaid(scope: Scope, turn: Turn, startedAt: number | undefined): Promise<void> {
   const { said, thread, key, place, earlier, opens, timeZone } = turn;
   if (!opens || said.trim() === "") return;
-  const edited = await editedBy(scope, turn);
+  const edited = await findEditedMessage(scope, turn);
   await scope.remember(said, {
     kind: "message",
     speaker: "user",
@@ -30,19 +30,19 @@ export async function rememberSaid(scope: Scope, turn: Turn, startedAt: number |
   for (const { id } of replies) await scope.retire(id);
 }
 
-/** The user's stored message that had the same messages before it in this thread, and other words. */
-async function editedBy(
+/** Finds the stored message that this turn edits: one with the same history but different text. */
+async function findEditedMessage(
   scope: Scope,
   { thread, place, key, said, previousKey }: Turn,
 ): Promise<Memory | undefined> {
   if (thread === undefined) return undefined;
   const inThread = { thread, kind: "message", speaker: "user" };
-  const [rival, another] = await scope.list({ ...inThread, metadata: { place }, limit: 2 });
-  if (!rival || another || rival.metadata.turn === key) return undefined;
-  // An app that sends no history puts every message in the first place, so there only a small change is an edit.
+  const [stored, another] = await scope.list({ ...inThread, metadata: { place }, limit: 2 });
+  if (!stored || another || stored.metadata.turn === key) return undefined;
+  // If the app sends no history, every message looks like the first, so only a small change is an edit.
   const sendsHistory =
     previousKey !== undefined && (await scope.count({ ...inThread, metadata: { turn: previousKey } })) > 0;
-  return sendsHistory || areAlike(rival.text, said) ? rival : undefined;
+  return sendsHistory || areAlike(stored.text, said) ? stored : undefined;
 }
 
 function areAlike(one: string, other: string): boolean {

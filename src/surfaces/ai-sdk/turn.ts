@@ -32,13 +32,13 @@ export interface Turn extends z.output<typeof OWNER> {
   key: string;
   /** What the user said last. */
   said: string;
-  /** The same for every message that has these messages before it, as an edit of one has. */
+  /** A fingerprint of the preceding messages, which an edit shares with the original message. */
   place: string;
   /** The `key` of the user's turn before this one, if the prompt holds one. */
   previousKey: string | undefined;
   /** What the user said first. */
   firstSaid: string;
-  /** False in the steps after a tool call. */
+  /** Whether the user's message is the last in the prompt. False in the steps after a tool call. */
   opens: boolean;
   /** The messages before the user's last, but for system text. */
   earlier: { speaker: "user" | "assistant"; text: string }[];

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-/** Other users can read a program's arguments, so a link with a key in it goes by way of a private file. */
+/** Opens a link through a private redirect file, since other users could read its key from the arguments. */
 export async function openInBrowser(link: string, until: AbortSignal): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "bethink-"));
   until.addEventListener("abort", () => rmSync(folder, { recursive: true, force: true }));

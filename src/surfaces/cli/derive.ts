@@ -17,7 +17,7 @@ const detach = optional(z.boolean(), "Leave the run to a worker, and print its i
 /** The field that each derived option sets. */
 const fieldNames = new WeakMap<Option, string>();
 
-/** An operation's command, in the form of a special one. */
+/** Converts an operation's command declaration to a `SpecialCommand`. */
 export function commandOf(operation: Operation, declared: Declared & { fields?: Fields }): SpecialCommand {
   const { shape } = operation.input;
   return {
@@ -28,7 +28,7 @@ export function commandOf(operation: Operation, declared: Declared & { fields?: 
   };
 }
 
-/** Its parent must have been added. */
+/** Adds a command group. Its parent group must have been added first. */
 export function addGroup(program: Command, group: CommandGroup): void {
   const command = addNamed(program, group);
   if (group.fields) addOptions(command, describeFields(group.fields), {});

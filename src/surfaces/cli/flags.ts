@@ -40,7 +40,7 @@ export interface FieldInfo {
   description: string;
   isRequired: boolean;
   isList: boolean;
-  /** Of one value, if it is a list. */
+  /** The schema of the value, or of one element if the field is a list. */
   value: JsonSchema;
 }
 

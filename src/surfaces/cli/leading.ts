@@ -1,7 +1,7 @@
 import type { GlobalFlags } from "../../operations/command.ts";
 export interface LeadingFlags {
   flags: Pick<GlobalFlags, "store" | "scope">;
-  /** From the command's name on, if no other flag stands before it. */
+  /** The remaining arguments, which start with the command's name unless another flag comes first. */
   words: string[];
 }
 

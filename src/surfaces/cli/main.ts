@@ -4,7 +4,7 @@ import { parseLeadingFlags } from "./leading.ts";
 const { flags, words } = parseLeadingFlags(process.argv.slice(2));
 const [name, event] = words;
 
-// An agent waits for a hook at every turn, so one that is called plainly loads nothing of the command line.
+// An agent waits for a hook at every turn, so a plain hook call skips loading the command-line parser.
 if (name === "hook" && words.length === 2 && !event.startsWith("-")) {
   void import("../hooks/hook.ts").then(({ runHook }) => runHook(event, flags));
 } else {

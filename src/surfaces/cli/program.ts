@@ -30,7 +30,7 @@ export async function createProgram(wanted?: string): Promise<Command> {
         "bethink recall --help",
       ),
     );
-  // The commonest commands do without the other features.
+  // The commonest commands are set up without loading the other features.
   const common = commandsIn([memories]).filter(({ usage }) => firstWord(usage) === wanted);
   for (const command of common) addCommand(program, command, true);
   if (common.length > 0) return program;
@@ -56,7 +56,7 @@ function commandsIn(modules: object[]): SpecialCommand[] {
   );
 }
 
-/** Groups come before what they hold. */
+/** Orders commands for the help, with each group before its subcommands. */
 function inHelpOrder(a: CommandGroup, b: CommandGroup): number {
   const depth = ({ usage }: CommandGroup): number => usage.split(/ (?=\w)/).length;
   const place = ({ heading = "" }: CommandGroup): number => Object.values(HEADINGS).indexOf(heading);
@@ -71,7 +71,9 @@ function firstWord(usage: string): string {
   return usage.split(" ")[0];
 }
 
-/** It takes any arguments, since wrong usage exits with 2, which would block the user's prompt. */
+/**
+ * Adds `hook`, which accepts any arguments: a usage error exits with 2, which would block the user's prompt.
+ */
 function addHook(program: Command): void {
   program
     .command("hook")

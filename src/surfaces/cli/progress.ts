@@ -6,7 +6,7 @@ const BAR_CELLS = 20;
 const REDRAW_MS = 80;
 const LOG_EVERY_MS = 5_000;
 
-/** A bar on a terminal. Elsewhere, a plain line now and then, and one as a download starts. */
+/** Reports progress as a bar on a terminal, and otherwise as occasional lines and one per download. */
 export function progressOnStderr(): OnProgress {
   let shownAt = Date.now();
   const downloads = new Set<string>();
@@ -16,12 +16,12 @@ export function progressOnStderr(): OnProgress {
     if (downloadStarts) downloads.add(progress.task);
     else if (Date.now() - shownAt < (live ? REDRAW_MS : LOG_EVERY_MS)) return;
     shownAt = Date.now();
-    if (live) showStatus(`${barOf(progress)}${describeProgress(progress)}`);
+    if (live) showStatus(`${renderBar(progress)}${describeProgress(progress)}`);
     else notify(describeProgress(progress));
   };
 }
 
-function barOf({ done, total }: Progress): string {
+function renderBar({ done, total }: Progress): string {
   if (!total) return "";
   return `${"█".repeat(Math.round(Math.min(done / total, 1) * BAR_CELLS)).padEnd(BAR_CELLS, "░")} `;
 }

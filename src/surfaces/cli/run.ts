@@ -18,7 +18,7 @@ function exitCodeAfter(error: unknown): number {
 
 export async function runProgram(command: string | undefined): Promise<void> {
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has had all that it wants.
+    // EPIPE means that a reader such as `head` closed the pipe early, which is not a failure.
     process.exit(error.code === "EPIPE" ? process.exitCode : exitCodeAfter(error));
   });
   try {

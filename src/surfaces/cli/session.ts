@@ -25,7 +25,7 @@ const EXIT_AFTER_RUN: Partial<Record<RunStatus, number>> = {
 
 export interface SessionOptions {
   store: StoreUse;
-  /** Lets Ctrl-C stop the work at a safe point, and says how things stand then. */
+  /** If set, Ctrl-C stops the work at a safe point, and this message is shown. */
   interrupted?: string;
   downloadInBackground?: boolean;
 }
@@ -40,7 +40,7 @@ export interface Session {
   path: string;
   /** The scope that a flag, a variable or the file of settings names. */
   chosenScope: string | undefined;
-  /** Found on request, so that a command on the whole store leaves the repository alone. */
+  /** Resolved lazily, so that a command on the whole store does not touch the git repository. */
   scopes(): Scopes;
   watch: Watch;
   /** Prints the result as JSON if that was asked for, and else as `render` words it. */
@@ -71,7 +71,7 @@ async function whileOpen(
   });
   const onProgress = progressOnStderr();
   const { call, services, close } = await openBackend(
-    { ...config, store: locationOf(config.store, options.store) },
+    { ...config, store: resolveLocation(config.store, options.store) },
     { onProgress, downloadInBackground: options.downloadInBackground },
   );
   // A job that is waiting for a download would not notice the signal. A server finishes its requests first.
@@ -117,7 +117,7 @@ export async function reportingRun(
     await work();
   } catch (error) {
     if (watch.signal?.aborted && run) throw new Interrupted(`Stopped. ${howToResume()}`);
-    // A resume has the same input, and would be refused in the same way.
+    // Resuming would not help after these errors, because the input would be the same.
     canResume = !(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code));
     if (!(error instanceof RunPaused)) throw error;
     const { run: id, status, message: reason, files } = error;
@@ -132,8 +132,8 @@ export async function reportingRun(
   }
 }
 
-/** Only a command that writes leaves a new file behind. */
-function locationOf(store: string, use: StoreUse): string {
+/** Returns the store to open. A missing file is created only for a command that writes. */
+function resolveLocation(store: string, use: StoreUse): string {
   if (use === "create" || !isFile(store) || existsSync(store)) return store;
   const problem = `There is no store at ${resolve(store)}. The first remember or import makes it.`;
   if (use === "fail") throw new BethinkError("not_found", problem);

@@ -23,14 +23,14 @@ export async function writeRecords(
   if (file === "-") return pipeline(lines, process.stdout, { signal, end: false });
   const write = (draft: string): Promise<void> =>
     pipeline(lines(), createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }), { signal });
-  await writeAtomically(targetOf(file, storePath), write).catch((cause) => {
+  await writeAtomically(resolveTarget(file, storePath), write).catch((cause) => {
     throw new BethinkError("storage", `Cannot write ${file}: ${messageOf(cause)}`, { cause });
   });
   notify(`Wrote ${counted(versions, "version")} to ${file}.`);
 }
 
-/** The file that would be replaced, past any link. It must be an ordinary one, and no part of the store. */
-function targetOf(file: string, storePath: string): string {
+/** Resolves symlinks to the file that would be replaced. It must be a regular file, and not the store's. */
+function resolveTarget(file: string, storePath: string): string {
   const existing = statSync(file, { throwIfNoEntry: false });
   if (!existing) return file;
   if (!existing.isFile())

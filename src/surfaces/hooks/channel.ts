@@ -26,7 +26,9 @@ export interface ChannelRequest extends HookEvent {
   secret: string;
 }
 
-/** A server answers only the hooks that have its release, its scopes and its choice on redaction. */
+/**
+ * Names a channel so that a server answers only hooks with the same version, scopes and redaction setting.
+ */
 export function channelName({ scope, also }: Scopes, redacts: boolean): string {
   return JSON.stringify([manifest.version, scope, also, redacts]);
 }

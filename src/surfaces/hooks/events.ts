@@ -30,14 +30,14 @@ export interface Hook {
 /** What is known of a conversation between its hooks. */
 type Note = { shown: string[] } | { compactedAt: string };
 
-/** Each resolves to what to add to the agent's context, if anything. */
+/** The handlers by event name. Each returns the text to add to the agent's context, if any. */
 export const EVENTS: Record<string, (hook: Hook) => Promise<string | undefined>> = {
   async SessionStart({ payload: { session_id: thread, source }, now, scopes, link, files }) {
     files.dropOldNotes();
     if (source === "compact") files.note({ thread }, { compactedAt: now });
     await link.flush();
     const saved = source === "compact" ? await link.call(restore, { scope: scopes.scope, thread }) : null;
-    // A conversation that is taken up again still has its brief.
+    // A resumed or forked conversation already has its brief.
     if (source === "resume" || source === "fork") return undefined;
     const { text, ids } = await link.call(brief, scopes);
     files.note({ thread }, { shown: ids });
@@ -74,8 +74,8 @@ export const EVENTS: Record<string, (hook: Hook) => Promise<string | undefined>>
   async PostToolUseFailure({ payload, scopes: { scope }, files }) {
     const command = commandOf(payload);
     if (!command || payload.is_interrupt) return undefined;
-    const error = gistOf(await safe(payload.error ?? ""));
-    files.note({ scope, thread: payload.session_id }, { failed: await safe(command), error });
+    const error = gistOf(await sanitise(payload.error ?? ""));
+    files.note({ scope, thread: payload.session_id }, { failed: await sanitise(command), error });
     return undefined;
   },
 
@@ -87,7 +87,7 @@ export const EVENTS: Record<string, (hook: Hook) => Promise<string | undefined>>
     if (file && payload.tool_name !== "Read")
       files.note({ scope, thread }, { edited: relative(root, resolve(cwd, file)) });
     if (!command) return undefined;
-    const ran = await safe(command);
+    const ran = await sanitise(command);
     for (const failure of failures.filter((each) => isRetryOf(each, ran))) {
       files.note({ scope, thread }, { fixed: failure.command });
       const attempt = attemptAt(failure, ran);
@@ -120,14 +120,14 @@ export const EVENTS: Record<string, (hook: Hook) => Promise<string | undefined>>
     return undefined;
   },
 
-  /** Only ids stay behind, in case the conversation is resumed. */
+  /** Drops the notes that quote the work. The ids already shown are kept, in case of a resume. */
   async SessionEnd({ payload: { session_id: thread }, scopes: { scope }, files }) {
     files.dropNotes({ scope, thread });
     return undefined;
   },
 };
 
-/** Gives the words that were worth keeping, if any were. */
+/** Queues a turn for capture and returns its text, or returns undefined if it is not worth storing. */
 function captureTurn(
   { payload, now, scopes: { scope }, link }: Hook,
   speaker: string,
@@ -140,7 +140,7 @@ function captureTurn(
   return text;
 }
 
-/** Capture leaves out all that is in this tag, so what is recalled is never stored again. */
+/** Wraps recalled text in a tag that capture strips, so that it is never stored again. */
 function framed(parts: (string | null | undefined)[]): string | undefined {
   const text = parts.filter(Boolean).join("\n");
   return text === "" ? undefined : asData("bethink-memory", `${PREFACE}\n${text}`);
@@ -152,6 +152,6 @@ function commandOf({ tool_name: tool, tool_input: input }: Payload): string | un
     : undefined;
 }
 
-async function safe(text: string): Promise<string> {
+async function sanitise(text: string): Promise<string> {
   return (await redact(ownWords(text))).text;
 }

@@ -3,7 +3,7 @@ import { clipped } from "../../features/capture/quotes.ts";
 
 const MOST_STEPS = 12;
 const ERROR_CHARACTERS = 800;
-/** These fail when they find nothing, and fix nothing when they succeed. */
+/** Read-only commands, which are ignored: they fail when they find nothing, and never fix anything. */
 const ONLY_LOOKS =
   /^(ls|cat|grep|rg|find|head|tail|which|test|diff|wc|pwd|echo|sed -n|git (status|diff|log|show|grep))\b/;
 
@@ -13,7 +13,7 @@ export type ToolUse =
 export interface Failure {
   command: string;
   error: string;
-  /** What has been done since. */
+  /** The commands and edits made since the failure. */
   steps: string[];
 }
 
@@ -21,7 +21,7 @@ export function matters(command: string): boolean {
   return !ONLY_LOOKS.test(command.replace(/^cd \S+ && /, ""));
 }
 
-/** The start and the end of an error say most. */
+/** Shortens a long error to its start and its end, which are the most informative parts. */
 export function gistOf(error: string): string {
   const half = ERROR_CHARACTERS / 2;
   return error.length <= ERROR_CHARACTERS
@@ -42,7 +42,7 @@ export function openFailures(uses: ToolUse[]): Failure[] {
   return [...open.values()];
 }
 
-/** The same command, one with more words, or the same words for another program. */
+/** Whether `ran` retries a failure: the same command, perhaps with more words or another program. */
 export function isRetryOf({ command }: Failure, ran: string): boolean {
   const [before, now] = [command, ran].map((each) => each.trim().split(/\s+/));
   return (
@@ -51,7 +51,7 @@ export function isRetryOf({ command }: Failure, ran: string): boolean {
   );
 }
 
-/** Undefined if nothing was changed: a command that passes by chance teaches nothing. */
+/** Describes a fix as an attempt. Returns undefined if nothing changed, as a chance pass teaches nothing. */
 export function attemptAt(
   { command, error, steps }: Failure,
   ran: string,

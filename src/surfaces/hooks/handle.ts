@@ -7,7 +7,7 @@ import type { HookEvent } from "./channel.ts";
 import { EVENTS } from "./events.ts";
 import { Link, type StoreAccess } from "./link.ts";
 
-/** For a server that hangs, or a model that is slow to load. A locked file is given up on much sooner. */
+/** The time limit for an event, in case a server hangs or a model loads slowly. Lock waits end sooner. */
 const DEADLINE_MS = 4_000;
 
 /**

@@ -16,7 +16,7 @@ export async function runHook(event: string, settings: Settings): Promise<never>
   try {
     writeFileSync(1, outputFor(event, await respond(event, settings)));
   } catch (error) {
-    // Not even a note of this could be left, so it is said now.
+    // The failure could not be recorded for the next session, so the user is warned now.
     writeFileSync(1, outputFor(event, { warning: `bethink: ${messageOf(error)}` }));
   }
   process.exit(0);
@@ -54,7 +54,7 @@ async function contextFor(
   return handleEvent(event, scopes, files, openOnDemand(config));
 }
 
-/** Loading the embedder takes longer than all else, so its thread starts first. Whoever needs it meets any failure again. */
+/** Starts loading the embedder early, as it is the slowest step. A failure resurfaces when it is used. */
 async function startEmbedder({ embedder, store, models: cacheDirectory }: Config): Promise<void> {
   if (embedder === "none" || /^https?:/i.test(store)) return;
   const { localEmbedder } = await import("../../models/local/index.ts");

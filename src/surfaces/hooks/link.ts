@@ -6,18 +6,18 @@ import { redactJson } from "../../memory/redact.ts";
 import type { Call, Operation } from "../../operations/operation.ts";
 import type { HookFiles, PendingCapture } from "../../services/hook-files.ts";
 
-/** How long one hook spends on what earlier ones could not store. */
+/** The time that one hook may spend retrying captures that earlier hooks could not store. */
 const BACKLOG_MS = 200;
 
 export interface StoreAccess {
   /** Opens the store if that is needed. */
   call(): Promise<Call>;
   close?(): Promise<void>;
-  /** Missing where every scope can be written to. */
+  /** Whether this process may write to a scope. Absent if it may write to all of them. */
   reaches?(scope: string): boolean;
 }
 
-/** A hook's way to the store, which loses no write. */
+/** A hook's connection to the store. Writes are queued, and saved to disk for a retry if they fail. */
 export class Link {
   readonly #store: StoreAccess;
   readonly #files: HookFiles;
@@ -31,8 +31,8 @@ export class Link {
   readonly call: Call = async (operation, input) => (await this.#store.call())(operation, input);
 
   /** Queues a write for `flush`. */
-  write(unsent: PendingCapture): void {
-    this.#pending.push(unsent);
+  write(pending: PendingCapture): void {
+    this.#pending.push(pending);
   }
 
   async flush(): Promise<void> {
@@ -40,10 +40,10 @@ export class Link {
     const deadline = uptimeMs() + BACKLOG_MS;
     for (const name of this.#files.backlog()) {
       if (uptimeMs() > deadline) return;
-      const unsent = this.#files.unsent(name);
-      // A server is bound to its own scopes, and leaves what waits for others to their hooks.
-      if (unsent && this.#store.reaches?.(String(unsent.input.scope)) === false) continue;
-      if (unsent) await this.#send(unsent);
+      const pending = this.#files.unsent(name);
+      // A server can write only to its own scopes, so it leaves other scopes' captures to their hooks.
+      if (pending && this.#store.reaches?.(String(pending.input.scope)) === false) continue;
+      if (pending) await this.#send(pending);
       this.#files.remove(name);
     }
   }
@@ -61,7 +61,7 @@ export class Link {
         ? (await import("../../features/learn/operations/attempts.ts")).recordAttempt
         : { capture, checkpoint }[name];
     await this.call(operation, input).catch((error) => {
-      // Trying again would not help, and would hold up all that waits behind it.
+      // A refused capture is dropped, because a retry would fail again and block the queue.
       if (!(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code))) throw error;
       this.#files.recordFailure(`A capture was refused. ${error.message}`);
     });

@@ -13,7 +13,7 @@ import type { Services } from "../../services/services.ts";
 import { type ChannelRequest, channelName } from "./channel.ts";
 import { handleEvent } from "./handle.ts";
 
-/** Handles the events of the hooks in these scopes, through `call`. Resolves to what stops it. */
+/** Starts handling hook events for these scopes through `call`. Returns a function that stops listening. */
 export async function listenForHooks(services: Services, scopes: Scopes, call: Call): Promise<() => void> {
   const files = new HookFiles(services.config.store);
   const folder = mkdtempSync(join(tmpdir(), "bethink-"));

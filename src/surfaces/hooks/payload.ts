@@ -2,7 +2,7 @@ import { BethinkError } from "../../core/errors.ts";
 import { type Fields, isFields } from "../../formats/imports/entry.ts";
 import { parseJson } from "../../formats/json.ts";
 
-/** A hook's input, as the types of Claude Code's SDK give it. Each event has its own of the optional fields. */
+/** A hook's input, as typed in Claude Code's SDK. Which optional fields are set depends on the event. */
 export interface Payload {
   session_id: string;
   cwd: string;

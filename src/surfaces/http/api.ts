@@ -30,7 +30,7 @@ export function handlerOf(operation: Operation, services: Services): Handler<Env
   };
 }
 
-/** A streamed import needs no key: it stores nothing twice in any case. */
+/** Runs `work` once per Idempotency-Key. A streamed import skips this, as it never stores duplicates. */
 function idempotently(
   c: Context<Env>,
   operation: Operation,

@@ -42,7 +42,7 @@ function requireSize(bytes: number): void {
 }
 
 async function* readRecords(c: Context<Env>): AsyncGenerator<unknown> {
-  // The socket must outlive a bad line, to carry the error back.
+  // The socket must stay open after a bad line, so that the error can be sent back.
   const body = c.env.incoming.iterator({ destroyOnReturn: false });
   for await (const { value } of readJsonLines(body, "The request's body")) yield value;
 }

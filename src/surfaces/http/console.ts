@@ -9,7 +9,7 @@ const FILES = {
   "/icon.svg": ["icon.svg", "image/svg+xml"],
 };
 
-/** The page shows stored text only as text. Were that ever to fail, it could still run nothing and load nothing. */
+/** A second line of defence: even if stored text were rendered as HTML, it could not run or load anything. */
 const HEADERS = {
   "Content-Security-Policy":
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +

@@ -17,7 +17,7 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   storage: 503,
 };
 
-/** A refusal that HTTP has a status of its own for. */
+/** An error with its own HTTP status, in place of the usual one for its code. */
 export class Refusal extends BethinkError {
   readonly status: ContentfulStatusCode;
 
@@ -36,7 +36,7 @@ export function respondTo(error: unknown, c: Context<Env>): Response {
   return c.json({ error: failureOf(error, c) }, status);
 }
 
-/** What the caller is told. Any message may quote a memory, so the log gets none. */
+/** Builds the error that the caller sees. Messages may quote a memory, so they are never logged. */
 export function failureOf(error: unknown, c: Context<Env>): Failure {
   if (!(error instanceof BethinkError)) {
     c.set("fault", whereThrown(error));

@@ -6,7 +6,7 @@ import { Refusal } from "./failures.ts";
 
 const MINUTE_MS = 60_000;
 
-/** Keeps out pages of other sites, and those that have pointed a name of their own at this address. */
+/** Blocks cross-site requests and DNS rebinding by checking the Host and Origin headers. */
 export function checkHostAndOrigin(hosts: string[], origins: string[]): MiddlewareHandler<Env> {
   const names = new Set(["localhost", ...hosts.map((host) => host.toLowerCase())]);
   return (c, next) => {

@@ -6,14 +6,14 @@ import type { Database, Writer } from "../../store/database.ts";
 import { type RecordCollection, TRANSIENT } from "../../store/records.ts";
 
 const DAY_MS = 86_400_000;
-/** After this long, whoever began a request is taken to have died. */
+/** A request that is unfinished after this long is presumed dead, and its key can be claimed again. */
 const CLAIM_MS = 60_000;
 const DROP_BATCH = 500;
 const COLLECTION = `${TRANSIENT}requests/`;
 
 export interface Repeatable {
   scope: string;
-  /** The `Idempotency-Key`, with the id of the key that sent it. */
+  /** The `Idempotency-Key`, with the id of the API key that sent it. */
   key: string;
   request: unknown;
 }
@@ -26,7 +26,7 @@ interface Entry {
   queued?: string;
 }
 
-/** Does `work` once for a key, and gives its result to each repeat for a day at least. A failure is not kept. */
+/** Runs `work` once per key, and replays its result to repeats for at least a day. Failures are not kept. */
 export async function once(
   database: Database,
   sent: Repeatable,
@@ -35,32 +35,32 @@ export async function once(
   const { scope, key } = sent;
   const entry: Entry = { request: fingerprint(sent.request), begunAt: Date.now() };
   const today = Math.floor(entry.begunAt / DAY_MS);
-  const shelves = [today, today - 1].map((day) => ({ scope, collection: `${COLLECTION}${day}` }));
-  const finished = await database.write((writer) => claim(writer, shelves, key, entry));
+  const collections = [today, today - 1].map((day) => ({ scope, collection: `${COLLECTION}${day}` }));
+  const finished = await database.write((writer) => claim(writer, collections, key, entry));
   if (finished?.queued) throw queuedAs(finished.queued);
   if (finished) return finished.result;
   try {
     const result = await work();
     await database.write(async (writer) =>
-      writer.records.put(shelves[0], key, { ...entry, result }, await memoriesIn(writer, scope, result)),
+      writer.records.put(collections[0], key, { ...entry, result }, await memoriesIn(writer, scope, result)),
     );
     return result;
   } catch (error) {
     const isQueued = error instanceof RunPaused && error.status === "queued";
     const kept = isQueued ? { ...entry, result: null, queued: error.run } : null;
-    await database.write(({ records }) => records.put(shelves[0], key, kept));
+    await database.write(({ records }) => records.put(collections[0], key, kept));
     throw error;
   }
 }
 
-/** Resolves to the entry of an earlier request that has finished, or else makes `entry` the one under way. */
+/** Returns the entry of a finished earlier request, or else records `entry` as in progress. */
 async function claim(
   { records }: Writer,
-  shelves: RecordCollection[],
+  collections: RecordCollection[],
   key: string,
   entry: Entry,
 ): Promise<Entry | undefined> {
-  const [today, yesterday] = shelves;
+  const [today, yesterday] = collections;
   const earlier = (await records.get<Entry>(today, key)) ?? (await records.get<Entry>(yesterday, key));
   if (earlier && earlier.request !== entry.request) {
     throw new BethinkError("conflict", "This Idempotency-Key was used for another request.");
@@ -73,7 +73,7 @@ async function claim(
   return undefined;
 }
 
-/** A result may quote memories, so it is kept only as long as each that it names. */
+/** Finds the memories that a result names, so that forgetting any of them also erases the cached result. */
 async function memoriesIn(writer: Writer, scope: string, result: unknown): Promise<string[]> {
   const ids: string[] = [];
   for (const [, quoted] of JSON.stringify(result).matchAll(/"id":("(?:[^"\\]|\\.)*")/g)) {
@@ -86,16 +86,16 @@ async function memoriesIn(writer: Writer, scope: string, result: unknown): Promi
 /** Drops the entries from before yesterday. */
 export async function dropOldEntries(database: Database): Promise<void> {
   const yesterday = Math.floor(Date.now() / DAY_MS) - 1;
-  for (const shelf of await database.read(({ records }) => records.shelves())) {
-    const { collection } = shelf;
+  for (const stored of await database.read(({ records }) => records.shelves())) {
+    const { collection } = stored;
     if (!collection.startsWith(COLLECTION) || Number(collection.slice(COLLECTION.length)) >= yesterday)
       continue;
     for await (const batch of batches(
-      await database.read(({ records }) => records.list(shelf)),
+      await database.read(({ records }) => records.list(stored)),
       DROP_BATCH,
     )) {
       await database.write(async ({ records }) => {
-        for (const { key } of batch) await records.delete(shelf, key);
+        for (const { key } of batch) await records.delete(stored, key);
       });
     }
   }

@@ -21,7 +21,7 @@ export function mcpHandler(services: Services): Handler<Env> {
     return createServer(callAs(caller, services), bound, caller.access);
   });
   return async (c) => {
-    const scopes = scopesOf(c);
+    const scopes = resolveScopes(c);
     const caller = confinedTo(scopes, c.get("caller").access === "read" ? "read" : "write");
     const authInfo = { token: "", clientId: "", scopes: [], caller, bound: scopes };
     return handler.fetch(c.req.raw, {
@@ -32,7 +32,7 @@ export function mcpHandler(services: Services): Handler<Env> {
 }
 
 /** The URL chooses the scopes, so that a model cannot. */
-function scopesOf(c: Context<Env>): Scopes {
+function resolveScopes(c: Context<Env>): Scopes {
   const caller = c.get("caller");
   const only = caller.scopes.length === 1 && caller.prefixes.length === 0 ? caller.scopes[0] : undefined;
   const scope = c.req.query("scope") || only;

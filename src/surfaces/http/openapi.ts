@@ -68,7 +68,7 @@ function describe(operation: Operation): object {
     operationId: name,
     description: `${description} Needs ${access} access.`,
     parameters: headers.map((header) => ({ name: header, in: "header", schema: { type: "string" } })),
-    requestBody: { required: true, content: json(remoteSchemaOf(operation)) },
+    requestBody: { required: true, content: json(buildRemoteSchema(operation)) },
     responses: {
       200: {
         description: "What the library returns.",
@@ -82,7 +82,7 @@ function describe(operation: Operation): object {
   };
 }
 
-function remoteSchemaOf(operation: Operation): JsonSchema {
+function buildRemoteSchema(operation: Operation): JsonSchema {
   const { properties = {}, ...schema } = inputSchemaOf(operation.input);
   const offered = Object.entries(properties).filter(([field]) => !localFields(operation).includes(field));
   return { ...schema, properties: Object.fromEntries(offered) };

@@ -13,7 +13,7 @@ import { type RouteOptions, routesFor } from "./routes.ts";
 /** How long the requests under way get to finish. A run that is cut off can be resumed. */
 const GRACE_MS = 10_000;
 const IDLE_MS = 600_000;
-/** Longer than the usual load balancer's, so that it never reuses a connection as we close it. */
+/** Longer than a typical load balancer's idle timeout, so that it never reuses a closing connection. */
 const KEEP_ALIVE_MS = 65_000;
 const UPKEEP_MS = 3_600_000;
 
@@ -36,7 +36,7 @@ export async function startServer(
   });
   const report = (error: unknown): void => options.log({ fault: messageOf(error) });
   const stopWork = startBackgroundWork(services, undefined, report);
-  // A file has one machine, so its server is its worker too.
+  // A SQLite store is on one machine, so its server also runs the worker.
   const worker = isPostgres(services.config.store) ? undefined : await startWorker(services, options);
   const upkeep = setInterval(() => dropOldEntries(services.database).catch(report), UPKEEP_MS);
   const shown = /^(0\.0\.0\.0|::)$/.test(host) ? "localhost" : isIPv6(host) ? `[${host}]` : host;

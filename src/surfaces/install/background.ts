@@ -1,4 +1,7 @@
-/** The offer that `install` makes: background consolidation costs money and sends history away, so it is never assumed. */
+/**
+ * Asks during `install` whether to turn on background consolidation. It is opt-in, because it costs money and
+ * sends history to a model.
+ */
 import { existsSync, readFileSync } from "node:fs";
 import { applyEdits, modify } from "jsonc-parser";
 import { grouped } from "../../core/text/phrases.ts";
@@ -7,7 +10,7 @@ import { loadConfig } from "../../services/config.ts";
 import { replaceFile } from "./install.ts";
 
 export interface Prompter {
-  /** Missing where nobody is there to answer. */
+  /** Absent when there is no terminal to ask on. */
   ask?: (question: string) => Promise<string>;
   notify(notice: string): void;
 }

@@ -1,4 +1,4 @@
-/** Where each client keeps its settings, and how ours go into them. All else in a file is left as it was. */
+/** Where each client keeps its settings, and how bethink's entries are added without changing the rest. */
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { applyEdits, type JSONPath, modify, type ParseError, parse } from "jsonc-parser";
@@ -13,19 +13,19 @@ export interface Launch {
   args: string[];
 }
 
-/** Gives a file's new text: with our entries for a launch, and without them for none. */
+/** `apply` returns the file's new text, with bethink's entries added, or removed if `launch` is undefined. */
 export interface Edit {
   path: string;
   apply(text: string, launch: Launch | undefined): string;
 }
 
 const HOOK_SECONDS = 10;
-/** Ends each of our commands, so that they are known wherever the package was installed. */
+/** Ends each hook command, so that bethink can recognise its own wherever the package is installed. */
 const MARK = "# bethink";
 /** Cursor starts a user's servers in the home folder, and fills this variable in. */
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it is Cursor's syntax
 const IN_WORKSPACE = ["--project", "${workspaceFolder}"];
-/** Each up to its last setting. The comments after that belong to the next table. */
+/** Matches each of bethink's TOML tables up to its last setting. Later comments belong to the next table. */
 const OUR_TABLES =
   /(?:^\r?\n)?^\[mcp_servers\.bethink(?:\.[^\]\n]*)?\].*\r?\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^[#\s].*\r?\n?)*/gm;
 const MATCHERS: Record<string, string | undefined> = {
@@ -61,7 +61,7 @@ export function hookCommand({ command, args }: Launch, event: string): string {
   return `${[command, ...args, "hook", event].map(shellWord).join(" ")} ${MARK}`;
 }
 
-function serverOf({ command, args }: Launch, flags: string[] = []): Launch {
+function serverLaunch({ command, args }: Launch, flags: string[] = []): Launch {
   return { command, args: [...args, "mcp", ...flags] };
 }
 
@@ -70,7 +70,7 @@ function withServer(text: string, launch: Launch | undefined, flags?: string[]):
   return set(
     text,
     ["mcpServers", "bethink"],
-    launch && { ...(own as object), type: "stdio", ...serverOf(launch, flags) },
+    launch && { ...(own as object), type: "stdio", ...serverLaunch(launch, flags) },
   );
 }
 
@@ -107,7 +107,7 @@ function settingsIn(text: string): Record<string, Record<string, unknown> | unde
   return settings as ReturnType<typeof settingsIn>;
 }
 
-/** Undefined removes the entry, and its section if that leaves it empty. */
+/** Sets an entry. Undefined removes the entry, and its section too if that becomes empty. */
 function set(text: string, [section, key]: [string, string], value: unknown): string {
   const entries = settingsIn(text)[section] ?? {};
   if (JSON.stringify(entries[key]) === JSON.stringify(value)) return text;
@@ -119,15 +119,15 @@ function set(text: string, [section, key]: [string, string], value: unknown): st
   return applyEdits(whole, modify(whole, path, value, { formattingOptions }));
 }
 
-/** Our tables are cut out and added as text, since writing the file anew would lose its comments. */
+/** Edits bethink's tables as text, because serialising the whole file would lose its comments. */
 function withTomlServer(text: string, launch: Launch | undefined): string {
   const { mcp_servers: servers = {} } = parseToml(text) as { mcp_servers?: { bethink?: object } };
-  const bethink = launch && { ...servers.bethink, ...serverOf(launch) };
+  const bethink = launch && { ...servers.bethink, ...serverLaunch(launch) };
   const ours = bethink
     ? `\n${toToml({ mcp_servers: { bethink } }).replace("[mcp_servers]", "").trim()}\n`
     : "";
   const edited = text.replace(OUR_TABLES, "") + ours;
-  // It throws if the user has put ours in some other form.
+  // Parsing throws if the user has already defined bethink's server in another TOML form.
   parseToml(edited);
   return edited;
 }

@@ -17,7 +17,10 @@ export interface Change {
   added: string[];
 }
 
-/** With no launch, takes ours out. Every file is read and edited before any is written. */
+/**
+ * Adds bethink to a client's settings, or removes it if `launch` is undefined. Every file is read and edited
+ * before any is written.
+ */
 export function register(client: Client, launch: Launch | undefined, dryRun = false): Change[] {
   const edits = CLIENTS[client]().map(({ path, apply }) => {
     try {
@@ -38,14 +41,14 @@ export function register(client: Client, launch: Launch | undefined, dryRun = fa
   }));
 }
 
-/** Whole or not at all, and through a link, as people keep their settings in a repository. */
+/** Replaces a file atomically. Follows symlinks, since people link their settings from a repository. */
 export function replaceFile(path: string, text: string): void {
   const target = existsSync(path) ? realpathSync(path) : path;
   mkdirSync(dirname(target), { recursive: true });
   writeAtomicallySync(target, text, statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600);
 }
 
-/** Those that name ours. The brackets around them would only hide what matters. */
+/** Lists the lines about bethink that are in `text` but not in `other`, without the surrounding brackets. */
 function linesOnlyIn(text: string, other: string): string[] {
   const linesOf = (each: string): string[] => each.split("\n").map((line) => line.trim().replace(/,$/, ""));
   const others = new Set(linesOf(other));

@@ -9,7 +9,7 @@ import { type Call, type Operation, ownFields } from "../../operations/operation
 import type { Reply } from "../../operations/tool.ts";
 import type { Scopes } from "../../services/default-scope.ts";
 
-/** The server binds the scopes. The rest are for programs, and would only lengthen every prompt. */
+/** Fields hidden from models. The server sets the scopes, and the rest would only lengthen every prompt. */
 const WITHHELD = new Set(
   "scope also now explain metadata ref sources turns summarise vault byAgent startedAt characters ids".split(
     " ",
@@ -49,7 +49,7 @@ type Schemas = Pick<PublishedTool, "input" | "schema">;
 
 const knownSchemas = new Map<string, Schemas>();
 
-/** Over HTTP each request has tools of its own, and making these anew would be most of their cost. */
+/** Caches the schemas, because over HTTP the tools are rebuilt for each request and schemas are costly. */
 function schemasFor(
   { name, input: { shape }, tool }: ToolOperation,
   hasPersonal: boolean,

@@ -38,7 +38,7 @@ export function responderFor(
   return async (received) => {
     if (received.method === "GET") return Response.json({ object: "list", data: [] });
     const body = (await received.json()) as Body;
-    const request = requestOf(body, received.headers);
+    const request = parseRequest(body, received.headers);
     const index = requests.push(request) - 1;
     const reply = await (Array.isArray(script) ? script[index] : script(request, index));
     if (reply instanceof Response) return reply;
@@ -48,11 +48,11 @@ export function responderFor(
         { status: 400 },
       );
     }
-    return (body.stream ? streamOf : completionOf)(outcomeOf(reply, request, index));
+    return (body.stream ? respondStreamed : respondWhole)(buildOutcome(reply, request, index));
   };
 }
 
-function requestOf({ model, messages: given, tools = [] }: Body, headers: Headers): ScriptedRequest {
+function parseRequest({ model, messages: given, tools = [] }: Body, headers: Headers): ScriptedRequest {
   const messages = given.map(({ role, content }) => ({
     role,
     content: Array.isArray(content) ? content.map(({ text }) => text).join("\n") : (content ?? ""),
@@ -72,7 +72,7 @@ interface Outcome {
   usage: Record<string, number>;
 }
 
-function outcomeOf(
+function buildOutcome(
   reply: Exclude<ScriptedReply, Response>,
   { prompt }: ScriptedRequest,
   index: number,
@@ -95,7 +95,7 @@ function outcomeOf(
   };
 }
 
-function completionOf({ content, calls, usage }: Outcome): Response {
+function respondWhole({ content, calls, usage }: Outcome): Response {
   const message = { role: "assistant", content, tool_calls: calls };
   return Response.json({
     choices: [{ index: 0, message, finish_reason: calls ? "tool_calls" : "stop" }],
@@ -104,7 +104,7 @@ function completionOf({ content, calls, usage }: Outcome): Response {
 }
 
 /** A few characters at a time, so that words and citations arrive in parts. */
-function streamOf({ content, calls, usage }: Outcome): Response {
+function respondStreamed({ content, calls, usage }: Outcome): Response {
   const pieces = (content.match(/.{1,3}/gsu) ?? []).map((piece) => ({
     choices: [{ index: 0, delta: { content: piece } }],
   }));

@@ -44,7 +44,7 @@ export const status = operation({
     heading: HEADINGS.store,
     examples: ["bethink status", "bethink status --json | jq .scopes"],
     store: "empty",
-    // A store that is missing is read from memory, but it is still named by its file.
+    // A missing store is opened as an empty in-memory one, so the configured path is shown instead.
     run: async (input, { callOwn, show, path }) => show({ ...(await callOwn(input)), store: path }),
   },
   print: (status, _wrap, { scopes }) => renderStatus(status, escapeControls(scopes().scope)),

@@ -21,7 +21,7 @@ import { renderItems, renderList, renderMemory, renderVersions } from "../render
 import { historyReply, listReply, recollectionReply } from "../replies.ts";
 
 const DEFAULT_LIMIT = 10;
-/** When only a budget is given, it is the budget that should end the list. */
+/** The limit when only a budget is given. It is high so that the budget is what ends the list. */
 const LIMIT_UNDER_BUDGET = 200;
 const DEFAULT_PAGE = 50;
 

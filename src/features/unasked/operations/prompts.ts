@@ -1,4 +1,4 @@
-/** What goes before a model unasked. The hooks, the middleware, MCP and HTTP all call these two. */
+/** The operations that give a model memory unprompted. The hooks, middleware, MCP and HTTP all use them. */
 
 import * as z from "zod/mini";
 import { LIMITS } from "../../../core/limits.ts";

@@ -39,7 +39,7 @@ export const importing = special({
       { store: dryRun ? "unused" : "create", interrupted },
       async ({ call, scopes, watch, print }) => {
         const { importFile } = await import("../../../features/transfer/import-file.ts");
-        // Only the flag merges owners: a scope from the settings is a default, not an order.
+        // Only --scope merges all owners into one scope. A scope from the settings is just the default.
         const options = { scope: flags.scope, home: scopes().scope, dryRun, dates };
         const receipt = await importFile(call, path === "-" ? process.stdin : path, options, watch);
         await print(receipt, renderImport);

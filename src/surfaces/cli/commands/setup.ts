@@ -73,7 +73,7 @@ export const uninstall = special({
   },
 });
 
-/** It also reports on a store that cannot be opened. */
+/** Unlike the `doctor` operation, this command also reports on a store that cannot be opened. */
 export const doctor = special({
   usage: "doctor",
   summary: "say what is configured and what can be reached",
