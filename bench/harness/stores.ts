@@ -141,6 +141,10 @@ export class Stores {
     const database = new DatabaseSync(join(folder, STORE_FILE), { returnArrays: true });
     const tables = INDEX_TABLES.map((table) => database.prepare(`SELECT * FROM ${table}`).all());
     database.close();
-    return fingerprint(JSON.stringify(tables));
+    return fingerprint(
+      JSON.stringify(tables, (_key, value) =>
+        value instanceof Uint8Array ? Buffer.from(value).toJSON() : value,
+      ),
+    );
   }
 }
