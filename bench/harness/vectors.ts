@@ -1,7 +1,7 @@
-import { DatabaseSync } from "@photostructure/sqlite";
 import { hexDigest } from "../../src/core/digest.ts";
 import type { Embedder } from "../../src/models/embedder.ts";
 import { localEmbedder } from "../../src/models/local/index.ts";
+import { Connection } from "../../src/store/sqlite/connection.ts";
 
 /** The embedder of every system that is compared. */
 export const EMBEDDER = "Xenova/all-MiniLM-L6-v2";
@@ -14,16 +14,19 @@ export async function loadEmbedder(): Promise<Embedder> {
 
 /** The same vectors, each made once and kept in a file. For preparing stores, never for timing. */
 export function withCache(embedder: Embedder, path: string): Embedder {
-  const cache = new DatabaseSync(path, { timeout: 60_000 });
+  const cache = new Connection(path);
   cache.exec(`
+    PRAGMA busy_timeout = 60000;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS vectors (embedder TEXT, text TEXT, vector BLOB, PRIMARY KEY (embedder, text));
   `);
-  const find = cache.prepare("SELECT vector FROM vectors WHERE embedder = ? AND text = ?");
-  const keep = cache.prepare("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)");
   const lookUp = (text: string): Float32Array | undefined => {
-    const bytes: Uint8Array | undefined = find.get(embedder.id, text)?.vector;
+    const bytes = cache.value<Uint8Array | undefined>(
+      "SELECT vector FROM vectors WHERE embedder = ? AND text = ?",
+      embedder.id,
+      text,
+    );
     return bytes && decodeVector(bytes);
   };
   return {
@@ -32,7 +35,8 @@ export function withCache(embedder: Embedder, path: string): Embedder {
       const known = texts.map(lookUp);
       const missing = texts.filter((_, index) => !known[index]);
       const made = missing.length > 0 ? await embedder.embed(missing) : [];
-      for (const [index, text] of missing.entries()) keep.run(embedder.id, text, made[index]);
+      for (const [index, text] of missing.entries())
+        cache.run("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", embedder.id, text, made[index]);
       let next = 0;
       return known.map((vector) => vector ?? made[next++]);
     },

@@ -5,6 +5,7 @@ const PLACEHOLDER = /'[^']*'|--.*|(\?|:\w+)/g;
 
 /** A prepared statement. Its parameters are values, arrays of values, or one object of named values. */
 export class Statement {
+  /** The driver closes a database that is garbage-collected, even while its statements are in use. */
   readonly #database: DatabaseSyncInstance;
   readonly #sql: string;
   readonly #prepared: StatementSyncInstance;
