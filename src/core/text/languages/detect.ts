@@ -1,5 +1,6 @@
 import { isStopWord, withoutClitic } from "../english.ts";
 import { isNonLatin } from "../script.ts";
+import type * as catalogue from "./catalogue.ts";
 import type { Language } from "./catalogue.ts";
 
 /** The language of a longer text is told from this many characters. */
@@ -13,6 +14,9 @@ const LEAST_SHARE = 0.12;
 /** Letters between white space and punctuation, so that the parts of a path or an identifier do not count. */
 const WORD = /(?<=^|[\s"“„«(¿¡])[a-z\u00c0-\u1fff'’]+(?=[.,;:!?"”»)]*(?:\s|$))/g;
 
+/** An `import()` for each text would go through the module loader each time. */
+let loading: Promise<typeof catalogue> | undefined;
+
 /**
  * The languages other than English that a text may be in, judged by its script and its stop words. Several are
  * given only if they fit equally well. The list is empty for English, for code, and for a text too short to tell.
@@ -25,7 +29,7 @@ export async function detectLanguages(text: string): Promise<Language[]> {
   const accented = /[\u00df-\u00f6\u00f8-\u024f\u1e00-\u1eff]/.test(sample);
   if (!nonLatin && !accented && english.length >= CLEARLY_ENGLISH * words.length) return [];
 
-  const { LANGUAGES, UNDETERMINED } = await import("./catalogue.ts");
+  const { LANGUAGES, UNDETERMINED } = await loadCatalogue();
   const stopWordsIn = ({ stopWords }: Language): number =>
     words.filter((word) => stopWords.has(word) && (nonLatin || (word.length > 1 && !isStopWord(word))))
       .length;
@@ -44,7 +48,12 @@ export async function detectLanguages(text: string): Promise<Language[]> {
 /** The known languages among these codes. */
 export async function languagesByCode(codes: string[]): Promise<Language[]> {
   if (codes.length === 0) return [];
-  return (await import("./catalogue.ts")).LANGUAGES.filter(({ code }) => codes.includes(code));
+  return (await loadCatalogue()).LANGUAGES.filter(({ code }) => codes.includes(code));
+}
+
+function loadCatalogue(): Promise<typeof catalogue> {
+  loading ??= import("./catalogue.ts");
+  return loading;
 }
 
 function highest(languages: Language[], score: (language: Language) => number): Language[] {
