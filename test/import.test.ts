@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { POSTGRES } from "./support/postgres.ts";
 import { collect, recalled, scratchStore, times, wordEmbedder } from "./support/store.ts";
 
 const textsOf = async (scope) => (await scope.list({ limit: 10_000 })).map(({ text }) => text).reverse();
@@ -135,8 +134,8 @@ describe("export", () => {
     expect((await copy.store.status()).memories).toBe(10_001);
     expect(await collect(copy.store.export())).toEqual(exported);
     expect(await copy.store.scope("team").history(id)).toEqual(await store.scope("team").history(id));
-    // Further down, hundreds of turns tie, and come in the order of embedding, which Postgres does not fix.
-    const limit = POSTGRES ? 3 : 10;
+    // Further down, hundreds of turns tie, and come in the order of embedding, which differs between the two stores.
+    const limit = 3;
     expect(await recalled(copy.scope, "turn 4242", { limit })).toEqual(
       await recalled(store.scope("users/ana"), "turn 4242", { limit }),
     );

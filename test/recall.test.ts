@@ -161,7 +161,8 @@ test("deep effort follows a name from the best memory to another", async () => {
   const others = times(30, (n) => `Visitor ${n} grew up in the north`);
   const { scope } = await storeOf(["The billing service is run by Okonkwo", linked, ...others, ...NOTES]);
   const question = "Where did the person who runs the billing service grow up?";
-  expect(await recalled(scope, question, { effort: "deep", limit: 2 })).toContain(linked);
+  expect(await recalled(scope, question, { limit: 10 })).not.toContain(linked);
+  expect(await recalled(scope, question, { effort: "deep", limit: 3 })).toContain(linked);
 });
 
 test("deep effort lets the reranker reorder, and says when there is none", async () => {
