@@ -27,7 +27,7 @@ test("a rule boosts or hides within its own scope, until it is removed", async (
   ]);
   await scope.rules.remove(id);
   expect(await recalled(scope, "how to deploy")).toHaveLength(2);
-  await expect(scope.rules.add({ effect: "hide" })).rejects.toThrow("at least one condition");
+  await expect(scope.rules.add({ effect: "hide" })).rejects.toThrow("at least one of words");
 });
 
 test("a reminder surfaces on its topic, or from its time on", async () => {

@@ -13,7 +13,7 @@ import { measureCosineRange } from "../../src/recall/cosine-scale.ts";
 import type { PackedNetwork } from "../../src/recall/network.ts";
 import type { WordModel } from "../../src/recall/notes/classifier.ts";
 import { rank } from "../../src/recall/rank.ts";
-import { secondLook } from "../../src/recall/rerank.ts";
+import { rerankHead } from "../../src/recall/rerank.ts";
 import type { Cache } from "../harness/cache.ts";
 import { ROOT } from "../harness/product.ts";
 import type { Case } from "./cases.ts";
@@ -122,7 +122,7 @@ export async function rerankCases(cases: Case[], trained: Trained, reranker: Rer
   const results: Case[] = [];
   for (const each of cases) {
     const { field, question, subject } = each;
-    const learnt = await secondLook(
+    const learnt = await rerankHead(
       rank(field, trained[question.fold]),
       field.query,
       subject.store.index,

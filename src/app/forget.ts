@@ -18,7 +18,7 @@ export const forget = operation({
   input: z.strictObject({
     scope,
     id: optional(name, "One memory to erase."),
-    ids: optional(z.array(name).check(z.maxLength(LIMITS.ids)), "Several memories to erase."),
+    ids: optional(z.array(name).check(z.maxLength(LIMITS.ids)), "Several memories of one scope to erase."),
     all: optional(z.literal(true), "Erase all that the scope holds."),
   }),
   access: "write",

@@ -26,8 +26,15 @@ export async function connect(url: string, key: string | undefined): Promise<Cal
   }
   const server = { url: url.replace(/\/+$/, ""), key };
   await readResult(requestEvents(server, "whoami", {}), {});
-  return async (operation, input, watch = {}) =>
-    readResult(requestEvents(server, (await operation).name, input, watch), watch) as never;
+  return async (operation, input, watch = {}) => {
+    const { name, local } = await operation;
+    if (local)
+      throw new BethinkError(
+        "forbidden",
+        `${name} needs the store itself. It does not work through a server.`,
+      );
+    return readResult(requestEvents(server, name, input, watch), watch) as never;
+  };
 }
 
 async function readResult(events: AsyncGenerator<Event>, watch: Watch): Promise<unknown> {

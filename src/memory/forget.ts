@@ -39,7 +39,7 @@ export async function forgetAll(services: MemoryServices, scope: string): Promis
 
 async function eraseRecords(records: Records, scope: string): Promise<number> {
   let erased = 0;
-  for (const collection of await records.shelves({ scope })) {
+  for (const collection of await records.collections({ scope })) {
     for (const { key } of await records.list(collection))
       erased += Number(await records.delete(collection, key));
   }

@@ -46,7 +46,7 @@ export async function* exportRecords(
       yield { type: "memory", ...memory, sources, ...(importKey && { importKey }) };
     }
   }
-  for (const target of await database.read((reader) => reader.records.shelves({ scope: only }))) {
+  for (const target of await database.read((reader) => reader.records.collections({ scope: only }))) {
     if (target.collection.startsWith(TRANSIENT)) continue;
     for (const record of await database.read((reader) => reader.records.list(target))) {
       records++;

@@ -165,7 +165,7 @@ export const filters = {
   kind: optional(oneOrMore, "Only these kinds."),
   tags: optional(tags, "Only memories that have all these tags."),
   metadata: optional(metadata, "Only memories whose metadata has all these values."),
-  pinned: optional(z.boolean(), "Only pinned memories. In a call, false gives only the others."),
+  pinned: optional(z.boolean(), "Only pinned memories, or only the others."),
 };
 
 export function filterOf(input: Omit<Filter, "now">, now = Date.now()): Filter {

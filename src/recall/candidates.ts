@@ -71,7 +71,7 @@ export interface CandidateSet {
   links: Map<number, number>;
 }
 
-export function fieldOf(
+export function buildCandidateSet(
   query: Query,
   found: SearchResults,
   { trust, cosines, size }: Pick<CandidateSet, "trust" | "size"> & { cosines: CosineRange | undefined },

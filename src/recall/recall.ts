@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import { unit } from "../store/quantise.ts";
 import type { SearchIndex } from "../store/search.ts";
-import { type CandidateSet, fieldOf } from "./candidates.ts";
+import { buildCandidateSet, type CandidateSet } from "./candidates.ts";
 import { type Choice, choose } from "./choose.ts";
 import type { CalibratedEmbedder, Coefficients } from "./coefficients/index.ts";
 import { render } from "./context.ts";
@@ -15,7 +15,7 @@ import { parseQuery, type Query, trustIn } from "./query.ts";
 import type { Hit } from "./rank.ts";
 import { adjust, bestFirst, explain, type Ranked, rank } from "./rank.ts";
 import { needFeatures, relevanceIn } from "./relevance.ts";
-import { secondLook } from "./rerank.ts";
+import { rerankHead } from "./rerank.ts";
 import { preferRestatements } from "./restatements.ts";
 import { type SearchResults, search } from "./search.ts";
 import type { WeightsBySetting } from "./settings.ts";
@@ -163,7 +163,7 @@ export async function gather(
     cosines: calibrated?.cosines,
     size: index.statistics.passages,
   };
-  return { field: fieldOf(query, found, scale), found, notices };
+  return { field: buildCandidateSet(query, found, scale), found, notices };
 }
 
 /** Adds the reranker's scores and the name links to the candidate set. Returns the effort reached. */
@@ -178,7 +178,7 @@ async function rerankCandidates(
     if (!reranker) throw new Error('The reranker is set to "none".');
     Object.assign(
       candidateSet,
-      await secondLook(rank(candidateSet, weights), candidateSet.query, index, reranker),
+      await rerankHead(rank(candidateSet, weights), candidateSet.query, index, reranker),
     );
     return "deep";
   } catch (error) {

@@ -16,7 +16,7 @@ const READING_TOKENS = 1200;
 const TOKENS_PER_PAIR = 15;
 
 /** Does the extra work of `deep` effort: reranks the top passages, and follows the names in them. */
-export async function secondLook(
+export async function rerankHead(
   ranking: Ranked[],
   query: Query,
   index: SearchIndex,

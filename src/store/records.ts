@@ -22,7 +22,7 @@ export interface Records {
   list<Value>(collection: RecordCollection, keys?: string[]): Promise<StoredRecord<Value>[]>;
   isEmpty(collection: RecordCollection): Promise<boolean>;
   /** Every collection that matches `of` and holds at least one record. */
-  shelves(of?: Partial<RecordCollection>): Promise<RecordCollection[]>;
+  collections(of?: Partial<RecordCollection>): Promise<RecordCollection[]>;
   /** Stores a record, replacing any record in the collection that has this key. */
   put(collection: RecordCollection, key: string, value: unknown, restsOn?: string[]): Promise<void>;
   /** Erases a record, and resolves to whether there was one. */

@@ -56,7 +56,11 @@ export async function playAll(
   const store = await setup.openStore();
   try {
     return await inParallel(setup.steps, players, async (player, place) => {
-      const rolloutContext = { key: `${key}/${place}`, shelf: store.scope(`rollout-${place}`), similarity };
+      const rolloutContext = {
+        key: `${key}/${place}`,
+        noteScope: store.scope(`rollout-${place}`),
+        similarity,
+      };
       const outcome = await playEpisode(scenario.script, player, rolloutContext);
       const ending = JSON.stringify([player.writes, outcome.answer, listContextTexts(outcome)]);
       const marking = marked.get(ending) ?? markAnswer(setup, scenario, outcome, player);

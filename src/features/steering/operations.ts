@@ -63,7 +63,7 @@ export const addRule = operation({
   description: "Makes recall boost or hide the memories that meet all the conditions given.",
   input: z.strictObject({
     scope,
-    effect: z.enum(["boost", "hide"]),
+    effect: z.enum(["boost", "hide"]).check(z.describe("What happens to those memories.")),
     words: optional(name, "It holds all these words."),
     speaker: optional(name, "It was said by this speaker."),
     thread: optional(name, "It is in this thread."),
@@ -72,7 +72,7 @@ export const addRule = operation({
   }),
   access: "write",
   async handle({ scope, effect, ...conditions }, { services }): Promise<Rule> {
-    requireOne(conditions, "rules-add");
+    requireOne(conditions, "A rule needs at least one of words, speaker, thread, kind and tag.");
     return add(services, scope, "rules", { id: newId(), effect, ...conditions });
   },
   command: {
@@ -96,13 +96,13 @@ export const addReminder = operation({
   }),
   access: "write",
   async handle({ scope, text, ...triggers }, { services }): Promise<Reminder> {
-    requireOne(triggers, "reminders-add");
+    requireOne(triggers, "A reminder needs a topic, or a time in at.");
     const { redact } = await import("../../memory/redact.ts");
     const kept = services.redacts ? (await redact(text)).text : text;
     return add(services, scope, "reminders", { id: newId(), text: kept, ...triggers });
   },
   command: {
-    usage: "reminders add <text>",
+    usage: "reminders add <text...>",
     summary: "add one",
     examples: ['bethink reminders add "Bump the schema version" --topic migration'],
     store: "create",
@@ -158,9 +158,9 @@ function remover(collection: Collection): Operation<typeof scopeAndId, { id: str
   });
 }
 
-function requireOne(conditions: object, action: string): void {
+function requireOne(conditions: object, problem: string): void {
   if (Object.values(conditions).every((value) => value === undefined)) {
-    throw new BethinkError("invalid", `${action}: give at least one condition.`);
+    throw new BethinkError("invalid", problem);
   }
 }
 

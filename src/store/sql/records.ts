@@ -42,7 +42,7 @@ export class SqlRecords implements Records {
     return !(await this.#sql.value(first, scope, collection));
   }
 
-  async shelves({ scope, collection }: Partial<RecordCollection> = {}): Promise<RecordCollection[]> {
+  async collections({ scope, collection }: Partial<RecordCollection> = {}): Promise<RecordCollection[]> {
     return this.#sql.rows(
       `SELECT DISTINCT scope, collection FROM records
        WHERE ${scope === undefined ? "true" : "scope = :scope"} AND collection = coalesce(:collection, collection)

@@ -22,7 +22,8 @@ export function commandOf(operation: Operation, declared: Declared & { fields?: 
   const { shape } = operation.input;
   return {
     ...declared,
-    description: operation.description,
+    // A tool's description is addressed to a model, and one that several commands share fits none of them.
+    description: operation.tool || Array.isArray(operation.command) ? undefined : operation.description,
     fields: { ...shape, ...declared.fields, ...("maxTokens" in shape && { detach }) },
     act: (given, flags) => execute(operation, declared, given, flags),
   };
@@ -96,10 +97,15 @@ function readOptions(command: Command): Record<string, unknown> {
 
 async function readArguments(command: Command, fields: FieldInfo[]): Promise<Record<string, unknown>> {
   const given: Record<string, unknown> = {};
-  for (const [place, { name, isList, isRequired }] of fields.entries()) {
+  for (const [place, { name, schema, isList, isRequired }] of fields.entries()) {
     const value: string | string[] | undefined = command.processedArgs[place];
     if (value === undefined || (value.length === 0 && !isRequired)) continue;
-    given[name] = Array.isArray(value) && !isList ? await readText(value.join(" ") || undefined) : value;
+    given[name] =
+      Array.isArray(value) && !isList
+        ? await readText(value.length > 0 ? value.join(" ") : undefined)
+        : value;
+    if (/^\s*$/.test(String(given[name])) && !z.safeParse(schema, given[name]).success)
+      throw new UsageError(`the ${name} is empty`);
   }
   return given;
 }

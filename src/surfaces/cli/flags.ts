@@ -16,7 +16,10 @@ const COMMON_FLAGS: Record<string, string | Flag | undefined> = {
   also: "--also <scope>",
   after: "--after <id>",
   tags: "--tag <tag>",
-  metadata: { spelling: "--metadata <json>", parse: (text) => JSON.parse(text) },
+  metadata: { spelling: "--metadata <json>", parse: parseObject },
+  out: "--out <path>",
+  seed: "--seed <number>",
+  entailer: "--entailer <model>",
   model: "--model <provider/name>",
   judge: "--judge <provider/name>",
   roles: { spelling: "--role <role=model>", parse: parseAssignment },
@@ -27,6 +30,8 @@ const COMMON_FLAGS: Record<string, string | Flag | undefined> = {
     ["since", "until", "asOf", "at", "now", "expires"].map((field) => [field, `--${dashed(field)} <time>`]),
   ),
 };
+
+const PINNED_FILTER: Flag = { description: "only pinned memories", negation: "only the others" };
 
 const HELP_GROUPS: [string, Record<string, unknown>][] = [
   ["Filters:", filters],
@@ -67,7 +72,8 @@ export function describeFields(shape: Record<string, z.ZodMiniType>): FieldInfo[
 /** The options that set a field: one, or two if it can be negated. */
 export function optionsFor(field: FieldInfo, declared: string | Flag = {}): Option[] {
   const { name, value, isList } = field;
-  const flag = { ...asFlag(COMMON_FLAGS[name] ?? {}), ...asFlag(declared) };
+  const common = field.schema === filters.pinned ? PINNED_FILTER : COMMON_FLAGS[name];
+  const flag = { ...asFlag(common ?? {}), ...asFlag(declared) };
   const { spelling = usualSpelling(field), description = field.description } = flag;
   const hint = isList ? (flag.commas ? "; separated by commas" : "; repeat for more") : "";
   const option = new Option(spelling, description + hint).makeOptionMandatory(field.isRequired);
@@ -75,8 +81,8 @@ export function optionsFor(field: FieldInfo, declared: string | Flag = {}): Opti
   if (value.type !== "boolean") option.argParser(parserFor(field, flag));
   if (flag.preset) option.preset(flag.preset);
   const group = HELP_GROUPS.find(([, fields]) => fields[name] === field.schema);
-  if (group) option.helpGroup(group[0]);
-  return flag.negation ? [option, new Option(`--no-${dashed(name)}`, flag.negation)] : [option];
+  const options = flag.negation ? [option, new Option(`--no-${dashed(name)}`, flag.negation)] : [option];
+  return group ? options.map((each) => each.helpGroup(group[0])) : options;
 }
 
 /** `spelling` is as in "<id>" or "[text...]". The words of a text are joined and checked later. */
@@ -92,32 +98,52 @@ function parserFor(field: FieldInfo, { parse, commas }: Flag): (text: string, ea
   const read = (text: string, earlier: unknown): unknown => {
     if (parse) return parse(text, earlier as never);
     const values = (commas ? text.split(",").map((each) => each.trim()) : [text]).map((each) =>
-      /^(integer|number)$/.test(String(field.value.type)) ? parseNumber(each, field.value) : each,
+      parseValue(each, field.value),
     );
     return field.isList ? [...((earlier ?? []) as unknown[]), ...values] : values[0];
   };
   return (text, earlier) => {
     try {
       const value = read(text, earlier);
-      validate(field.schema, value, "Cause");
+      validate(field.schema, value, "");
       return value;
     } catch (error) {
-      throw new InvalidArgumentError(messageOf(error));
+      // Commander names the flag and its value, so only the problem is wanted.
+      const problem = messageOf(error)
+        .replace(/^: (?:\[\d+\]: )?/, "")
+        .replace(/^must/, "It must");
+      throw new InvalidArgumentError(problem);
     }
   };
 }
 
-function parseNumber(text: string, { type, minimum = -Infinity, maximum = Infinity }: JsonSchema): number {
-  const number = text.trim() === "" ? Number.NaN : Number(text);
-  if (!(type === "integer" ? Number.isInteger(number) : Number.isFinite(number)))
+function parseValue(text: string, schema: JsonSchema): unknown {
+  if (schema.enum && !schema.enum.includes(text))
+    throw new Error(`Allowed choices are ${schema.enum.join(", ")}.`);
+  return schema.type === "integer" || schema.type === "number" ? parseNumber(text, schema) : text;
+}
+
+function parseNumber(
+  text: string,
+  { type, minimum = -Infinity, maximum = Infinity, exclusiveMinimum = -Infinity }: JsonSchema,
+): number {
+  const number = Number(text);
+  if (type === "integer" ? !/^-?\d+$/.test(text) : text.trim() === "" || !Number.isFinite(number))
     throw new Error(`It must be a ${type === "integer" ? "whole " : ""}number.`);
   if (number < minimum) throw new Error(`It must be ${minimum} or more.`);
+  if (number <= Number(exclusiveMinimum)) throw new Error(`It must be above ${exclusiveMinimum}.`);
   if (number > maximum) throw new Error(`It must be at most ${maximum}.`);
   return number;
 }
 
+function parseObject(text: string): unknown {
+  const parsed = JSON.parse(text);
+  if (parsed?.constructor === Object) return parsed;
+  throw new Error(`It must be a JSON object, such as '{"ticket": 42}'.`);
+}
+
 function usualSpelling({ name, value: { type } }: FieldInfo): string {
-  const placeholder = type === "integer" ? "count" : type === "number" ? type : dashed(name);
+  const placeholder = type === "integer" ? "count" : type === "number" ? type : "value";
   return type === "boolean" ? `--${dashed(name)}` : `--${dashed(name)} <${placeholder}>`;
 }
 

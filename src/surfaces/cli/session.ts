@@ -116,7 +116,8 @@ export async function reportingRun(
   try {
     await work();
   } catch (error) {
-    if (watch.signal?.aborted && run) throw new Interrupted(`Stopped. ${howToResume()}`);
+    if (watch.signal?.aborted && run && run.status !== "done")
+      throw new Interrupted(`Stopped. ${howToResume()}`);
     // Resuming would not help after these errors, because the input would be the same.
     canResume = !(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code));
     if (!(error instanceof RunPaused)) throw error;

@@ -86,7 +86,7 @@ async function memoriesIn(writer: Writer, scope: string, result: unknown): Promi
 /** Drops the entries from before yesterday. */
 export async function dropOldEntries(database: Database): Promise<void> {
   const yesterday = Math.floor(Date.now() / DAY_MS) - 1;
-  for (const stored of await database.read(({ records }) => records.shelves())) {
+  for (const stored of await database.read(({ records }) => records.collections())) {
     const { collection } = stored;
     if (!collection.startsWith(COLLECTION) || Number(collection.slice(COLLECTION.length)) >= yesterday)
       continue;

@@ -4,7 +4,7 @@ import type { Memory, Timestamp } from "../../../core/memory.ts";
 import { localTimestamp } from "../../../core/time.ts";
 import { storageNotices } from "../../../display/wording.ts";
 import { remember as rememberDraft } from "../../../memory/remember.ts";
-import { HEADINGS, UsageError } from "../../../operations/command.ts";
+import { HEADINGS } from "../../../operations/command.ts";
 import { details, id, name, optional, scope, statement } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { projectRoot, tieTo } from "../../../services/tied-files.ts";
@@ -58,7 +58,6 @@ export const remember = operation({
     store: "create",
     anyScope: true,
     prepare(given) {
-      if (given.text.trim() === "") throw new UsageError("there is no text to remember");
       if (given.file === undefined) return given;
       return { ...given, metadata: { ...given.metadata, ...tieTo(projectRoot("."), resolve(given.file)) } };
     },

@@ -34,7 +34,7 @@ export interface RolloutContext {
   /** A step key that is unique in the run. */
   key: string;
   /** An empty scope for the rollout's notes. */
-  shelf: NoteScope;
+  noteScope: NoteScope;
   similarity: Similarity | undefined;
 }
 
@@ -83,7 +83,7 @@ class Episode {
     this.#player = player;
     this.#rolloutContext = rolloutContext;
     this.#count = count;
-    this.#notes = new Notes(rolloutContext.shelf, room, count);
+    this.#notes = new Notes(rolloutContext.noteScope, room, count);
     this.#workspace = this.#createWorkspace();
   }
 

@@ -54,7 +54,7 @@ export const TRAIN_INPUT = z.strictObject({
       "A Hugging Face model or folder to train a LoRA adapter on, in place of the compact policy.",
     ),
   ),
-  seed: optional(z.int().check(z.minimum(0)), "1 by default."),
+  seed: optional(z.int().check(z.minimum(0)), "Decides the random draws: 1 by default."),
   rollouts: optional(
     positive.check(z.maximum(LIMITS.rollouts)),
     `How many episodes to play: ${byKind("rollouts")}.`,

@@ -19,7 +19,7 @@ export const rollBackPolicy = operation({
   command: {
     usage: "policy rollback <policy>",
     summary: "go back to the checkpoint that was promoted before",
-    store: "create",
+    store: "unused",
   },
   print: renderRollback,
 });
@@ -58,7 +58,7 @@ export const stopUsingPolicy = operation({
     const { dismiss } = await import("../use.ts");
     return { wasInUse: await dismiss(services.database, scope) };
   },
-  command: { usage: "policy off", summary: "go back to plain recency in this scope", store: "create" },
+  command: { usage: "policy off", summary: "go back to plain recency in this scope", store: "empty" },
   print: renderDismissal,
 });
 
@@ -87,7 +87,7 @@ export const promoteThread = operation({
   command: {
     usage: "policy promote <thread>",
     summary: "keep what the policy chooses of a conversation as long-term notes",
-    store: "create",
+    store: "fail",
   },
   print: renderPromotion,
 });

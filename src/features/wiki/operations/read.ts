@@ -74,7 +74,7 @@ export const getWikiPage = operation({
         "Only these lines, such as 10-40 or 10-.",
       ),
     },
-    flags: { from: false, to: false },
+    flags: { lines: "--lines <from-to>", from: false, to: false },
     run(input, { proceed }) {
       const [, from, dash, to] = LINES.exec(input.lines ?? "") ?? [];
       return proceed({

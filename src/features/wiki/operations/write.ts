@@ -131,7 +131,8 @@ export const addToWiki = operation({
       const dash = places.find((place) => place === "-");
       const readsStdin = dash || (places.length === 0 && !given.threads);
       const texts = readsStdin ? [{ text: await readText(dash), name: given.name }] : [];
-      return ON_VAULT.prepare({ ...given, texts, places: places.filter((place) => place !== "-") });
+      const named = places.filter((place) => place !== "-");
+      return ON_VAULT.prepare({ ...given, texts, places: named.length > 0 ? named : undefined });
     },
   },
   print: renderAdded,
