@@ -245,6 +245,17 @@ describe("changed facts", () => {
     expect([text.includes(first), text.includes(second)]).toEqual([true, true]);
   });
 
+  test("the current statement is quoted once, though it is also a match by itself", async () => {
+    const { scope } = await storeByMeaning();
+    await idleChat(scope);
+    const [older] = await converse(scope, "02-02", "The ticket limit is eight per order.", "Noted.");
+    const change = "Six tickets is the most that anyone can buy in one order now.";
+    const [newer] = await converse(scope, "06-01", `${change} Run the tests please.`, "Noted.");
+    await scope.notes.link(older, newer, { quote: "eight per order" });
+    const { text } = await scope.relevant("eight", { minRelevance: 0 });
+    expect(text.split(change)).toHaveLength(2);
+  });
+
   test("a link can be undone and made again, and lapses with the later memory", async () => {
     const { store, scope, older, newer } = await changedAuth();
     await scope.notes.unlink(older);

@@ -78,7 +78,10 @@ export async function findRelevant(services: SearchServices, prompt: Prompt): Pr
   const textBudget = await TextBudget.within(prompt);
   const taken: Finding[] = [];
   for (const group of groups) {
-    const fresh = group.filter((each) => !taken.some((other) => isRepeat(each, other)));
+    const fresh = group
+      .filter((each) => !taken.some((other) => isRepeat(each, other)))
+      .map((each) => taken.reduce(withoutOverlap, each))
+      .filter((each) => textOf(each).trim() !== "");
     if (textBudget.take(fresh.map((each) => lineOf(each, prompt)))) taken.push(...fresh);
   }
   return {
@@ -104,6 +107,14 @@ function isRepeat(each: Excerpt, other: Excerpt): boolean {
       each.memory.speaker === other.memory.speaker &&
       each.outdated === other.outdated)
   );
+}
+
+/** Where two quotations of one memory overlap, the later keeps only the longer of its parts outside the other. */
+function withoutOverlap(each: Finding, other: Excerpt): Finding {
+  if (each.memory.id !== other.memory.id || !overlap(each.span, other.span)) return each;
+  const { start, end } = each.span;
+  const keepsStart = other.span.start - start > end - other.span.end;
+  return { ...each, span: keepsStart ? { start, end: other.span.start } : { start: other.span.end, end } };
 }
 
 /** Most relevant first. A group is one quotation with the later statements that may outdate it. */
