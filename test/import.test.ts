@@ -134,11 +134,12 @@ describe("export", () => {
     expect((await copy.store.status()).memories).toBe(10_001);
     expect(await collect(copy.store.export())).toEqual(exported);
     expect(await copy.store.scope("team").history(id)).toEqual(await store.scope("team").history(id));
-    // Further down, hundreds of turns tie, and come in the order of embedding, which differs between the two stores.
-    const limit = 3;
-    expect(await recalled(copy.scope, "turn 4242", { limit })).toEqual(
-      await recalled(store.scope("users/ana"), "turn 4242", { limit }),
-    );
+    // By meaning, hundreds of turns tie after the first. They come in the order of embedding, which differs.
+    for (const options of [{ effort: "fast", limit: 3 }, { limit: 1 }]) {
+      expect(await recalled(copy.scope, "turn 4242", options)).toEqual(
+        await recalled(store.scope("users/ana"), "turn 4242", options),
+      );
+    }
     expect(await copy.scope.import(messages.slice(0, 50))).toMatchObject({ stored: 0, duplicates: 50 });
     expect(await copy.store.scope("team").forget({ id })).toMatchObject({ versions: 2, derived: 1 });
   });
