@@ -97,19 +97,17 @@ export async function findRelevant(services: SearchServices, prompt: Prompt): Pr
 }
 
 function isRepeat(each: Excerpt, other: Excerpt): boolean {
-  const isWithin =
-    each.memory.id === other.memory.id &&
-    other.span.start <= each.span.start &&
-    each.span.end <= other.span.end;
   return (
-    isWithin ||
-    (textOf(each) === textOf(other) &&
-      each.memory.speaker === other.memory.speaker &&
-      each.outdated === other.outdated)
+    textOf(each) === textOf(other) &&
+    each.memory.speaker === other.memory.speaker &&
+    each.outdated === other.outdated
   );
 }
 
-/** Where two quotations of one memory overlap, the later keeps only the longer of its parts outside the other. */
+/**
+ * Where two quotations of one memory overlap, the later keeps only the longer of its parts outside the other.
+ * Its text is empty if it lies wholly inside.
+ */
 function withoutOverlap(each: Finding, other: Excerpt): Finding {
   if (each.memory.id !== other.memory.id || !overlap(each.span, other.span)) return each;
   const { start, end } = each.span;

@@ -20,7 +20,7 @@ export async function execute(
   const followsRun = operation.resumable || declared.followsRun;
   const interrupted = declared.interrupted ?? (followsRun ? "" : undefined);
   await withSession(flags, { store, interrupted }, async (session) => {
-    const input = { ...given, ...scopesFor(operation, given, session) } as Input & { scope: string };
+    const input = { ...given, ...scopeFields(operation, given, session) } as Input & { scope: string };
     const terminal = terminalFor(operation, declared, input, session);
     const work = (): Promise<unknown> => declared.run?.(input, terminal) ?? terminal.proceed(input);
     await (followsRun ? reportingRun(session, detach === true, work) : work());
@@ -28,7 +28,7 @@ export async function execute(
 }
 
 /** The usual scope. An operation that reads also gets the usual further ones, beside those that --also names. */
-function scopesFor({ input: { shape }, access }: Operation, given: Input, session: Session): Input {
+function scopeFields({ input: { shape }, access }: Operation, given: Input, session: Session): Input {
   if (!("scope" in shape)) return {};
   const { scope, also } = session.scopes();
   if (!("also" in shape) || access !== "read") return { scope };
