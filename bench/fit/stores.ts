@@ -53,6 +53,6 @@ export async function stock(
 
 /** Links a store's notes again, once its coefficients have another link network. */
 export async function relink({ services, refs }: Stocked): Promise<void> {
-  await services.database.write(({ backlog }) => backlog.add(SCOPE, "links", [...refs.keys()]));
+  await services.database.write([SCOPE], ({ backlog }) => backlog.add(SCOPE, "links", [...refs.keys()]));
   await services.upkeep.finish([SCOPE]);
 }

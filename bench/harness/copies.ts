@@ -34,7 +34,7 @@ export async function writeCopy(
   { scope, copy }: { scope: string; copy: number },
 ): Promise<void> {
   for await (const batch of batches(originals, BATCH)) {
-    const embedded = await database.write(async (writer) => {
+    const embedded = await database.write([scope], async (writer) => {
       const written = [];
       for (const { memory, passages, vectors } of batch) {
         const thread = memory.thread && `${copy}/${memory.thread}`;

@@ -122,7 +122,9 @@ async function advance(
   ]);
   const error = outcome.status === "rejected" ? outcome.reason : undefined;
   const isStuck = error instanceof BethinkError && error.code === "conflict";
-  await database.write(({ records }) => records.put(runRecords, "run", error && !isStuck ? (id ?? "") : ""));
+  await database.write([scope], ({ records }) =>
+    records.put(runRecords, "run", error && !isStuck ? (id ?? "") : ""),
+  );
   const isAtItsCap = error instanceof RunPaused && error.status === "held";
   return { used: (await readTokensUsed(id)) - before, failure: isAtItsCap ? undefined : error };
 }
@@ -131,7 +133,7 @@ async function advance(
  * Reserves tokens from today's cap and returns how many: 0 if the cap is spent or another process is busy.
  */
 function reserve(database: Database, dailyCap: number): Promise<number> {
-  return database.write(async ({ records }) => {
+  return database.write([STORE_SCOPE], async ({ records }) => {
     const day = localTimestamp(Date.now()).slice(0, 10);
     const ledger = await records.get<Ledger>(LEDGER, "ledger");
     const spent = ledger?.day === day ? ledger.spent : 0;
@@ -144,7 +146,7 @@ function reserve(database: Database, dailyCap: number): Promise<number> {
 }
 
 function settle(database: Database, correction: number, busyUntil: number): Promise<void> {
-  return database.write(async ({ records }) => {
+  return database.write([STORE_SCOPE], async ({ records }) => {
     const ledger = await records.get<Ledger>(LEDGER, "ledger");
     if (ledger)
       await records.put(LEDGER, "ledger", { ...ledger, spent: ledger.spent + correction, busyUntil });

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError, messageOf } from "../core/errors.ts";
 import { claimRun, listUnclaimedRuns, releaseRun } from "../operations/detached.ts";
 import { invoke } from "../operations/operation.ts";
+import { STORE_SCOPE } from "../runs/run.ts";
 import type { Services } from "../services/services.ts";
 import { openDelivery } from "../store/delivery.ts";
 import { resumeRun } from "./runs/operations.ts";
@@ -63,7 +64,9 @@ async function advance(
   log: WorkerOptions["log"],
 ): Promise<void> {
   const { database } = services;
-  const caller = signal.aborted ? undefined : await database.write((writer) => claimRun(writer, id));
+  const caller = signal.aborted
+    ? undefined
+    : await database.write([STORE_SCOPE], (writer) => claimRun(writer, id));
   if (!caller) return;
   let taken = false;
   const onRun = ({ kind, status }: { kind: string; status: string }): void => {
@@ -76,5 +79,5 @@ async function advance(
   );
   // A run that started has its outcome in the journal. Only one that failed to start is released here.
   if (!taken && failure !== undefined && !signal.aborted)
-    await database.write((writer) => releaseRun(writer, id, failure));
+    await database.write([STORE_SCOPE], (writer) => releaseRun(writer, id, failure));
 }

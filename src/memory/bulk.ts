@@ -60,7 +60,8 @@ export async function storeInBulk<Ready extends Prepared>(
   const scopes = new Set<string>();
   for await (const batch of batches<Incoming<Ready>>(yieldPeriodically(records), BATCH_WEIGHT, weigh)) {
     const ready = batch.filter((record) => "prepared" in record);
-    const admissions = await database.write(async (writer) => {
+    const written = ready.map(({ prepared }) => prepared.memory.scope);
+    const admissions = await database.write(written, async (writer) => {
       const decided: Admission[] = [];
       for (const { prepared } of ready) {
         const admission = await admit(writer, prepared);

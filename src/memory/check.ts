@@ -32,12 +32,12 @@ export async function check(
 }
 
 async function rebuildIndexes(database: Database, onProgress?: OnProgress): Promise<void> {
-  await database.write((writer) => writer.repairIndexes());
+  await database.write("all", (writer) => writer.repairIndexes());
   let done = 0;
   for (const scope of await database.read((reader) => reader.scopes())) {
     for await (const rows of batches(scanScope(database, scope), BATCH)) {
       const passages = await Promise.all(rows.map(({ memory }) => splitIntoPassages(memory)));
-      await database.write(async (writer) => {
+      await database.write([scope], async (writer) => {
         for (const [index, { memory }] of rows.entries())
           await writer.reindex(scope, memory.id, passages[index]);
       });

@@ -32,7 +32,7 @@ export async function forgetAll(services: MemoryServices, scope: string): Promis
   const ids: string[] = [];
   for await (const { memory } of scanScope(database, scope)) ids.push(memory.id);
   const erased = await erase(database, scope, ids);
-  erased.derived += await database.write(({ records }) => eraseRecords(records, scope));
+  erased.derived += await database.write([scope], ({ records }) => eraseRecords(records, scope));
   erased.steps += await eraseRuns(database, scope);
   return receiptFor(services, erased);
 }
@@ -51,14 +51,14 @@ async function eraseRuns(database: Database, scope: string): Promise<number> {
   for (let steps = 0; ; ) {
     const runs = await database.read(({ journal }) => journal.runs(of, { limit: BATCH }));
     if (runs.length === 0) return steps;
-    for (const { id } of runs) steps += await database.write(({ journal }) => journal.eraseRun(id));
+    for (const { id } of runs) steps += await database.write([scope], ({ journal }) => journal.eraseRun(id));
   }
 }
 
 async function erase(database: Database, scope: string, ids: string[]): Promise<Erased> {
   const total = { versions: 0, derived: 0, steps: 0 };
   for await (const batch of batches(ids, BATCH)) {
-    const erased = await database.write((writer) => eraseAcrossScopes(writer, scope, batch));
+    const erased = await database.write([scope], (writer) => eraseAcrossScopes(writer, scope, batch));
     total.versions += erased.versions;
     total.derived += erased.derived;
     total.steps += erased.steps;

@@ -43,7 +43,7 @@ export async function remember(
     inherited: previous ? inheritedDetails(previous, draft) : DEFAULTS,
     redacts,
   });
-  const outcome = await database.write(async (writer) => {
+  const outcome = await database.write([scope], async (writer) => {
     const added = await (previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared));
     if (draft.byAgent && added !== "overtaken" && added.status === "stored") {
       await writer.records.put(noteCollection(scope, "note-authors"), added.id, "agent", [added.id]);

@@ -71,7 +71,8 @@ export async function importExported(
   }
   const receipt = await storeInBulk(services, run, prepareAll(memories(), services.redacts), admitExported);
   for await (const batch of batches(records, RECORD_BATCH)) {
-    await services.database.write(async (writer) => {
+    const written = batch.map(({ scope }) => scope);
+    await services.database.write(written, async (writer) => {
       for (const record of batch) await restoreRecord(writer, record);
     });
   }

@@ -138,7 +138,8 @@ export class Upkeep {
 
 async function reindex(database: Database, entries: BacklogEntry[]): Promise<number> {
   const passages = await Promise.all(entries.map(({ memory }) => splitIntoPassages(memory)));
-  await database.write(async (writer) => {
+  const scopes = entries.map(({ memory }) => memory.scope);
+  await database.write(scopes, async (writer) => {
     for (const [place, { entry, memory }] of entries.entries()) {
       if (await writer.backlog.finish(entry)) await writer.reindex(memory.scope, memory.id, passages[place]);
     }

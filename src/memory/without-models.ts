@@ -17,7 +17,7 @@ export async function rememberWithoutModels(
     redacts,
     countTokens: Buffer.byteLength,
   });
-  return database.write(async (writer) => {
+  return database.write([scope], async (writer) => {
     const { id, status } = await addMemory(writer, prepared);
     await writer.backlog.add(scope, "index", [id]);
     return { id, status, redacted: prepared.redacted };

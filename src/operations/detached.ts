@@ -23,7 +23,7 @@ interface Ticket {
 /** Queues a job for a worker, and returns the `RunPaused` that tells the caller so. */
 export async function detach(database: Database, job: Job<never>, caller: Caller): Promise<RunPaused> {
   requireAccess(caller, "write", "A detached run");
-  return database.write(async ({ journal, records }) => {
+  return database.write([job.scope, STORE_SCOPE], async ({ journal, records }) => {
     const id = await enqueue(journal, job);
     await records.put(TICKETS, id, { caller, deaths: 0 } satisfies Ticket);
     return queuedAs(id);

@@ -27,7 +27,7 @@ export async function journaled<Result>(
   watch: Watch,
   work: (run: Run) => Promise<Result>,
 ): Promise<Result> {
-  const record = await database.write(({ journal }) => acquire(journal, job));
+  const record = await database.write([job.scope], ({ journal }) => acquire(journal, job));
   const run = new Run(database, record, watch, job.concurrency ?? 1);
   try {
     const result = await work(run);

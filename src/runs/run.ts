@@ -43,6 +43,7 @@ export class Run implements Steps {
   /** Aborts on the caller's signal, and when the run is cancelled or taken over. */
   readonly signal: AbortSignal;
   readonly #database: Database;
+  readonly #scope: string;
   readonly #watch: Watch;
   readonly #leaseLost = new AbortController();
   readonly #heartbeat: NodeJS.Timeout;
@@ -58,6 +59,7 @@ export class Run implements Steps {
     this.concurrency = concurrency;
     this.signal = AbortSignal.any([this.#leaseLost.signal, ...(watch.signal ? [watch.signal] : [])]);
     this.#database = database;
+    this.#scope = record.scope;
     this.#watch = watch;
     this.#token = record.lease?.token;
     this.#usage = record.usage;
@@ -147,7 +149,7 @@ export class Run implements Steps {
     work: (writer: Writer) => Promise<T>,
     change?: (record: RunRecord) => Partial<RunRecord>,
   ): Promise<T> {
-    const { value, saved } = await this.#database.write(async (writer) => {
+    const { value, saved } = await this.#database.write([this.#scope], async (writer) => {
       const record = await writer.journal.run(this.id);
       if (!record?.lease || record.lease.token !== this.#token) throw this.#abortForLostLease(record);
       const beat = { progress: this.#progress, lease: renewed(record.lease) };

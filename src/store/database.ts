@@ -15,6 +15,9 @@ export interface DatabaseOptions {
   newestVectors?: number;
 }
 
+/** The scopes that a write locks. `"all"` holds up every other writer, so it is for the store's upkeep alone. */
+export type WrittenScopes = readonly string[] | "all";
+
 /** The interface to a database. It only stores and finds data: the rules belong to higher layers. */
 export interface Database {
   /** The store's path or URL, without any password. */
@@ -23,8 +26,13 @@ export interface Database {
   /** Runs `work` on one snapshot. `work` must await nothing but calls on the reader. */
   read<T>(work: (reader: Reader) => Promise<T>): Promise<T>;
 
-  /** Runs `work` in an exclusive, durable transaction. `work` must await nothing but calls on the writer. */
-  write<T>(work: (writer: Writer) => Promise<T>): Promise<T>;
+  /**
+   * Runs `work` in a durable transaction, while nothing else writes to `scopes`. Name each scope whose contents
+   * decide what is written. A change to any other scope, or a look at one of its runs, locks that scope too, and
+   * if it is busy, `work` is rolled back and run again. So `work` must await nothing but calls on the writer, and
+   * have no effect but through it.
+   */
+  write<T>(scopes: WrittenScopes, work: (writer: Writer) => Promise<T>): Promise<T>;
 
   search(scopes: string[], filter: Filter): Promise<SearchIndex>;
 

@@ -126,7 +126,7 @@ export const cancelRun = operation({
   input: z.strictObject({ id }),
   access: "write",
   handle: ({ id }, { services, caller }) =>
-    services.database.write(async ({ journal }): Promise<RunSummary> => {
+    services.database.write([], async ({ journal }): Promise<RunSummary> => {
       const record = await readRun(journal, id, caller);
       if (record.status === "done") throw new BethinkError("conflict", `Run ${id} is done already.`);
       const cancelled: RunRecord = { ...record, status: "cancelled", lease: null };
@@ -143,7 +143,7 @@ export const deleteRun = operation({
   input: z.strictObject({ id }),
   access: "write",
   async handle({ id }, { services: { database, scrubbing }, caller }) {
-    const steps = await database.write(async ({ journal }) => {
+    const steps = await database.write([], async ({ journal }) => {
       if (isHeld((await readRun(journal, id, caller)).lease)) {
         throw new BethinkError("conflict", `Run ${id} is running. Cancel it first.`);
       }

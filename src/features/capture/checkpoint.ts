@@ -55,7 +55,7 @@ export async function saveCheckpoint(
     .map(({ id }) => ({ id }));
   const earlier = await database.read((reader) => latestCheckpoint(reader, scope, thread));
   const { id } = await rememberWithoutModels(services, scope, { text, kind: CHECKPOINT, thread, sources });
-  return database.write(async (writer) => {
+  return database.write([scope], async (writer) => {
     if (earlier && earlier.id !== id) await writer.setRetired(scope, earlier.id, localTimestamp(Date.now()));
     return { id, text: (await writer.get(scope, id))?.text ?? "" };
   });

@@ -105,7 +105,7 @@ export const reinstate = operation({
   input: z.strictObject({ scope, id: name.check(z.describe("The id of the superseded fact.")) }),
   access: "write",
   async handle({ scope, id }, { services }) {
-    if (await services.database.write((writer) => reinstateFact(writer, scope, id))) return { id };
+    if (await services.database.write([scope], (writer) => reinstateFact(writer, scope, id))) return { id };
     throw new BethinkError("not_found", `No fact ${JSON.stringify(id)} of this scope is superseded.`);
   },
   command: {

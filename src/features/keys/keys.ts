@@ -68,7 +68,7 @@ export const OWNER_GRANT: Grant = { name: "owner", access: "admin", scopes: [], 
 
 /** Makes the owner's key, if the store has never had one. */
 export function firstKey(database: Database): Promise<NewKey | undefined> {
-  return database.write(async ({ records }) =>
+  return database.write([STORE_SCOPE], async ({ records }) =>
     (await records.collections(KEYS)).length === 0 ? saveKey(records, newKey(OWNER_GRANT)) : undefined,
   );
 }

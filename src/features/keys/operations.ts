@@ -6,6 +6,7 @@ import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { count, name, optional } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
+import { STORE_SCOPE } from "../../runs/run.ts";
 import { allKeys, type Key, type NewKey, newKey, revoke, saveKey } from "./keys.ts";
 import { describeReach, renderKeys } from "./render.ts";
 
@@ -44,7 +45,7 @@ export const createKey = operation({
     const grant = { name, access, scopes, prefixes: all ? [""] : prefixes };
     if (!covers(caller, grant))
       throw new BethinkError("forbidden", "A key cannot reach more than its maker.");
-    return services.database.write(({ records }) => saveKey(records, newKey(grant)));
+    return services.database.write([STORE_SCOPE], ({ records }) => saveKey(records, newKey(grant)));
   },
   command: {
     usage: "keys create <name>",
@@ -85,7 +86,7 @@ export const revokeKey = operation({
   access: "admin",
   withinReach: true,
   async handle({ id }, { services, caller }): Promise<Key> {
-    const revoked = await services.database.write(({ records }) =>
+    const revoked = await services.database.write([STORE_SCOPE], ({ records }) =>
       revoke(records, id, (key) => covers(caller, key)),
     );
     if (revoked) return revoked;

@@ -11,7 +11,7 @@ export async function stock(
 ): Promise<void> {
   const rows: Prepared[] = [];
   for (const draft of drafts) rows.push(await prepare(scope, draft, { inherited: DEFAULTS, redacts: false }));
-  await database.write(async (writer) => {
+  await database.write([scope], async (writer) => {
     for (const row of rows) await writer.insert(row, row.passages);
   });
   await embedding.fill([scope]);

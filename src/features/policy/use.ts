@@ -67,12 +67,12 @@ export async function adopt(
     );
   }
   const record: z.output<typeof InUse> = { format: FORMAT, embedder: manifest.embedder, network };
-  await database.write(({ records }) => records.put(policyCollection(scope), KEY, record));
+  await database.write([scope], ({ records }) => records.put(policyCollection(scope), KEY, record));
   return { checkpoint, conversations: tasks.length, ...trial };
 }
 
 export function dismiss(database: Database, scope: string): Promise<boolean> {
-  return database.write(({ records }) => records.delete(policyCollection(scope), KEY));
+  return database.write([scope], ({ records }) => records.delete(policyCollection(scope), KEY));
 }
 
 /** The embedder is not asked for, and so not loaded, where no policy is in use. */

@@ -34,7 +34,7 @@ export const rate = operation({
   input: z.strictObject({ scope, id: name.check(z.describe("The id of the memory.")), useful: z.boolean() }),
   access: "write",
   handle: ({ scope, id, useful }, { services }) =>
-    services.database.write(async (writer) => {
+    services.database.write([scope], async (writer) => {
       if (!(await writer.get(scope, id))) throw noSuchMemory(scope, id);
       const ratings = steeringCollection(scope, "ratings");
       const rating = ((await writer.records.get<number>(ratings, id)) ?? 0) + (useful ? 1 : -1);
@@ -143,7 +143,7 @@ function remover(collection: Collection): Operation<typeof scopeAndId, { id: str
     access: "write",
     async handle({ scope, id }, { services }) {
       if (
-        await services.database.write(({ records }) =>
+        await services.database.write([scope], ({ records }) =>
           records.delete(steeringCollection(scope, collection), id),
         )
       )
@@ -170,7 +170,7 @@ function add<Value extends { id: string }>(
   collection: Collection,
   value: Value,
 ): Promise<Value> {
-  return database.write(async ({ records }) => {
+  return database.write([scope], async ({ records }) => {
     if ((await listRecords(records, scope, collection)).length >= LIMITS.rules) {
       throw new BethinkError("invalid", `A scope has at most ${LIMITS.rules} ${collection}. Remove some.`);
     }

@@ -23,7 +23,7 @@ export async function judgeNotes(
   const { memory, quotes } = await resolve(services, target, status === "kept");
   const dropsAll = status === "dropped" && target.quote === undefined;
   const verdicts: Verdict[] = dropsAll ? [{ status }] : quotes.map(({ text }) => ({ text, status }));
-  await services.database.write(async ({ records, backlog }) => {
+  await services.database.write([scope], async ({ records, backlog }) => {
     const collection = noteCollection(scope, "note-verdicts");
     const earlier = (await records.get<Verdict[]>(collection, memory.id)) ?? [];
     const untouched = earlier.filter(
@@ -49,7 +49,7 @@ export async function linkNotes(services: MemoryServices, older: Target, by: str
   }
   // The link points to the newer memory's most probable note.
   const [newer] = after.quotes;
-  await services.database.write(async (writer) => {
+  await services.database.write([scope], async (writer) => {
     for (const quote of before.quotes) await saveLink(writer, scope, { older: quote, newer, holds: true });
   });
   return refreshed(services, before.memory);
@@ -70,7 +70,7 @@ export async function unlinkNotes(services: MemoryServices, target: Target): Pro
   if (links.length === 0)
     throw new BethinkError("conflict", `Nothing outdates a note of memory ${memory.id}.`);
   const later = await index.memories(links.map(({ successor }) => successor.memory));
-  await database.write(async (writer) => {
+  await database.write([scope], async (writer) => {
     for (const { older, successor } of links) {
       const [note, newer] = [notes.find((each) => each.note === older), later.get(successor.memory)];
       if (!note || !newer) continue;

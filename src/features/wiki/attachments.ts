@@ -9,14 +9,14 @@ import type { Database } from "../../store/database.ts";
 const ATTACHMENTS = { scope: STORE_SCOPE, collection: "wiki-vaults" };
 
 export function attach(database: Database, scope: string, root: string): Promise<void> {
-  return database.write(async ({ records }) => {
+  return database.write([STORE_SCOPE], async ({ records }) => {
     const before = (await records.get<string[]>(ATTACHMENTS, scope)) ?? [];
     await records.put(ATTACHMENTS, scope, [...new Set([root, ...before])]);
   });
 }
 
 export function detach(database: Database, scope: string, root: string): Promise<unknown> {
-  return database.write(async ({ records }) => {
+  return database.write([STORE_SCOPE], async ({ records }) => {
     const left = ((await records.get<string[]>(ATTACHMENTS, scope)) ?? []).filter((each) => each !== root);
     return left.length > 0 ? records.put(ATTACHMENTS, scope, left) : records.delete(ATTACHMENTS, scope);
   });

@@ -46,7 +46,7 @@ export async function refreshNotes(
   );
   const toRelink = await findMemoriesToRelink(jobs, notes, index);
 
-  await database.write(async ({ backlog, notes: writer }) => {
+  await database.write([scope], async ({ backlog, notes: writer }) => {
     for (const [place, { item }] of jobs.entries()) {
       if (!(await backlog.finish(item.entry))) continue;
       await writer.replace(item.key, notes[place]);

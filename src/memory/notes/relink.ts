@@ -44,7 +44,7 @@ export async function refreshLinks(
     groupBy(notes, ({ memory }) => memory),
   ];
 
-  await database.write(async (writer) => {
+  await database.write([scope], async (writer) => {
     for (const { entry, key } of entries) {
       if (!(await writer.backlog.finish(entry))) continue;
       const own = byMemory.get(key)?.flatMap(({ note }) => byNewer.get(note) ?? []);

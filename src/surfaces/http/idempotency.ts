@@ -36,19 +36,19 @@ export async function once(
   const entry: Entry = { request: fingerprint(sent.request), begunAt: Date.now() };
   const today = Math.floor(entry.begunAt / DAY_MS);
   const collections = [today, today - 1].map((day) => ({ scope, collection: `${COLLECTION}${day}` }));
-  const finished = await database.write((writer) => claim(writer, collections, key, entry));
+  const finished = await database.write([scope], (writer) => claim(writer, collections, key, entry));
   if (finished?.queued) throw queuedAs(finished.queued);
   if (finished) return finished.result;
   try {
     const result = await work();
-    await database.write(async (writer) =>
+    await database.write([scope], async (writer) =>
       writer.records.put(collections[0], key, { ...entry, result }, await memoriesIn(writer, scope, result)),
     );
     return result;
   } catch (error) {
     const isQueued = error instanceof RunPaused && error.status === "queued";
     const kept = isQueued ? { ...entry, result: null, queued: error.run } : null;
-    await database.write(({ records }) => records.put(collections[0], key, kept));
+    await database.write([scope], ({ records }) => records.put(collections[0], key, kept));
     throw error;
   }
 }
@@ -94,7 +94,7 @@ export async function dropOldEntries(database: Database): Promise<void> {
       await database.read(({ records }) => records.list(stored)),
       DROP_BATCH,
     )) {
-      await database.write(async ({ records }) => {
+      await database.write([stored.scope], async ({ records }) => {
         for (const { key } of batch) await records.delete(stored, key);
       });
     }

@@ -79,7 +79,7 @@ export const reportOutcome = operation({
   access: "write",
   async handle({ scope, lessons, outcome }, { services }) {
     const { countOutcome } = await import("../outcomes.ts");
-    return services.database.write((writer) => countOutcome(writer, scope, lessons, outcome));
+    return services.database.write([scope], (writer) => countOutcome(writer, scope, lessons, outcome));
   },
   command: {
     usage: "learn report <lessons...>",
@@ -164,7 +164,7 @@ export const removeLesson = operation({
   access: "write",
   async handle({ scope, id }, { services }) {
     const { readLesson } = await import("../lessons.ts");
-    return services.database.write(async (writer) => {
+    return services.database.write([scope], async (writer) => {
       const lesson = await readLesson(writer, scope, id);
       const retiredAt = lesson.retiredAt ?? localTimestamp(Date.now());
       await writer.setRetired(scope, id, retiredAt);

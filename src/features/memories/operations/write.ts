@@ -118,7 +118,7 @@ function setRetired(
   { scope, id }: { scope: string; id: string },
   at: Timestamp | null,
 ): Promise<Memory> {
-  return database.write(async (writer) => {
+  return database.write([scope], async (writer) => {
     await writer.setRetired(scope, id, at);
     const versions = await writer.versions(scope, id);
     return versions[versions.length - 1];

@@ -183,7 +183,7 @@ export const purgeFromWiki = operation({
 
 /** Erases the wiki's runs, because their journals quote the sources and refer to purged commits. */
 function eraseCompiles(database: Database, scopes: string[]): Promise<void> {
-  return database.write(async ({ journal }) => {
+  return database.write(scopes, async ({ journal }) => {
     const runs = await journal.runs({ scopes, prefixes: [] }, { limit: Number.MAX_SAFE_INTEGER });
     for (const { id, kind } of runs) if (kind.startsWith("wiki-")) await journal.eraseRun(id);
   });

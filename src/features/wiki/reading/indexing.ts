@@ -71,7 +71,7 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
         }
         updates.push({ page, blob: files.idOf(page), excerpts, prepared });
       }
-      await database.write(async (writer) => {
+      await database.write([scope], async (writer) => {
         for (const update of updates) await apply(writer, collection, update);
       });
     }
@@ -80,7 +80,7 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
 }
 
 export function dropIndex(database: Database, collection: RecordCollection): Promise<void> {
-  return database.write(async (writer) => {
+  return database.write([collection.scope], async (writer) => {
     for (const { key: page } of await writer.records.list(collection))
       await apply(writer, collection, { page, blob: undefined, excerpts: new Map(), prepared: new Map() });
   });

@@ -41,7 +41,7 @@ export async function readThread(database: Database, scope: string, name: string
 }
 
 export function ownThread(database: Database, key: string): Promise<void> {
-  return database.write(({ records }) => records.put(OWN_THREADS, key, true));
+  return database.write([STORE_SCOPE], ({ records }) => records.put(OWN_THREADS, key, true));
 }
 
 /** Removes each forgotten message from this store's threads, and the sentences that only it supported. */
