@@ -70,7 +70,7 @@ test("answers are scored by F1 and a judge, with unanswerable questions apart", 
   expect(stdout).toMatch(/overall +3 +0\.667 \(0\.208-0\.939\) +0\.500/);
   const report = read();
   expect(report).toMatchObject({
-    settings: { policy: "lenient", budget: 2000, models: { judge: "openai-compatible/judge" } },
+    settings: { policy: "strict", budget: 2000, models: { judge: "openai-compatible/judge" } },
     overall: { questions: 4, errors: 0, recall: 1, f1: 0.5, judge: 2 / 3, abstention: 1 },
     categories: {
       adversarial: { recall: null, f1: null, judge: null, abstention: 1 },
@@ -239,9 +239,9 @@ test("a report is judged again, compared and shown", async () => {
   const strictly = (request) =>
     request.prompt.includes("as specific as") ? verdict(topicOf(request) === "rhubarb") : usual(request);
   const { evaluate, run, json, model, requests, cwd } = await bench(strictly);
-  await evaluate();
+  await evaluate("--policy", "lenient");
   requests.length = 0;
-  await run("eval", "rejudge", "report.json", ...model, "--policy", "strict", "--out", "strict.json");
+  await run("eval", "rejudge", "report.json", ...model, "--out", "strict.json");
   expect(requests.map(isJudging)).toEqual([true, true, true]);
 
   const comparison = await json("eval", "compare", "report.json", "strict.json", "--out", "both.html");

@@ -10,7 +10,7 @@ import { modelsAt, withScratchStore } from "../../../services/scratch.ts";
 import { recall } from "../../memories/operations/read.ts";
 import type { AnswerReport, AnswerSettings } from "../answers/types.ts";
 import { CHOICE_FLAGS, DEFAULT_BUDGET, evaluateBenchmark, measureAndSave } from "./recall.ts";
-import { asReportedRun, REPORTING, reportFields, scratchScopes } from "./shared.ts";
+import { asReportedRun, DEFAULT_POLICY, REPORTING, reportFields, scratchScopes } from "./shared.ts";
 
 const { budgets: _budgets, ...benchmarkFields } = evaluateBenchmark.input.shape;
 const { scope: _scope, also: _also, query: _query, explain: _explain, ...recallFields } = recall.input.shape;
@@ -170,7 +170,7 @@ function resolveSettings(given: z.output<typeof input>): Omit<AnswerSettings, "m
     baseline = null,
     contextK,
     f1Only,
-    policy = "lenient",
+    policy = DEFAULT_POLICY,
     conversations,
     categories,
     limit,

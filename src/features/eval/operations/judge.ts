@@ -6,7 +6,7 @@ import { operation } from "../../../operations/operation.ts";
 import { judge, runFields, withJudge } from "../../../services/chat-choice.ts";
 import type { AnswerReport } from "../answers/types.ts";
 import type { AnswerSet, JudgeReport } from "../judges.ts";
-import { asReportedRun, REPORTING, reportFields } from "./shared.ts";
+import { asReportedRun, DEFAULT_POLICY, REPORTING, reportFields } from "./shared.ts";
 
 export const evaluateJudge = operation({
   name: "eval-judge",
@@ -31,7 +31,7 @@ export const evaluateJudge = operation({
   async handle(input, context): Promise<JudgeReport> {
     const { readAnswers } = await import("../../../formats/datasets/locomo-audit.ts");
     const { evaluateJudge } = await import("../judges.ts");
-    const { wrong, correct = [], policy = "lenient", limit } = input;
+    const { wrong, correct = [], policy = DEFAULT_POLICY, limit } = input;
     const sets: AnswerSet[] = [];
     for (const file of [...wrong, ...correct])
       sets.push({
@@ -48,7 +48,7 @@ export const evaluateJudge = operation({
   command: {
     usage: "eval judge <wrong...>",
     summary: "a judge, on answers that are known to be wrong or right",
-    examples: ["bethink eval judge wrong-answers-*.json --model ollama/llama3.2 --policy strict"],
+    examples: ["bethink eval judge wrong-answers-*.json --model ollama/llama3.2"],
     fields: { judge },
     store: "create",
     prepare: withJudge,
@@ -79,14 +79,14 @@ export const rejudgeAnswers = operation({
     requireAnswered(report);
     return asReportedRun(context, "eval-rejudge", input, async (run, chats) => {
       await run.requireSame(input.report, report);
-      return rejudge(run, await chats.required("judge"), report, input.policy ?? "lenient");
+      return rejudge(run, await chats.required("judge"), report, input.policy ?? DEFAULT_POLICY);
     });
   },
   ...REPORTING,
   command: {
     usage: "eval rejudge <report>",
     summary: "a report's answers again, by another judge or policy",
-    examples: ["bethink eval rejudge report.json --policy strict --out strict.json"],
+    examples: ["bethink eval rejudge report.json --policy lenient --out lenient.json"],
     fields: { judge },
     store: "create",
     prepare: withJudge,

@@ -15,11 +15,13 @@ import { importRecords } from "../../transfer/operations.ts";
 import type { ScratchScope } from "../benchmark.ts";
 import type { SavedReport } from "../saved.ts";
 
+export const DEFAULT_POLICY = "strict";
+
 export const reportFields = {
   scope: scope.check(z.describe("The scope that the run belongs to. None of its memories is read.")),
   policy: optional(
     z.enum(["lenient", "strict"]),
-    "How the judge grades: lenient (the default), as published figures do, or strict.",
+    "How the judge grades: strict (the default), or lenient, which passes vague answers, to compare with published figures.",
   ),
   out: optional(path, "Also write the report to this file, as JSON."),
 };
