@@ -93,10 +93,11 @@ test("a model cannot reword what a person wrote, nor retire what is pinned", asy
   expect(await votesIn(scope)).toEqual({ Ant: 4, Bee: 1 });
 });
 
-test("an extracted lesson is served for any task, and is erased with its attempt", async () => {
+test("an extracted lesson is served for tasks like those that taught it, and is erased with its attempt", async () => {
   const { scope, path, propose } = await extractor();
   const id = await propose(add("Mind marker qx17."));
-  expect((await scope.learn.advise("Bake bread")).lessons).toHaveLength(1);
+  expect((await scope.learn.advise((await scope.learn.attempt(id)).task)).lessons).toHaveLength(1);
+  expect((await scope.learn.advise("Bake bread")).lessons).toEqual([]);
   await scope.forget({ id });
   expect(bytesOf(path)).not.toContain("qx17");
 });

@@ -108,6 +108,54 @@ test("a lesson that keeps harming is retired, unless it is pinned", async () => 
   expect((await scope.learn.lesson(good.id)).helped).toBe(2);
 });
 
+test("failures at unrelated tasks cost no lesson", async () => {
+  const { scope } = await scratchStore({ embedder: undefined });
+  for (const [task, lesson] of [
+    [FAILURE.task, LESSON],
+    ["Deploy the API to staging", "Run the database migrations before every deploy."],
+    ["Fix the flaky login test", "Await the redirect before asserting on the page."],
+    ["Upgrade React to 19", "Read the changelog before upgrading a major version."],
+    [
+      "Speed up the Docker build",
+      "Copy the lockfile before the sources, so that the install layer is cached.",
+    ],
+    ["Parse dates in the CSV import", "Treat dates with no offset as UTC."],
+  ])
+    await scope.learn.record({ task, lesson, outcome: "failure" });
+  for (const task of ["Write a haiku about autumn", "Translate the brochure", "Plan a birthday party"])
+    expect(await scope.learn.advise(task)).toMatchObject({ lessons: [], attempts: [], context: "" });
+
+  const { lessons, notices } = await scope.learn.advise("Make the container image build faster");
+  expect([textsOf(lessons), notices]).toEqual([[expect.stringContaining("lockfile")], []]);
+});
+
+test("a task counts once, by its latest outcome", async () => {
+  const { scope } = await scratchStore();
+  const { id } = await scope.learn.add(LESSON);
+  for (const _ of times(4, String)) {
+    const { lessons } = await scope.learn.advise(FAILURE.task);
+    expect(await scope.learn.report([lessons[0].id], "failure")).toMatchObject([
+      { harmed: 1, retiredAt: null },
+    ]);
+  }
+  const task = FAILURE.task.toUpperCase();
+  expect(await scope.learn.report([id], "success", { task })).toMatchObject([{ helped: 1, harmed: 0 }]);
+  for (const task of ["One", "Two", "Three"]) await scope.learn.report([id], "failure", { task });
+  expect(await scope.learn.lessons({ retired: true })).toMatchObject([{ helped: 1, harmed: 3 }]);
+});
+
+test("a retired lesson that is recorded again stays retired, with its harm", async () => {
+  const { scope } = await scratchStore();
+  const { id } = await scope.learn.add(LESSON);
+  for (const _ of times(3, String)) await scope.learn.report([id], "failure");
+  const retired = { id, harmed: 3, retiredAt: expect.any(String) };
+  expect((await scope.learn.record({ ...FAILURE, lesson: `Always ${LESSON}` })).lesson).toMatchObject(
+    retired,
+  );
+  expect(await scope.learn.add(LESSON, { pinned: true })).toMatchObject(retired);
+  expect(await scope.learn.lessons()).toEqual([]);
+});
+
 test("a lesson that has gone stale is retired, whatever its past", async () => {
   const { scope } = await scratchStore();
   const { id } = await scope.learn.add(LESSON);

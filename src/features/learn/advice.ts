@@ -5,13 +5,15 @@ import { loadTokenCounter } from "../../core/text/tokens.ts";
 import { localTimestamp } from "../../core/time.ts";
 import { search } from "../../memory/search.ts";
 import type { MemoryServices } from "../../memory/services.ts";
-import type { Effort } from "../../recall/types.ts";
+import { CLEAR_MATCH, type Effort, type RecallItem } from "../../recall/types.ts";
 import { ATTEMPT, type Attempt, attemptOf, retold } from "./attempts.ts";
-import { currentLessons, LESSON, type Lesson, readLessons } from "./lessons.ts";
+import { currentLessons, LESSON, type Lesson, lessonsTaughtBy, readLessons } from "./lessons.ts";
 
 const ATTEMPT_CHARACTERS = 2_000;
 /** How many passages to fetch for each attempt wanted, since several hits may be of one long attempt. */
 const PASSAGES_EACH = 3;
+/** An attempt that is this relevant brings its lessons. One shared word can make a clear match, so it is higher. */
+const SAME_KIND_OF_TASK = 0.5;
 
 export interface AdviceRequest {
   task: string;
@@ -20,10 +22,12 @@ export interface AdviceRequest {
   attempts: number;
   budget: number;
   effort: Exclude<Effort, "deep">;
+  /** Set if all the scope's tasks are of one kind, as in an environment. All its experience is then relevant. */
+  oneKindOfTask: boolean;
 }
 
 export interface Advice {
-  /** Pinned lessons, then those that bear on the task, then general ones. */
+  /** Pinned lessons, then those that match the task, then those that similar attempts taught. */
   lessons: Lesson[];
   /** The most similar first. */
   attempts: Attempt[];
@@ -38,29 +42,40 @@ export async function advise(
   scope: string,
   request: AdviceRequest,
 ): Promise<Advice> {
-  const { task, effort, budget } = request;
+  const { task, effort, budget, oneKindOfTask } = request;
   const notices = new Set<string>();
 
-  async function closest(kind: string, limit: number): Promise<string[]> {
+  async function closest(kind: string, limit: number): Promise<RecallItem[]> {
     if (limit === 0) return [];
     const filter: Filter = { now: Date.now(), kind: [kind] };
     const now = localTimestamp(filter.now);
-    const asked = { query: task, limit, budget: Infinity, effort, now, explain: false };
+    const minRelevance = oneKindOfTask ? 0 : CLEAR_MATCH;
+    const asked = { query: task, limit, budget: Infinity, effort, now, explain: false, minRelevance };
     const found = await search(services, [scope], filter, asked);
     for (const notice of found.notices) notices.add(notice);
-    return [...new Set(found.items.map(({ id }) => id))];
+    return found.items;
   }
 
   const relevant = await closest(LESSON, request.lessons);
   const similar = await closest(ATTEMPT, request.attempts * PASSAGES_EACH);
   const candidates = await services.database.read(async (reader) => {
     const pinned = await currentLessons(reader, scope, { pinned: true });
-    // A general lesson need share no word with a task to apply to it.
-    const general = await currentLessons(reader, scope, { metadata: { general: true } });
-    const ids = new Set([...pinned.map(({ id }) => id), ...relevant, ...general.map(({ id }) => id)]);
-    const attempts = await Promise.all(similar.slice(0, request.attempts).map((id) => reader.get(scope, id)));
+    // A lesson need share no word with a task to apply to it.
+    const further = oneKindOfTask
+      ? await currentLessons(reader, scope, { metadata: { general: true } })
+      : await lessonsTaughtBy(
+          reader,
+          scope,
+          idsOf(similar.filter(({ relevance }) => relevance >= SAME_KIND_OF_TASK)),
+        );
+    const ids = idsOf([...pinned, ...relevant, ...further]);
+    const attempts = await Promise.all(
+      idsOf(similar)
+        .slice(0, request.attempts)
+        .map((id) => reader.get(scope, id)),
+    );
     return {
-      lessons: await readLessons(reader, scope, [...ids].slice(0, request.lessons)),
+      lessons: await readLessons(reader, scope, ids.slice(0, request.lessons)),
       attempts: attempts.flatMap((memory) => (memory ? attemptOf(memory) : [])),
     };
   });
@@ -70,6 +85,10 @@ export async function advise(
     formatContext(lessons, taken),
   );
   return { lessons, attempts, context: formatContext(lessons, attempts), notices: [...notices] };
+}
+
+function idsOf(items: { id: string }[]): string[] {
+  return [...new Set(items.map(({ id }) => id))];
 }
 
 function formatContext(lessons: Lesson[], attempts: Attempt[]): string {

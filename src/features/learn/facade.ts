@@ -30,8 +30,8 @@ export class Lessons {
   }
 
   /** Records a task's outcome for the lessons with these ids, and returns the updated lessons. */
-  report(lessons: string[], outcome: Outcome): Promise<Lesson[]> {
-    return this.#call(lazy(load(), "reportOutcome"), { lessons, outcome, scope: this.scope });
+  report(lessons: string[], outcome: Outcome, options: { task?: string } = {}): Promise<Lesson[]> {
+    return this.#call(lazy(load(), "reportOutcome"), { ...options, lessons, outcome, scope: this.scope });
   }
 
   /** Newest first. For the next page, pass the last id as `after`. */

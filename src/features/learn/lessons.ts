@@ -35,6 +35,8 @@ export interface Lesson {
 export interface Tally extends Pick<Lesson, "helped" | "harmed"> {
   /** Failures since the last success. */
   streak: number;
+  /** The latest tasks that were counted, oldest first: whether each succeeded, by a digest of its wording. */
+  tasks?: [digest: string, succeeded: boolean][];
 }
 
 export function tallies(scope: string): RecordCollection {
@@ -98,6 +100,16 @@ export async function currentLessons(
   return lessons.sort(
     (a, b) => Number(b.pinned) - Number(a.pinned) || votesOf(b) - votesOf(a) || (a.text < b.text ? -1 : 1),
   );
+}
+
+/** The current lessons that rest on any of these attempts, in the order of `currentLessons`. */
+export async function lessonsTaughtBy(reader: Reader, scope: string, attempts: string[]): Promise<Memory[]> {
+  const taught = new Set<string | undefined>();
+  for (const attempt of attempts) {
+    for (const { id } of await reader.derived(scope, attempt))
+      taught.add((await reader.versions(scope, id)).at(-1)?.id);
+  }
+  return taught.size === 0 ? [] : (await currentLessons(reader, scope)).filter(({ id }) => taught.has(id));
 }
 
 export async function listLessons(reader: Reader, scope: string, retired?: boolean): Promise<Lesson[]> {

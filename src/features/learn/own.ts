@@ -1,5 +1,6 @@
 /** Stores the attempts and lessons that a user's own agent writes. None of this needs a chat model. */
 import type { Draft } from "../../memory/draft.ts";
+import { redact } from "../../memory/redact.ts";
 import { type Receipt, remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { alikeTo } from "./alike.ts";
@@ -29,20 +30,25 @@ export async function recordAttempt(
   return { id, scope, status, redacted, notices, lesson: learned };
 }
 
-/** A lesson that is known already gains a vote, unless it cites only what it cited before. */
+/** A lesson that is known already gains a vote, unless it cites only what it cited before. A retired one is returned as it is. */
 export async function addLesson(
   services: MemoryServices,
   scope: string,
   text: string,
   { attempts = [], pinned }: { attempts?: string[]; pinned?: boolean },
 ): Promise<Lesson> {
+  // Stored lessons are redacted, so the new one is compared in that form.
+  const isAlike = alikeTo(services.redacts ? (await redact(text)).text : text);
   const duplicate = await services.database.read(async (reader) => {
     for (const id of attempts) {
       if ((await reader.get(scope, id))?.kind !== ATTEMPT) throw noSuchAttempt(id);
     }
-    const known = (await currentLessons(reader, scope)).find(alikeTo(text));
+    const known =
+      (await currentLessons(reader, scope)).find(isAlike) ??
+      (await currentLessons(reader, scope, { retired: true })).find(isAlike);
     return known && readLesson(reader, scope, known.id);
   });
+  if (duplicate?.retiredAt) return duplicate;
   const isRepeat = attempts.length > 0 && attempts.every((id) => duplicate?.attempts.includes(id));
   const standing = duplicate
     ? { ...duplicate, votes: duplicate.votes + Number(!isRepeat) }

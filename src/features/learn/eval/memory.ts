@@ -66,6 +66,7 @@ export function briefer(
       attempts: condition === "lessons" ? 0 : EXAMPLES,
       budget,
       effort,
+      oneKindOfTask: true,
     });
     // A notice means that the lookup was degraded, so the result would not measure the stated effort.
     if (notices.length > 0) throw new BethinkError("unavailable", notices.join(" "));

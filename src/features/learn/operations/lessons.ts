@@ -7,6 +7,7 @@ import { name, optional, scope } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import { renderAdvice, renderBriefly, renderLesson, renderLessons } from "../render.ts";
 import { adviceReply, lessonsReply } from "../replies.ts";
+import { isEnvironmentScope } from "../scopes.ts";
 import { env, HELP, IN_EITHER_SCOPE, lessonText, outcome, scopeOfFlag, task } from "./shared.ts";
 
 const ADVICE = { lessons: 10, attempts: 2, budget: 1_500 };
@@ -53,7 +54,11 @@ export const advise = operation({
   async handle({ scope, task, effort = "normal", ...limits }, { services }) {
     const { advise } = await import("../advice.ts");
     const { lessons = ADVICE.lessons, attempts = ADVICE.attempts, budget = ADVICE.budget } = limits;
-    return advise(services, scope, { task, effort, lessons, attempts, budget });
+    const { noteAdvice } = await import("../outcomes.ts");
+    const oneKindOfTask = isEnvironmentScope(scope);
+    const advice = await advise(services, scope, { task, effort, lessons, attempts, budget, oneKindOfTask });
+    noteAdvice(services.database, task, advice.lessons);
+    return advice;
   },
   command: {
     usage: "learn advise <task...>",
@@ -70,16 +75,20 @@ export const reportOutcome = operation({
   name: "learn-report",
   description:
     "Says how a task ended in which you followed some lessons. Each is counted as having helped or harmed, and " +
-    "one that keeps harming is retired. Report each task once.",
+    "one that keeps harming is retired. A task counts once, by its latest outcome.",
   input: z.strictObject({
     scope,
     lessons: ids.check(z.describe("The ids of the lessons that you followed.")),
     outcome,
+    task: optional(
+      task,
+      "The task, as you worded it for advice. By default the one that this process last advised them for.",
+    ),
   }),
   access: "write",
-  async handle({ scope, lessons, outcome }, { services }) {
+  async handle({ scope, ...report }, { services }) {
     const { countOutcome } = await import("../outcomes.ts");
-    return services.database.write([scope], (writer) => countOutcome(writer, scope, lessons, outcome));
+    return countOutcome(services.database, scope, report);
   },
   command: {
     usage: "learn report <lessons...>",
@@ -108,7 +117,8 @@ export const showLesson = operation({
 
 export const addLesson = operation({
   name: "learn-add",
-  description: "Adds a lesson in your own words. One that is known already gains a vote.",
+  description:
+    "Adds a lesson in your own words. One that is known already gains a vote, and one that was retired stays retired.",
   input: z.strictObject({
     scope,
     text: lessonText.check(z.describe("The lesson.")),
