@@ -1,6 +1,24 @@
 import type { Json } from "../core/memory.ts";
-import { findByFormat, type SecretMatch } from "./redact-formats.ts";
-import { findByLabel, isLabelledSecret } from "./redact-labels.ts";
+import { createPacer } from "../core/pace.ts";
+import { findSecrets } from "./redact/find.ts";
+import { kindOfKey, wordsOf } from "./redact/labels.ts";
+import type { SecretMatch } from "./redact/match.ts";
+import { isSecret } from "./redact/values.ts";
+
+const MARKER = "[REDACTED:";
+/**
+ * A marker can uncover a credential that was glued to the one it replaces, so a pass that finds any is followed by
+ * another. Only a crafted text needs more than this many.
+ */
+const MOST_PASSES = 6;
+/** No shorter text holds both a label and a secret. */
+const SHORTEST_TEXT = 7;
+/** An object may be keyed by tokens, which are at least this long. */
+const SHORTEST_SECRET_NAME = 20;
+/** A value as small as an ordinary memory is redacted without yielding. */
+const UNPACED_VALUES = 32;
+/** The keys whose values are only recognised together with them, as a header's are. */
+const CARRYING_KEY = /(?:cookies?|authorization|card|card.?(?:number|no)|\bpan)$/i;
 
 export interface Redaction {
   rule: string;
@@ -16,22 +34,32 @@ export async function redact(text: string): Promise<{ text: string; redacted: Re
 /** Redacts every string in a JSON value. The value of a key such as `password` is redacted whole. */
 export async function redactJson<T extends Json>(value: T): Promise<{ value: T; redacted: Redaction[] }> {
   const counts = new Map<string, number>();
+  const pace = createPacer();
+  let visited = 0;
 
   function mark(rule: string): string {
     counts.set(rule, (counts.get(rule) ?? 0) + 1);
-    return `[REDACTED:${rule}]`;
+    return `${MARKER}${rule}]`;
   }
 
   async function visit(node: Json, key: string): Promise<Json> {
-    if (typeof node === "string") {
-      const text = await redactText(node, mark);
-      return isLabelledSecret(key, text) ? mark("secret") : text;
+    if (node === null || typeof node === "boolean") return node;
+    if (typeof node !== "object") {
+      const given = String(node);
+      const isSearched = typeof node === "string" ? given.length >= SHORTEST_TEXT : CARRYING_KEY.test(key);
+      const text = isSearched ? await redactUnder(key, given, mark) : given;
+      const kind = kindOfKey(key);
+      if (kind && isSecret(kind, text, "literal")) return mark("secret");
+      return text === given ? node : text;
     }
-    if (typeof node === "number") return isLabelledSecret(key, String(node)) ? mark("secret") : node;
-    if (node === null || typeof node !== "object") return node;
-    if (Array.isArray(node)) return Promise.all(node.map((item) => visit(item, key)));
-    const entries = Object.entries(node).map(async ([name, item]) => [name, await visit(item, name)]);
-    return Object.fromEntries(await Promise.all(entries));
+    const isList = Array.isArray(node);
+    const entries: [string, Json][] = [];
+    for (const [name, item] of Object.entries(node)) {
+      const kept = name.length < SHORTEST_SECRET_NAME ? name : await redactUnder("", name, mark);
+      entries.push([kept, await visit(item, isList ? key : labelOf(name, node, key))]);
+      if (++visited > UNPACED_VALUES) await pace();
+    }
+    return isList ? entries.map(([, item]) => item) : Object.fromEntries(entries);
   }
 
   return {
@@ -40,10 +68,30 @@ export async function redactJson<T extends Json>(value: T): Promise<{ value: T; 
   };
 }
 
-async function redactText(text: string, mark: (rule: string) => string): Promise<string> {
-  const findings = [...(await findByFormat(text)), ...findByLabel(text)];
-  // A marker can uncover a credential that was glued to the one it replaces, so look again.
-  return findings.length === 0 ? text : redactText(replace(text, findings, mark), mark);
+/** The name that an object gives to one of its values. In `{ name: "DB_PASSWORD", value }` it is `name`'s. */
+function labelOf(key: string, object: Record<string, Json>, parent: string): string {
+  if (/^cookies$/i.test(parent)) return `${key} cookie`;
+  if (!/^value$/i.test(key)) return key;
+  const name = object.name ?? object.key ?? object.Name ?? object.Key;
+  return typeof name === "string" ? name : parent;
+}
+
+async function redactUnder(key: string, value: string, mark: (rule: string) => string): Promise<string> {
+  // A long number may be a card or an id, and only its key can tell.
+  const needsKey = CARRYING_KEY.test(key) || /^\d{13,19}$/.test(value);
+  const header = needsKey ? `${wordsOf(key.slice(-64)).join(" ")}: ` : "";
+  // Two ids such as `token:4f2a…` must stay apart, so an id loses only a credential of a known format.
+  const isId = (key === "thread" || key === "ref") && /^[\w:./#-]+$/.test(value);
+  let text = header + value;
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const findings = (await findSecrets(text)).filter(
+      ({ rule, start }) =>
+        start >= header.length && !text.endsWith(MARKER, start) && !(isId && (rule === "secret" || rule === "card")),
+    );
+    if (findings.length === 0) break;
+    text = replace(text, findings, mark);
+  }
+  return text.slice(header.length);
 }
 
 /** Findings that overlap become one marker, named after the first. */

@@ -1,9 +1,5 @@
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from "@secretlint/types";
-import type { Span } from "../core/memory.ts";
-
-export interface SecretMatch extends Span {
-  rule: string;
-}
+import type { SecretMatch } from "./match.ts";
 
 /**
  * The preset's rules that we do not run. The URL rules report a whole address and let weak passwords pass,
@@ -17,6 +13,9 @@ const UNUSED_REPORTS = new Set(["AWSAccountID", "PackageJSON_xOauthToken"]);
 
 /** No credential of a known format is shorter, but "xoxo-Ana-Maria" passes for a Slack token. */
 const SHORTEST = 20;
+
+/** Documentation shows a key's format with a mask or an example in place of its random part. */
+const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|your[_-]|YOUR[_-]/;
 
 /**
  * A quick test that skips compiling the rules for most prose: a text can hold a credential only if it has a
@@ -47,6 +46,24 @@ const FORMATS: [rule: string, pattern: RegExp][] = [
   ["gitlab", /\bgl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.\w{2}\.\w{9})?/g],
   ["pypi", /\bpypi-AgE[\w-]{50,}/g],
   ["digitalocean", /\bdo[opr]_v1_[a-f\d]{64}/g],
+  ["bethink", /\bbethink_(?=[\w-]{0,40}[A-Z\d])[\w-]{40,}/g],
+  ["github", /\b(?:gh[pousr]_[A-Za-z\d]{30,}|github_pat_\w{40,})/g],
+  ["slack", /\b(?:xox[abeprs]|xapp)-\d[\w-]{20,}/g],
+  ["sendgrid", /\bSG\.[\w-]{16,}\.[\w-]{20,}/g],
+  ["telegram", /(?<!\d)\d{8,10}:AA[\w-]{30,}/g],
+  ["discord", /(?<![\w-])[MNO][A-Za-z\d]{22,27}\.[\w-]{6}\.[\w-]{27,}/g],
+  ["vault", /\bhv[sbr]\.[\w-]{24,}/g],
+  ["age", /\bAGE-SECRET-KEY-1[A-Z\d]{40,}/g],
+  ["azure", /(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{30,36}/g],
+  ["mailchimp", /\b[a-f\d]{32}-us\d{1,2}\b/g],
+  [
+    "webhook",
+    /(?<=hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhookb2\/|hooks\.zapier\.com\/hooks\/catch\/)(?=[\w/@-]{0,80}[a-z])[\w/@-]{14,}/g,
+  ],
+  [
+    "api-key",
+    /\b(?:shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|dckr_pat_|lin_api_|ntn_|secret_|sbp_|sb_secret_|nfp_|dapi|pul-|PMAK-|NRAK-|ATATT|ATBB|glsa_|glc_|sntry[su]_|dp\.(?:pt|st|sa|ct)\.|tskey-|figd_|rubygems_|pscale_(?:tkn|pw)_|xkeysib-|key-(?=[a-f\d]{32})|lsv2_|pcsk_|tvly-|nvapi-|npm_|sk_|EAA[A-Z]|1\/\/0|SK(?=[a-f\d]{32}\b))(?=[\w.-]{0,24}?(?:[A-Za-z]\d{1,4}[A-Za-z]{1,6}\d))(?=[\w.-]{0,24}?[A-Za-z\d]{16})[\w.=-]{23,}[\w=]/g,
+  ],
 ];
 
 let preset: Promise<SecretLintRuleCreator[]> | undefined;
@@ -67,7 +84,7 @@ export async function findByFormat(text: string): Promise<SecretMatch[]> {
         end: index + key.length,
       })),
     ),
-  ];
+  ].filter(({ rule, start, end }) => rule === "private-key" || !SAMPLE.test(content.slice(start, end)));
 }
 
 async function loadPreset(): Promise<SecretLintRuleCreator[]> {

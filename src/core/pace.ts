@@ -1,0 +1,18 @@
+import { setImmediate } from "node:timers/promises";
+import { uptimeMs } from "./deadline.ts";
+
+/** A request takes many turns of the event loop, and may wait this long for each. */
+const SLICE_MS = 0.5;
+
+/**
+ * Makes a function for a long loop to await after each step. It yields to the event loop whenever the loop has
+ * run for a slice of time, so that a server goes on answering other requests.
+ */
+export function createPacer(): () => Promise<void> {
+  let since = uptimeMs();
+  return async () => {
+    if (uptimeMs() - since < SLICE_MS) return;
+    await setImmediate();
+    since = uptimeMs();
+  };
+}
