@@ -1,6 +1,6 @@
 import type { Json } from "../core/memory.ts";
 import { createPacer } from "../core/pace.ts";
-import { findSecrets } from "./redact/find.ts";
+import { findSecrets, mayHoldSecret } from "./redact/find.ts";
 import { kindOfKey, wordsOf } from "./redact/labels.ts";
 import type { SecretMatch } from "./redact/match.ts";
 import { isSecret } from "./redact/values.ts";
@@ -11,8 +11,6 @@ const MARKER = "[REDACTED:";
  * another. Only a crafted text needs more than this many.
  */
 const MOST_PASSES = 6;
-/** No shorter text holds both a label and a secret. */
-const SHORTEST_TEXT = 7;
 /** An object may be keyed by tokens, which are at least this long. */
 const SHORTEST_SECRET_NAME = 20;
 /** A value as small as an ordinary memory is redacted without yielding. */
@@ -43,23 +41,23 @@ export async function redactJson<T extends Json>(value: T): Promise<{ value: T; 
   }
 
   async function visit(node: Json, key: string): Promise<Json> {
-    if (node === null || typeof node === "boolean") return node;
-    if (typeof node !== "object") {
-      const given = String(node);
-      const isSearched = typeof node === "string" ? given.length >= SHORTEST_TEXT : CARRYING_KEY.test(key);
-      const text = isSearched ? await redactUnder(key, given, mark) : given;
-      const kind = kindOfKey(key);
-      if (kind && isSecret(kind, text, "literal")) return mark("secret");
-      return text === given ? node : text;
+    if (!needsLook(node, key)) return node;
+    if (++visited > UNPACED_VALUES) await pace();
+    if (node === null || typeof node !== "object") return redactValue(key, node, mark);
+    if (Array.isArray(node)) {
+      const copy: Json[] = [];
+      for (const item of node) copy.push(await visit(item, key));
+      return copy;
     }
-    const isList = Array.isArray(node);
     const entries: [string, Json][] = [];
     for (const [name, item] of Object.entries(node)) {
-      const kept = name.length < SHORTEST_SECRET_NAME ? name : await redactUnder("", name, mark);
-      entries.push([kept, await visit(item, isList ? key : labelOf(name, node, key))]);
-      if (++visited > UNPACED_VALUES) await pace();
+      const label = labelOf(name, node, key);
+      entries.push([
+        name.length < SHORTEST_SECRET_NAME ? name : await redactUnder("", name, mark),
+        needsLook(item, label) ? await visit(item, label) : item,
+      ]);
     }
-    return isList ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+    return Object.fromEntries(entries);
   }
 
   return {
@@ -68,12 +66,34 @@ export async function redactJson<T extends Json>(value: T): Promise<{ value: T; 
   };
 }
 
+/** A value as a store with these settings may keep it or send it on. */
+export async function redactFor<T extends Json>({ redacts }: { redacts: boolean }, value: T): Promise<T> {
+  return redacts ? (await redactJson(value)).value : value;
+}
+
 /** The name that an object gives to one of its values. In `{ name: "DB_PASSWORD", value }` it is `name`'s. */
 function labelOf(key: string, object: Record<string, Json>, parent: string): string {
-  if (/^cookies$/i.test(parent)) return `${key} cookie`;
-  if (!/^value$/i.test(key)) return key;
+  if (parent === "cookies") return `${key} cookie`;
+  if (key !== "value" && key !== "Value") return key;
   const name = object.name ?? object.key ?? object.Name ?? object.Key;
   return typeof name === "string" ? name : parent;
+}
+
+function needsLook(node: Json, key: string): boolean {
+  if (typeof node !== "string" && typeof node !== "number") return typeof node === "object" && node !== null;
+  return (
+    (typeof node === "string" && mayHoldSecret(node)) ||
+    CARRYING_KEY.test(key) ||
+    kindOfKey(key) !== undefined
+  );
+}
+
+/** Redacts a string or a number, which becomes a marker as a whole if its key says that it is a secret. */
+async function redactValue(key: string, value: Json, mark: (rule: string) => string): Promise<Json> {
+  const text = await redactUnder(key, String(value), mark);
+  const kind = kindOfKey(key);
+  if (kind && isSecret(kind, text, "literal")) return mark("secret");
+  return text === String(value) ? value : text;
 }
 
 async function redactUnder(key: string, value: string, mark: (rule: string) => string): Promise<string> {
@@ -86,7 +106,9 @@ async function redactUnder(key: string, value: string, mark: (rule: string) => s
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const findings = (await findSecrets(text)).filter(
       ({ rule, start }) =>
-        start >= header.length && !text.endsWith(MARKER, start) && !(isId && (rule === "secret" || rule === "card")),
+        start >= header.length &&
+        !text.endsWith(MARKER, start) &&
+        !(isId && (rule === "secret" || rule === "card")),
     );
     if (findings.length === 0) break;
     text = replace(text, findings, mark);

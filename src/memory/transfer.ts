@@ -1,11 +1,12 @@
 import { batches, type Stream } from "../core/batches.ts";
-import type { Source } from "../core/memory.ts";
+import type { Json, Source } from "../core/memory.ts";
 import type { Run } from "../runs/run.ts";
 import type { Database, Reader, Row, Writer } from "../store/database.ts";
 import { type RecordCollection, type StoredRecord, TRANSIENT } from "../store/records.ts";
 import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
 import { DEFAULTS, importKeyOf, type Prepared, prepare } from "./draft.ts";
 import { isNoteCollection } from "./notes/records.ts";
+import { redactFor } from "./redact.ts";
 import { holdersOfRef } from "./refs.ts";
 import { scanScope } from "./scan.ts";
 import type { MemoryServices } from "./services.ts";
@@ -66,7 +67,7 @@ export async function importExported(
   async function* memories(): AsyncGenerator<ExportedMemory> {
     for await (const each of exported) {
       if (each.type === "memory") yield each;
-      else records.push(each);
+      else records.push({ ...each, value: await redactFor(services, each.value as Json) });
     }
   }
   const receipt = await storeInBulk(services, run, prepareAll(memories(), services.redacts), admitExported);

@@ -1,3 +1,4 @@
+import { redactFor } from "../memory/redact.ts";
 import { type Job, journaled } from "../runs/journaled.ts";
 import { RunPaused } from "../runs/pause.ts";
 import type { Run } from "../runs/run.ts";
@@ -13,12 +14,13 @@ import type { Context } from "./operation.ts";
  */
 export async function asRun<Result extends object>(
   context: Context,
-  job: Pick<Job<Result>, "scope" | "kind" | "outcome"> & { input: RunInput },
+  job: Pick<Job<Result>, "scope" | "kind" | "outcome" | "redactsSteps"> & { input: RunInput },
   work: (run: Run, chats: Chats) => Promise<Result>,
 ): Promise<Result & { run: string }> {
   const { services, resuming } = context;
   const concurrency = job.input.concurrency ?? services.config.concurrency;
-  const whole = { ...job, resuming, concurrency } as Job<Result & { run: string }>;
+  const redact: Job<Result>["redact"] = (value) => redactFor(services, value);
+  const whole = { ...job, resuming, concurrency, redact } as Job<Result & { run: string }>;
   if (context.detach) throw await detach(services.database, whole, context.caller);
   return journaled(services.database, whole, context, async (run) => {
     const chats = new Chats(services, job.input, run);

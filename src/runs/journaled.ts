@@ -1,5 +1,6 @@
 import { newId } from "../core/digest.ts";
 import { BethinkError, messageOf } from "../core/errors.ts";
+import type { Json } from "../core/memory.ts";
 import { localTimestamp } from "../core/time.ts";
 import type { Database } from "../store/database.ts";
 import type { Journal, RunRecord } from "../store/journal.ts";
@@ -16,6 +17,13 @@ export interface Job<Result> {
   /** The id of a run to go on with, in place of a new one. */
   resuming?: string;
   concurrency?: number;
+  /** Takes credentials out of why the job stopped, and out of its steps if `redactsSteps` is set. */
+  redact?(value: Json): Promise<Json>;
+  /**
+   * Set if the steps quote text from outside the store, such as what a tool returned. A resume must replay them
+   * exactly, so they are redacted when the run is done.
+   */
+  redactsSteps?: boolean;
   /** For a job that can have a result and yet be unfinished, as when some of its items failed. */
   outcome?(result: Result): "done" | "failed" | "held" | "waiting";
 }
@@ -33,7 +41,9 @@ export async function journaled<Result>(
     const result = await work(run);
     const finalSteps =
       job.input === undefined ? {} : { [OWN_STEPS.result]: result, ...reasonSteps(null, null) };
-    await run.end(job.outcome?.(result) ?? "done", finalSteps);
+    const status = job.outcome?.(result) ?? "done";
+    const isRedacted = status === "done" && job.redactsSteps;
+    await run.end(status, isRedacted ? await redactSteps(database, job, run.id, finalSteps) : finalSteps);
     return result;
   } catch (caught) {
     const error = run.signal.aborted ? run.signal.reason : caught;
@@ -44,9 +54,34 @@ export async function journaled<Result>(
         ? {}
         : reasonSteps(messageOf(error), run.signal.aborted ? null : publicErrorMessage(error));
     // The first failure is the one to report, even if it also keeps the journal from being written.
-    await Promise.allSettled([run.end(status, finalSteps)]);
+    await Promise.allSettled([redactEach(job, finalSteps).then((steps) => run.end(status, steps))]);
     throw error;
   }
+}
+
+/** The journaled steps that held a credential, and the final steps, all redacted. */
+async function redactSteps(
+  database: Database,
+  job: Job<never>,
+  id: string,
+  finalSteps: Record<string, unknown>,
+): Promise<Record<string, unknown>> {
+  const changed: Record<string, unknown> = {};
+  for (const { key, value } of await database.read(({ journal }) => journal.steps(id))) {
+    const redacted = await redactEach(job, { [key]: JSON.parse(value) });
+    if (JSON.stringify(redacted[key]) !== value) Object.assign(changed, redacted);
+  }
+  return { ...changed, ...(await redactEach(job, finalSteps)) };
+}
+
+async function redactEach(
+  { redact }: Job<never>,
+  steps: Record<string, unknown>,
+): Promise<Record<string, unknown>> {
+  if (!redact) return steps;
+  const redacted: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(steps)) redacted[key] = await redact(value as Json);
+  return redacted;
 }
 
 function reasonSteps(fullMessage: string | null, publicMessage: string | null): Record<string, unknown> {

@@ -49,10 +49,10 @@ export class Models {
   constructor(config: Config, options: ModelOptions) {
     this.#config = config;
     this.#options = options;
-    const own = options.embedder && checked(options.embedder);
+    const own = options.embedder && checked(options.embedder, config);
     if (own) this.embedders = { configured: async () => own };
     else this.embedders = options.embedders ?? this.#localEmbedders();
-    if (options.reranker) this.reranker = options.reranker;
+    if (options.reranker) this.reranker = withRedactedQuery(options.reranker, config);
     else if (config.reranker !== NONE) this.reranker = this.#localReranker();
     if (options.entailer) this.entailer = options.entailer;
     else if (config.entailer !== NONE) {
@@ -149,8 +149,24 @@ export class Models {
   }
 }
 
+/** A caller's own model may be a remote service. Passages were redacted when they were stored, but queries were not. */
+async function redactQueries(queries: string[], { redact }: Config): Promise<string[]> {
+  const { redactFor } = await import("../memory/redact.ts");
+  return redactFor({ redacts: redact }, queries);
+}
+
+function withRedactedQuery(reranker: Reranker, config: Config): Reranker {
+  return {
+    id: reranker.id,
+    get englishOnly() {
+      return reranker.englishOnly;
+    },
+    score: async (query, texts) => reranker.score((await redactQueries([query], config))[0], texts),
+  };
+}
+
 /** Wraps a caller's embedder to validate its vectors, since a bad one would silently spoil later recalls. */
-function checked(embedder: Embedder): Embedder {
+function checked(embedder: Embedder, config: Config): Embedder {
   const { id, dimensions, englishOnly } = embedder;
   if (!id || !Number.isInteger(dimensions) || dimensions < 1 || typeof embedder.embed !== "function") {
     throw new BethinkError("invalid", "An embedder is a model's name, or { id, dimensions, embed(texts) }.");
@@ -163,7 +179,8 @@ function checked(embedder: Embedder): Embedder {
     dimensions,
     englishOnly,
     async embed(texts, options) {
-      const vectors = await embedder.embed(texts, options);
+      const sent = options?.purpose === "query" ? await redactQueries(texts, config) : texts;
+      const vectors = await embedder.embed(sent, options);
       if (vectors?.length === texts.length && vectors.every(isSound)) return vectors;
       throw new BethinkError(
         "invalid",

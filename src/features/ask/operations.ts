@@ -30,9 +30,12 @@ export const ask = operation({
     batchDir: runFields.batchDir,
   }),
   access: "read",
-  async handle(input, context): Promise<Answer> {
+  async handle(given, context): Promise<Answer> {
     const { asRun, withoutRun } = await import("../../operations/as-run.ts");
     const { answerOrQuote } = await import("./ask.ts");
+    const { redactFor } = await import("../../memory/redact.ts");
+    // The question goes to a chat model, and into the journal if that is a batch.
+    const input = { ...given, question: await redactFor(context.services, given.question) };
     const { scope, question, budget = DEFAULT_BUDGET } = input;
 
     async function answer(steps: Steps, chats: Chats): Promise<Answer> {

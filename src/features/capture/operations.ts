@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { formatMinute } from "../../display/wording.ts";
+import { redactFor } from "../../memory/redact.ts";
 import { rememberWithoutModels } from "../../memory/without-models.ts";
 import { HEADINGS, UsageError } from "../../operations/command.ts";
 import { details, name, optional, scope, statement, text } from "../../operations/fields.ts";
@@ -50,10 +51,11 @@ export const checkpoint = operation({
     summarise: optional(z.boolean(), "Have the summariser, if one is configured, write what you leave out."),
   }),
   access: "write",
-  handle: async ({ thread = UNNAMED, summarise, ...input }, context) =>
+  handle: async ({ scope, thread = UNNAMED, summarise, ...said }, context) =>
     saveCheckpoint(
       context.services,
-      { ...input, thread },
+      // Quotes are cut short and put on one line, after which a credential might not be recognised.
+      { ...(await redactFor(context.services, said)), scope, thread },
       summarise ? await openSummariser(context) : undefined,
     ),
   command: {

@@ -46,7 +46,13 @@ export function gatherRun(input: Acting & { retries: number }, context: Context)
   return withEnvironment(input, context, async (environment) => {
     const tasks = await loadTasks(environment, input.tasks, input.limit);
     const outcome = ({ errors }: Gathered): "done" | "failed" => (errors.length > 0 ? "failed" : "done");
-    const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-gather", input, outcome };
+    const job = {
+      scope: scopeOfEnvironment(environment.name),
+      kind: "learn-gather",
+      input,
+      outcome,
+      redactsSteps: true,
+    };
     return asRun(context, job, async (run, chats) => {
       await requireSameWork(run, environment, tasks);
       const models = {
@@ -97,7 +103,12 @@ export function evaluationRun(input: Evaluating, context: Context): Ran<Evaluati
     const tasks = await loadTasks(environment, input.tasks, input.limit);
     const writePage = report === undefined ? undefined : await pageFile(report);
     const earlier = await Promise.all(reuse.map((id) => earlierEvaluation(id, context)));
-    const job = { scope: scopeOfEnvironment(environment.name), kind: "learn-eval", input };
+    const job = {
+      scope: scopeOfEnvironment(environment.name),
+      kind: "learn-eval",
+      input,
+      redactsSteps: true,
+    };
     return asRun(context, job, async (run, chats) => {
       await requireSameWork(run, environment, tasks);
       const effort = await run.step("effort", () => (embedding.enabled ? "normal" : "fast"));

@@ -97,9 +97,7 @@ export const addReminder = operation({
   access: "write",
   async handle({ scope, text, ...triggers }, { services }): Promise<Reminder> {
     requireOne(triggers, "A reminder needs a topic, or a time in at.");
-    const { redact } = await import("../../memory/redact.ts");
-    const kept = services.redacts ? (await redact(text)).text : text;
-    return add(services, scope, "reminders", { id: newId(), text: kept, ...triggers });
+    return add(services, scope, "reminders", { id: newId(), text, ...triggers });
   },
   command: {
     usage: "reminders add <text...>",
@@ -164,13 +162,15 @@ function requireOne(conditions: object, problem: string): void {
   }
 }
 
-function add<Value extends { id: string }>(
-  { database }: Services,
+async function add<Value extends { id: string }>(
+  services: Services,
   scope: string,
   collection: Collection,
-  value: Value,
+  given: Value,
 ): Promise<Value> {
-  return database.write([scope], async ({ records }) => {
+  const { redactFor } = await import("../../memory/redact.ts");
+  const value = await redactFor(services, given);
+  return services.database.write([scope], async ({ records }) => {
     if ((await listRecords(records, scope, collection)).length >= LIMITS.rules) {
       throw new BethinkError("invalid", `A scope has at most ${LIMITS.rules} ${collection}. Remove some.`);
     }

@@ -1,7 +1,9 @@
 /** Finds payment card numbers, and the security codes that are written after them without a name. */
 import { lineBefore, matchAt, matchesOf, type SecretMatch } from "./match.ts";
 
-const NUMBER = /(?<![\w.+/-]|\d )[2-6]\d{3}(?:\d{9,15}|([ .-])(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3}(?=\s*$))?|\d{6}\1\d{4,5}))(?![\w-]|\.\d| \d{4}(?![\d/]))/g;
+export const MAY_HOLD_CARD = /\d{4}.?\d{4}/;
+const NUMBER =
+  /(?<![\w.+/-]|\d )[2-6]\d{3}(?:\d{9,15}|([ .-])(?:\d{4}\1\d{4}\1\d{4}(?:\1\d{3}(?=\s*$))?|\d{6}\1\d{4,5}))(?![\w-]|\.\d| \d{4}(?![\d/]))/g;
 /** The prefixes and lengths of Visa, Mastercard, American Express, Diners Club, JCB, Discover, UnionPay and Mir. */
 const ISSUED = /^(?:4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12})$/;
 const CARD_BEFORE =
@@ -12,7 +14,6 @@ const OTHER_BEFORE =
 const CODE_AFTER = /[^\d\n]{1,24}\d\d? ?[/|-] ?(?:20)?\d\d\b[^\d\n]{1,30}(?<code>\d{3,4})\b(?![/.-]\d)/dy;
 
 export function* findCards(text: string): Generator<SecretMatch[]> {
-  if (!/\d{4}.?\d{4}/.test(text)) return;
   for (const { 0: number, index: start } of matchesOf(NUMBER, text)) {
     if (!isCard(number.replace(/\D/g, ""), lineBefore(text, start))) continue;
     const end = start + number.length;

@@ -11,8 +11,11 @@ interface Carrier {
   accepts(value: string): boolean;
 }
 
-const isLiteral = (value: string): boolean => !isStandIn(value) && !/^(?:pass(?:word|wd)?|pwd?|secret|token|[a-z_]+_password)$/i.test(value);
+const isLiteral = (value: string): boolean =>
+  !isStandIn(value) && !/^(?:pass(?:word|wd)?|pwd?|secret|token|[a-z_]+_password)$/i.test(value);
 const isOpaque = (value: string): boolean => isSecret("opaque", value, "literal");
+
+export const MAY_CARRY_SECRET = /[@=:/]|bearer|basic|authorization/i;
 
 const CARRIERS: Carrier[] = [
   {
@@ -21,8 +24,18 @@ const CARRIERS: Carrier[] = [
     pattern: /:\/\/[^\s:/?#[\]"'<>]{0,256}:(?!\d+[,;?#)])(?<secret>[^\s/"<>]{1,256})@(?=[\w[])/dg,
     accepts: isLiteral,
   },
-  { rule: "url-password", cue: /@/, pattern: /:\/\/(?<secret>[\w-]{16,256})(?::(?:x-oauth-basic)?)?@(?=\w)/dg, accepts: isOpaque },
-  { rule: "url-password", cue: /@(?:tcp|unix)\(/, pattern: /\w:(?<secret>[^\s:"']{1,128})@(?:tcp|unix)\(/dg, accepts: isLiteral },
+  {
+    rule: "url-password",
+    cue: /@/,
+    pattern: /:\/\/(?<secret>[\w-]{16,256})(?::(?:x-oauth-basic)?)?@(?=\w)/dg,
+    accepts: isOpaque,
+  },
+  {
+    rule: "url-password",
+    cue: /@(?:tcp|unix)\(/,
+    pattern: /\w:(?<secret>[^\s:"']{1,128})@(?:tcp|unix)\(/dg,
+    accepts: isLiteral,
+  },
   {
     rule: "url-password",
     cue: /sqlplus|oracle|[ei][xm]pdp/,
@@ -30,7 +43,12 @@ const CARRIERS: Carrier[] = [
     accepts: isLiteral,
   },
   // A line of .pgpass.
-  { rule: "secret", cue: /:[56]\d{3}:/, pattern: /(?<!\S)[\w.*-]{1,100}:[56]\d{3}:[a-z_*][\w*-]{0,63}:[a-z_][\w.-]{0,63}:(?<secret>\S{4,128})/dg, accepts: isLiteral },
+  {
+    rule: "secret",
+    cue: /:[56]\d{3}:/,
+    pattern: /(?<!\S)[\w.*-]{1,100}:[56]\d{3}:[a-z_*][\w*-]{0,63}:[a-z_][\w.-]{0,63}:(?<secret>\S{4,128})/dg,
+    accepts: isLiteral,
+  },
   {
     rule: "authorization",
     cue: /bearer|basic/i,
@@ -40,16 +58,24 @@ const CARRIERS: Carrier[] = [
   {
     rule: "authorization",
     cue: /authorization/i,
-    pattern: /authorization\\?["']?\]? ?(?:[:=,]|=>)? ?\\?["']?(?:basic|bearer|token|bot|api-?key|key|ssws|negotiate|ntlm|oauth|splunk) {1,4}(?<secret>[\w.~+/|:-]{7,8192}[\w+/-]=*)/dgi,
-    accepts: (value) => isSecret("key", value, "setting") && !/^[a-z]+$/i.test(value.length < 16 ? value : ""),
+    pattern:
+      /authorization\\?["']?\]? ?(?:[:=,]|=>)? ?\\?["']?(?:basic|bearer|token|bot|api-?key|key|ssws|negotiate|ntlm|oauth|splunk) {1,4}(?<secret>[\w.~+/|:-]{7,8192}[\w+/-]=*)/dgi,
+    accepts: (value) =>
+      isSecret("key", value, "setting") && !/^[a-z]+$/i.test(value.length < 16 ? value : ""),
   },
   {
     rule: "signed-url",
     cue: /[?&][\w-]{1,24}=/,
-    pattern: /[?&;](?:[\w-]{0,20}signature|sig|hmac|code|ticket|sid|session(?:_?id)?|otp|s(?==[\da-f]{32}))=(?<secret>[\w%+/.~=-]{12,4096})/dgi,
+    pattern:
+      /[?&;](?:[\w-]{0,20}signature|sig|hmac|code|ticket|sid|session(?:_?id)?|otp|s(?==[\da-f]{32}))=(?<secret>[\w%+/.~=-]{12,4096})/dgi,
     accepts: (value) => looksRandom(value) && !isStandIn(value),
   },
-  { rule: "signed-url", cue: /Signature=/, pattern: /[ ,]Signature="?(?<secret>[\w%+/=-]{20,4096})/dg, accepts: isOpaque },
+  {
+    rule: "signed-url",
+    cue: /Signature=/,
+    pattern: /[ ,]Signature="?(?<secret>[\w%+/=-]{20,4096})/dg,
+    accepts: isOpaque,
+  },
   {
     rule: "signed-url",
     cue: /reset|magic|verify|invite/,
@@ -58,7 +84,8 @@ const CARRIERS: Carrier[] = [
   },
 ];
 
-const COOKIES = /(?:cookies?\\?["']?\]? ?[:=] ?|(?:--cookie| -b) )\\?["']?(?<pairs>[\w.%-]{1,80}=[^\r\n']{1,8192})/dgi;
+const COOKIES =
+  /(?:cookies?\\?["']?\]? ?[:=] ?|(?:--cookie| -b) )\\?["']?(?<pairs>[\w.%-]{1,80}=[^\r\n']{1,8192})/dgi;
 const COOKIE = /(?<=^|; ?)(?<name>[\w.%-]{1,80})="?(?<secret>[^\s;"\\]+)/dg;
 /** The attributes of a cookie, and the cookies of analytics and consent. */
 const HARMLESS_COOKIE = /^(?:path|domain|expires|max-age|samesite|_g[aic].*|_fbp|_hj.*|__utm.|.*consent.*)$/i;
@@ -68,7 +95,6 @@ const SECRET_DATA = /^(?:data|stringData):[ \t]*\r?\n(?<entries>(?:[ \t]{1,8}[^\
 const SECRET_ENTRY = /^[ \t]+(?<name>[\w.-]+): ["']?(?<secret>[A-Za-z\d+/]{8,}={0,2})["']?\r?$/dgm;
 
 export function* findCarried(text: string): Generator<SecretMatch[]> {
-  if (!/[@=:/]|bearer|basic|authorization/i.test(text)) return;
   for (const { rule, cue, pattern, accepts } of CARRIERS) {
     if (!cue.test(text)) continue;
     for (const match of matchesOf(pattern, text)) {
@@ -99,9 +125,15 @@ function findEntries(
 
 function isSecretCookie(name: string, value: string): boolean {
   if (HARMLESS_COOKIE.test(name) || isStandIn(value)) return false;
-  return SESSION_COOKIE.test(name) ? value.length >= 8 && (/\d/.test(value) || looksRandom(value)) : isOpaque(value);
+  return SESSION_COOKIE.test(name)
+    ? value.length >= 8 && (/\d/.test(value) || looksRandom(value))
+    : isOpaque(value);
 }
 
 function isSecretData(name: string, value: string): boolean {
-  return !/user|host|port|name$|\.crt$/i.test(name) && (kindOfKey(name) !== undefined || looksRandom(value)) && !isStandIn(value);
+  return (
+    !/user|host|port|name$|\.crt$/i.test(name) &&
+    (kindOfKey(name) !== undefined || looksRandom(value)) &&
+    !isStandIn(value)
+  );
 }

@@ -17,7 +17,9 @@ const TUPLE = /,?\s{0,20}\((?<items>(?:'[^'\n]{0,400}'|\(\)|[^'()]){1,400})\)/dy
 export function createColumnFinder(): (text: string, label: Label, before: string) => Span[] {
   const body = { start: 0, end: 0 };
   return (text, label, before) =>
-    label.start >= body.start && label.start < body.end ? findBeside(text, label) : findInColumn(text, label, before, body);
+    label.start >= body.start && label.start < body.end
+      ? findBeside(text, label)
+      : findInColumn(text, label, before, body);
 }
 
 function findInColumn(text: string, label: Label, before: string, body: Span): Span[] {
@@ -53,7 +55,11 @@ function findBeside(text: string, { end, kind }: Label): Span[] {
 
 function findInTuples(text: string, from: number, column: number, kind: Kind): Span[] {
   const spans: Span[] = [];
-  for (let tuple = matchAt(TUPLE, text, from); tuple; tuple = matchAt(TUPLE, text, tuple.index + tuple[0].length)) {
+  for (
+    let tuple = matchAt(TUPLE, text, from);
+    tuple;
+    tuple = matchAt(TUPLE, text, tuple.index + tuple[0].length)
+  ) {
     const item = [...(tuple.groups?.items ?? "").matchAll(/(?:'[^']*'|[^,'])+/g)].at(column);
     if (!item?.[0].includes("'")) continue;
     const start = (tuple.indices?.groups?.items[0] ?? 0) + item.index;

@@ -21,7 +21,7 @@ const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|your[_-]|YOUR[_-]/;
  * A quick test that skips compiling the rules for most prose: a text can hold a credential only if it has a
  * long run of non-space characters or a PEM header, and is not just a UUID.
  */
-const MAY_HOLD_CREDENTIAL = new RegExp(
+export const MAY_HOLD_CREDENTIAL = new RegExp(
   String.raw`^(?![\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)[^]*?(?:\S{${SHORTEST}}|-----BEGIN)`,
 );
 
@@ -70,7 +70,6 @@ let preset: Promise<SecretLintRuleCreator[]> | undefined;
 
 /** Finds credentials that are recognisable by their format, whatever their context. */
 export async function findByFormat(text: string): Promise<SecretMatch[]> {
-  if (!MAY_HOLD_CREDENTIAL.test(text)) return [];
   // The rules miss a key that directly follows a letter, as it may in Chinese text or after an escaped line
   // break, so those characters are blanked.
   const content = text.replace(/[\u0080-\uffff]+|\\[nrt]/g, (run) => " ".repeat(run.length));

@@ -31,21 +31,40 @@ const BEFORE_LITERAL: [before: RegExp, after: RegExp][] = [
   [/variable "$/, /" \{[^{}]{0,200}?default {0,20}= /y],
   // A call such as `define("DB_PASSWORD", "…")` or `setPassword("…")`.
   [/\( ?["']$/, /["'], ?(?:default=)?(?=["'])(?!["'][^"'\n]{0,80}["'],)/y],
-  [/(?:)/, /\((?=["'][^"'\n]{1,200}["']\))(?<=(?:set|with|\.)\w{0,20}\()(?<!(?:get|has|read|ask|prompt|fetch|load)\w{0,20}\()/y],
+  [
+    /(?:)/,
+    /\((?=["'][^"'\n]{1,200}["']\))(?<=(?:set|with|\.)\w{0,20}\()(?<!(?:get|has|read|ask|prompt|fetch|load)\w{0,20}\()/y,
+  ],
   // A command that sets a variable or a secret.
-  [/(?:\b(?:ENV|ARG|setenv|setx|set|set -g?x)|#define) {1,9}["']?$/, /["']?(?: --(?:body|value))? {1,40}(?!-)/y],
-  [/(?:secret set|--name|--secret-id) ["']?(?:\S{0,60}\/)?$/, /["']? (?:--type \w{1,20} )?(?:--(?:body|value|secret-string)|-b) /y],
+  [
+    /(?:\b(?:ENV|ARG|setenv|setx|set|set -g?x)|#define) {1,9}["']?$/,
+    /["']?(?: --(?:body|value))? {1,40}(?!-)/y,
+  ],
+  [
+    /(?:secret set|--name|--secret-id) ["']?(?:\S{0,60}\/)?$/,
+    /["']? (?:--type \w{1,20} )?(?:--(?:body|value|secret-string)|-b) /y,
+  ],
 ];
 const ELEMENT =
   /(?:["']?(?: [\w:]{1,20}="[^"\n]{0,200}"){0,3}>|<\/(?:key|name)>\s{0,40}<(?:string|value)>)\s{0,40}(?:<value>|<!\[CDATA\[)?(?<value>[^<\n]{1,4096}?)(?:\]\]>)?\s{0,40}<\//dy;
 const SPACES = /[ \t]{1,40}(?!-)/y;
-const RECOVERY_WORDS = /[^\n:=]{0,30}?(?:[:=]| is| are)\s{0,9}["'`]?(?<value>(?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b/dy;
-const RECOVERY_CODES = /[^\n:=]{0,30}?(?:[:=]| is| are)\s{0,9}(?<value>(?:(?=[\w-]{0,12}\d)[A-Za-z\d-]{4,40}\b(?:[,\s]{1,9}(?:- )?)?){1,32})(?<=\w)/dy;
+const RECOVERY_WORDS =
+  /[^\n:=]{0,30}?(?:[:=]| is| are)\s{0,9}["'`]?(?<value>(?:[a-z]{3,8},? ){11,23}[a-z]{3,8})\b/dy;
+const RECOVERY_CODES =
+  /[^\n:=]{0,30}?(?:[:=]| is| are)\s{0,9}(?<value>(?:(?=[\w-]{0,12}\d)[A-Za-z\d-]{4,40}\b(?:[,\s]{1,9}(?:- )?)?){1,32})(?<=\w)/dy;
 
 type Finder = (text: string, label: Label, before: string) => Span[];
 
 export function* findByLabel(text: string): Generator<SecretMatch[]> {
-  const finders = [findRecovery, findLiteral, findInElement, findAssigned, createColumnFinder(), findAfterSpace, findStated];
+  const finders = [
+    findRecovery,
+    findLiteral,
+    findInElement,
+    findAssigned,
+    createColumnFinder(),
+    findAfterSpace,
+    findStated,
+  ];
   let covered = 0;
   for (const label of findLabels(text)) {
     if (label.start < covered) continue;
@@ -59,7 +78,8 @@ function findValues(text: string, found: Label, finders: Finder[]): Span[] {
   const before = lineBefore(text, found.start);
   // Our own marker and a test runner's verdict only look like labels.
   if (/\[REDACTED:$|^\s*--- $/.test(before)) return [];
-  const isBesideUser = /^pass$/i.test(found.name) && /user|login/i.test(text.slice(Math.max(0, found.start - 60), found.start));
+  const isBesideUser =
+    /^pass$/i.test(found.name) && /user|login/i.test(text.slice(Math.max(0, found.start - 60), found.start));
   const isArgument = found.name === "pass" && /-pass\w{0,4} $/.test(before);
   const label: Label = isBesideUser || isArgument ? { ...found, kind: "password" } : found;
   for (const find of finders) {
@@ -70,10 +90,13 @@ function findValues(text: string, found: Label, finders: Finder[]): Span[] {
 }
 
 function findRecovery(text: string, { kind, end }: Label): Span[] {
-  const match = kind === "recovery" && (matchAt(RECOVERY_WORDS, text, end) ?? matchAt(RECOVERY_CODES, text, end));
+  const match =
+    kind === "recovery" && (matchAt(RECOVERY_WORDS, text, end) ?? matchAt(RECOVERY_CODES, text, end));
   if (!match) return [];
   const value = (match.groups?.value ?? "").replaceAll(",", "");
-  return (/\d/.test(value) ? value.length >= 8 : isSecret(kind, value, "literal")) ? [spanOfGroup(match, "value")] : [];
+  return (/\d/.test(value) ? value.length >= 8 : isSecret(kind, value, "literal"))
+    ? [spanOfGroup(match, "value")]
+    : [];
 }
 
 function findLiteral(text: string, label: Label, before: string): Span[] {
@@ -97,9 +120,11 @@ function findAssigned(text: string, label: Label, before: string): Span[] {
   const nextLine = matchAt(NEXT_LINE, text, position);
   if (nextLine) {
     const value = readValue(text, position + nextLine[0].length);
-    if (!value || (!value.isQuoted && (value.text.includes("=", 1) && !value.text.endsWith("=")))) return [];
+    if (!value || (!value.isQuoted && value.text.includes("=", 1) && !value.text.endsWith("="))) return [];
     const isAlone = assignment[0].includes(":") && matchAt(LINE_END, text, value.end);
-    return isAlone || value.isQuoted ? judge(text, label, value, nextLine.groups?.block ? "literal" : "prose") : [];
+    return isAlone || value.isQuoted
+      ? judge(text, label, value, nextLine.groups?.block ? "literal" : "prose")
+      : [];
   }
   const value = readValue(text, position);
   if (!value || (label.kind === "pin" && isHardwarePin(label, value))) return [];
@@ -135,7 +160,12 @@ function syntaxOf(text: string, { name }: Label, value: Value, sign: string, bef
     if (isArgument) return "code";
     return /^[A-Z\d_]+$|^-/.test(name) && !/[.([]/.test(value.text) ? "literal" : "setting";
   }
-  if (/^(?:;|,[\r\n]|,$|\)| \})/.test(after) || /\b(?:const|let|var|val|final) $/.test(before) || /^(?:self|this)\./.test(name)) return "code";
+  if (
+    /^(?:;|,[\r\n]|,$|\)| \})/.test(after) ||
+    /\b(?:const|let|var|val|final) $/.test(before) ||
+    /^(?:self|this)\./.test(name)
+  )
+    return "code";
   return matchAt(LINE_END, text, value.end) ? "setting" : "prose";
 }
 
@@ -145,9 +175,23 @@ function findAfterSpace(text: string, label: Label, before: string): Span[] {
   const value = spaces ? readValue(text, label.end + spaces[0].length) : undefined;
   if (!value || /^\w+[=>][\w{]/.test(value.text)) return [];
   const isOption = /^--?\w/.test(label.name) && /(?:^|\s)$/.test(before);
-  const isDirective = /\blogin \S+ +$/.test(before) || (before.trim() === "" && /^(?:requirepass|masterauth|\w+[_-]\w+)$/.test(label.name));
-  if (value.isQuoted) return judge(text, label, value, isOption || /^[A-Z]+$|[_:-]/.test(label.name) || before.endsWith(":") ? "literal" : "prose");
-  if (isOption) return judge(text, label, value, /^(?:option|flag|argument|parameter|switch|instead)s?$|^[A-Z]+$/.test(value.text) ? "prose" : "setting");
+  const isDirective =
+    /\blogin \S+ +$/.test(before) ||
+    (before.trim() === "" && /^(?:requirepass|masterauth|\w+[_-]\w+)$/.test(label.name));
+  if (value.isQuoted)
+    return judge(
+      text,
+      label,
+      value,
+      isOption || /^[A-Z]+$|[_:-]/.test(label.name) || before.endsWith(":") ? "literal" : "prose",
+    );
+  if (isOption)
+    return judge(
+      text,
+      label,
+      value,
+      /^(?:option|flag|argument|parameter|switch|instead)s?$|^[A-Z]+$/.test(value.text) ? "prose" : "setting",
+    );
   if (isDirective && matchAt(LINE_END, text, value.end)) return judge(text, label, value, "setting");
   const isCount = /^\d+$/.test(value.text) && label.kind !== "pin" && value.text.length < 6;
   return isCount || isHardwarePin(label, value) ? [] : judge(text, label, value, "prose");

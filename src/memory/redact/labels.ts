@@ -21,7 +21,8 @@ const PASSWORD =
   "pass(?:word|wd|phrase|code|wort|ord)|kennwort|contrase[nñ]a|senha|wachtwoord|l[oö]senord|has[lł]o|парол[ья]|" +
   "parola|[sş]ifre(?:si|m)?|salasana|jelsz[oó]|heslo|adgangskode|mot.?de.?passe|palavra.passe|kata.sandi|m[aậ]t.kh[aẩ]u";
 /** These are in scripts that put no spaces around words, or that attach particles to them. */
-const UNSPACED_PASSWORD = "密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|암호|पासवर्ड|كلمة (?:المرور|السر)|סיסמה|รหัสผ่าน";
+const UNSPACED_PASSWORD =
+  "密[码碼]|口令|パスワード|暗証番号|비밀번호|비번|암호|पासवर्ड|كلمة (?:المرور|السر)|סיסמה|รหัสผ่าน";
 const UNSPACED_KEY = "密[钥鑰]|秘钥|令牌|キー|トークン|토큰|키";
 const FOREIGN_KEY = "clave|chave|chiave|clé|schlüssel|sleutel|ключ|токен|jeton";
 const CARD_CODE = "cv[vcn]2?|csc|cryptogramme|prüf(?:nummer|ziffer)|安全码|セキュリティコード";
@@ -29,7 +30,7 @@ const CARD_CODE = "cv[vcn]2?|csc|cryptogramme|prüf(?:nummer|ziffer)|安全码|�
 const LETTER = String.raw`\w\u00c0-\u024f\u0400-\u04ff`;
 const ENGLISH = String.raw`pass|pw|psk|mdp|key|secret|token|cred|auth|salt|pepper|cookie|sess|jwt|pat\b|pin|otp|code|phrase|seed|mnemonic`;
 /** A quick test that spares most prose the larger pattern. Each foreign label in plain letters has a part here. */
-const MAY_HOLD_LABEL = new RegExp(
+export const MAY_HOLD_LABEL = new RegExp(
   String.raw`${ENGLISH}|[^\0-\x7f]|kennw|ontras|senha|woord|enord|haslo|parola|sifre|sana|jelsz|heslo|kode|sandi|khau|clave|chave|chiave|sleutel|jeton|cv[vcn]|csc|gramme`,
   "i",
 );
@@ -42,43 +43,56 @@ const NAME_CHARACTER = new RegExp(`[${LETTER}.-]`);
 const LONGEST_PREFIX = 64;
 
 const ENDS_IN_PASSWORD = new RegExp(`(?:${PASSWORD}|${UNSPACED_PASSWORD})$`);
-const SHORT_PASSWORD = /^(?:(?:db|root|admin|user|bind|smtp|ssh|store|key|require)(?:pass|pwd?)|pwd?|psk|mdp|masterauth)$/;
+const SHORT_PASSWORD =
+  /^(?:(?:db|root|admin|user|bind|smtp|ssh|store|key|require)(?:pass|pwd?)|pwd?|psk|mdp|masterauth)$/;
 const JOINED_KEY = /(?:api|access|secret|private|auth|app|license|master|client)(?:key|token|secret)$/;
 const OTHER_KEY = new RegExp(`(?:${UNSPACED_KEY}|${FOREIGN_KEY})$`);
 const IS_CARD_CODE = new RegExp(`^(?:${CARD_CODE})$`);
 
 /** Words after a name that leave its meaning as it is. */
-const QUALIFIERS = wordSet(`prod production dev development test staging stage live local old new current previous value
+const QUALIFIERS =
+  wordSet(`prod production dev development test staging stage live local old new current previous value
   val b64 base64 base hex plain plaintext raw str string bytes data confirm confirmation primary secondary v number`);
 /** A name that ends in one of these tells about a secret, and does not hold it. */
-const ATTRIBUTES = wordSet(`file path dir name names id ids url uri endpoint length len size hash digest sha checksum type ttl
+const ATTRIBUTES =
+  wordSet(`file path dir name names id ids url uri endpoint length len size hash digest sha checksum type ttl
   expiry expires expiration lifetime timeout count limit policy regex pattern field label hint header prefix ref arn version
   algorithm alg method provider format at date fingerprint thumbprint error message env var address domain commit`);
 /** A name that starts with one of these is a switch or a bound. */
-const SWITCHES = wordSet("has is use show hide require requires enable allow min max num forgot needs ask prompt no skip");
+const SWITCHES = wordSet(
+  "has is use show hide require requires enable allow min max num forgot needs ask prompt no skip",
+);
 
-const ACCOUNTS = wordSet(`db database sql mysql pg postgres mongo redis rabbitmq rabbit mq amqp mqtt smtp imap mail email ftp sftp
+const ACCOUNTS =
+  wordSet(`db database sql mysql pg postgres mongo redis rabbitmq rabbit mq amqp mqtt smtp imap mail email ftp sftp
   ssh vpn wifi wlan wpa ldap bind proxy admin root user login auth basic account sudo become keystore store key cert`);
-const OTHER_PASSES = wordSet(`boarding test tests first second third last final single multi one two day week season annual bus rail
+const OTHER_PASSES =
+  wordSet(`boarding test tests first second third last final single multi one two day week season annual bus rail
   train ski lift park gym guest visitor hall press backstage battle game render shadow forward backward compiler low high band
   mountain must should will to not all checks transit travel event museum parking fastcgi uwsgi can you we i just
   also please`);
-const SECRET_KEYS = wordSet(`api access secret private priv account auth encryption encrypt signing master license licence client
+const SECRET_KEYS =
+  wordSet(`api access secret private priv account auth encryption encrypt signing master license licence client
   app application subscription service shared preshared admin hmac jwt aes crypto cipher webhook consumer recovery product
   activation unseal stream deploy wifi wpa network`);
-const OTHER_KEYS = wordSet(`public pub publishable site host foreign sort partition shard range cache idempotency idempotent object
+const OTHER_KEYS =
+  wordSet(`public pub publishable site host foreign sort partition shard range cache idempotency idempotent object
   s3 row routing dedup dedupe translation i18n message lookup unique composite issue project index map lock redis file item
   record entity gpg pgp ssh kms recv`);
-const SECRET_TOKENS = wordSet("access refresh auth api bearer session bot oauth secret security private personal admin");
-const OTHER_TOKENS = wordSet(`next page continuation pagination cursor sync resume eos bos pad unk sep cls mask stop start end cancel
+const SECRET_TOKENS = wordSet(
+  "access refresh auth api bearer session bot oauth secret security private personal admin",
+);
+const OTHER_TOKENS =
+  wordSet(`next page continuation pagination cursor sync resume eos bos pad unk sep cls mask stop start end cancel
   cancellation design color idempotency unexpected public lock fencing`);
-const SECRET_CODES = wordSet(`security verification access door gate alarm safe lock lockbox unlock entry garage keypad pin otp
-  totp mfa 2fa fa auth authenticator card`);
-const OTHER_PINS = wordSet("gpio led output input digital analog button sensor relay pwm data clock cs reset version map postal");
+/** The code of a door or a locker is left alone: it opens no account, and people ask for it to be remembered. */
+const SECRET_CODES = wordSet("security verification pin otp totp mfa 2fa auth authenticator card");
+const OTHER_PINS = wordSet(
+  "gpio led output input digital analog button sensor relay pwm data clock cs reset version map postal",
+);
 
 /** The names in a text that announce a secret, in order. */
 export function* findLabels(text: string): Generator<Label> {
-  if (!MAY_HOLD_LABEL.test(text)) return;
   for (const { 0: tail, index } of matchesOf(NAME_END, text)) {
     let start = index;
     if (NAME_CHARACTER.test(tail[0])) {
@@ -121,7 +135,11 @@ function kindOfName(name: string, wordBefore = ""): Kind | undefined {
   if (kind || ATTRIBUTES.has(last)) return kind;
   // The telling word may come first, as in API_KEY_OPENAI.
   const earlier = words.slice(0, -1).map((word, place) => kindOfWord(word, words[place - 1] ?? ""));
-  return earlier.includes("password") ? "vague" : earlier.includes("key") || words[0] === "token" ? "opaque" : undefined;
+  return earlier.includes("password")
+    ? "vague"
+    : earlier.includes("key") || words[0] === "token"
+      ? "opaque"
+      : undefined;
 }
 
 function kindOfWord(word: string, before: string): Kind | undefined {
@@ -156,7 +174,8 @@ function kindOfWord(word: string, before: string): Kind | undefined {
   if (JOINED_KEY.test(word)) return "key";
   if (IS_CARD_CODE.test(word)) return "pin";
   if (/^(?:secrets|passwords|credentials?|creds|clave)$/.test(word)) return "vague";
-  return OTHER_KEY.test(word) || /^(?:auth|authorization|salt|pepper|cookie|jwt|pat|\w+sess(?:ion)?id)$|token$|secret$/.test(word)
+  return OTHER_KEY.test(word) ||
+    /^(?:auth|authorization|salt|pepper|cookie|jwt|pat|\w+sess(?:ion)?id)$|token$|secret$/.test(word)
     ? "opaque"
     : undefined;
 }

@@ -6,7 +6,9 @@ export interface SecretMatch extends Span {
 
 /** The span of the first of these named groups that took part in a match. Its pattern needs the `d` flag. */
 export function spanOfGroup(match: RegExpExecArray, ...names: string[]): Span {
-  const [[start, end]] = names.map((name) => match.indices?.groups?.[name]).filter((span) => span !== undefined);
+  const [[start, end]] = names
+    .map((name) => match.indices?.groups?.[name])
+    .filter((span) => span !== undefined);
   return { start, end };
 }
 
@@ -18,7 +20,12 @@ export function matchAt(pattern: RegExp, text: string, position: number): RegExp
 
 /** As `matchAll`, which takes longer to copy a global pattern than to search a short text with it. */
 export function* matchesOf(pattern: RegExp, text: string): Generator<RegExpExecArray> {
-  for (let match = matchAt(pattern, text, 0); match; match = matchAt(pattern, text, match.index + match[0].length)) yield match;
+  for (
+    let match = matchAt(pattern, text, 0);
+    match;
+    match = matchAt(pattern, text, match.index + match[0].length)
+  )
+    yield match;
 }
 
 /** As much of a position's line, before it, as any rule looks at. */

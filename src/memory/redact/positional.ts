@@ -12,13 +12,19 @@ const PIPED = String.raw`(?=[^\n|]{1,200}\| ?(?:sudo -S|[^\n|]{0,120}(?:--passwo
 /** A cue, and what lies between the cue and the password. A rule is only compiled for a text that has its cue. */
 const PLACES: [cue: string, between: string, syntax?: Syntax][] = [
   ["mysql(?:dump|admin|import|sh)?|mariadb(?:-dump)?|7za?|unrar|rar", `${ARGUMENTS} -p(?! )`],
-  ["sshpass|mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry|npm) login", `${ARGUMENTS} -p ?(?![\\d:]{2,11}\\s)`],
+  [
+    "sshpass|mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|cf|registry|npm) login",
+    `${ARGUMENTS} -p ?(?![\\d:]{2,11}\\s)`,
+  ],
   ["sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_[ps]ub", `${ARGUMENTS} -P ?`],
   ["redis-cli|valkey-cli", `${ARGUMENTS} (?:-a|AUTH) `],
   ["ldap(?:search|add|modify|delete|whoami)", `${ARGUMENTS} -w ?`],
   ["ssh-keygen", `${ARGUMENTS} -[NP] `],
   ["openssl", `${ARGUMENTS} -k `],
-  ["curl|https?(?= )|xh|lftp", String.raw`${ARGUMENTS} (?:-[a-zA-Z]{0,4}[uU]|-a|--user|--auth|--proxy-user)[ =]?["']?[^\s:"']{0,80}[:,]`],
+  [
+    "curl|https?(?= )|xh|lftp",
+    String.raw`${ARGUMENTS} (?:-[a-zA-Z]{0,4}[uU]|-a|--user|--auth|--proxy-user)[ =]?["']?[^\s:"']{0,80}[:,]`,
+  ],
   ["smbclient|rpcclient", String.raw`${ARGUMENTS} -U ?["']?[^\s%]{1,80}%`],
   ["htpasswd", String.raw` -\w{0,3}b\w{0,3} (?:\S{0,100}[./]\S{1,100} )?\S{1,64} `],
   ["rabbitmqctl", String.raw` (?:add_user|change_password) \S{1,64} `],
@@ -35,7 +41,7 @@ const PLACES: [cue: string, between: string, syntax?: Syntax][] = [
   ["enable secret|snmp-server community", String.raw` (?:\d )?`, "prose"],
   [
     String.raw`\w{0,20}(?:BasicAuth|DigestAuth|Credentials?|PasswordAuthentication|basic_auth)|auth ?= ?|login|authenticate|WiFi\.begin`,
-    String.raw`[([]${STRING}, ?(?=["'])`,
+    `[([]${STRING}, ?(?=["'])`,
   ],
   ["getConnection|mysqli_connect|mysqli|PDO", String.raw`\(${STRING}, ?${STRING}, ?(?=["'])`],
   [
@@ -46,7 +52,7 @@ const PLACES: [cue: string, between: string, syntax?: Syntax][] = [
 ];
 
 /** Plain prose, which has no option, call, digit or symbol, is spared the search for cues. */
-const MAY_HOLD_PASSWORD = /\s-|[\d_([|/;@#$%^&*+=~]|[:!]\S|ctl |[A-Z]{4}|To-|identified/;
+export const MAY_HOLD_PASSWORD = /\s-|[\d_([|/;@#$%^&*+=~]|[:!]\S|ctl |[A-Z]{4}|To-|identified/;
 const CUES = new RegExp(String.raw`\b(?:${PLACES.map(([cue]) => cue).join("|")})(?![\w-])`, "g");
 const RULES = PLACES.map(([cue, between, syntax = "literal"]) => ({
   cue: new RegExp(`^(?:${cue.replace("(?= )", "")})$`),
@@ -55,7 +61,6 @@ const RULES = PLACES.map(([cue, between, syntax = "literal"]) => ({
 }));
 
 export function* findByPosition(text: string): Generator<SecretMatch[]> {
-  if (!MAY_HOLD_PASSWORD.test(text)) return;
   for (const { 0: word, index } of matchesOf(CUES, text)) {
     const found: SecretMatch[] = [];
     for (const { cue, between, syntax } of RULES) {

@@ -18,7 +18,8 @@ const MOST_LINKS = 3;
 /** After one of these words, what follows is no longer the secret itself. */
 const OTHER_SUBJECT =
   /\b(?:ids?|hash|name|file|path|policy|length|field|reset|link|page|manager|version|commit|ticket|issue|fingerprint|error|expir\w+|prefix|format|sent|stored|saved|moved|added|according|due|thanks|refer|belongs?|assigned|user(?:name)?|if|when|because|but|and|than)\b/i;
-const NAMED_AFTER = /(?<value>[^\s"'`]{4,80})["'`]? (?:is|as|for) (?:the|my|our|your|his|her|their|its)(?: [\w-]{1,20}){0,2} $/d;
+const NAMED_AFTER =
+  /(?<value>[^\s"'`]{4,80})["'`]? (?:is|as|for) (?:the|my|our|your|his|her|their|its)(?: [\w-]{1,20}){0,2} $/d;
 const SENTENCE_END = /["'`]?(?:[.!]?(?:$|[\r\n])|[.,] )/y;
 const WORDS = /[a-z]{2,12}(?: [a-z]{2,12}){3,7}(?=[.!]?(?:$|[\r\n]))/y;
 
@@ -34,7 +35,8 @@ export function findStated(text: string, label: Label, before: string): Span[] {
     const value = readValue(text, position);
     if (value && statesSecret(text, label, value, { between, verb, before })) return [wholeSpan(text, value)];
     const words = label.kind === "password" && verb === "is" && matchAt(WORDS, text, position)?.[0];
-    if (words && isSecret(label.kind, words, "prose")) return [{ start: position, end: position + words.length }];
+    if (words && isSecret(label.kind, words, "prose"))
+      return [{ start: position, end: position + words.length }];
     // The next link starts with the space that this one ended in.
     position--;
   }
@@ -49,21 +51,36 @@ function statesSecret(
 ): boolean {
   const endsSentence = matchAt(SENTENCE_END, text, value.end) !== null;
   if (/^\d+$/.test(value.text)) {
-    const isYearOrAmount = !endsSentence && /^ (?:char|digit|bit|byte|sec|min|hour|day|time|token|[a-z]+s\b)/.test(text.slice(value.end, value.end + 16));
-    const isAboutIt = between === "" || /^ (?:for|to|on|of|de|del|du|da|do|für|от|code|number)\b|^ от /.test(between);
+    const isYearOrAmount =
+      !endsSentence &&
+      /^ (?:char|digit|bit|byte|sec|min|hour|day|time|token|[a-z]+s\b)/.test(
+        text.slice(value.end, value.end + 16),
+      );
+    const isAboutIt =
+      between === "" || /^ (?:for|to|on|of|de|del|du|da|do|für|от|code|number)\b|^ от /.test(between);
     return !isYearOrAmount && isAboutIt && isSecret(kind, value.text, "prose");
   }
   // A ticket's number, such as OPS-1234, is as likely to follow a remark about a password as a password is.
   if (/^[A-Z]{2,6}-\d{1,5}$|^#\d+$/.test(value.text)) return false;
   if (isSecret(kind, value.text, "prose")) return true;
-  if (kind !== "password" || (verb === "to" && !/\b(?:set|changed?|reset|updated?)\b/i.test(before + between))) return false;
+  if (
+    kind !== "password" ||
+    (verb === "to" && !/\b(?:set|changed?|reset|updated?)\b/i.test(before + between))
+  )
+    return false;
   // Without digits or symbols, only quotes or joined words set a password apart from what is said about it.
-  const isJoined = /^(?:[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})+|[a-z]{3,}(?:[-_.][a-z]{3,}){2,}|[a-z]{14,})$/i.test(value.text) && /.[A-Z_.-]|.{14}/.test(value.text);
-  return verb !== "" && (value.isQuoted || (isJoined && endsSentence)) && isSecret(kind, value.text, "setting");
+  const isJoined =
+    /^(?:[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})+|[a-z]{3,}(?:[-_.][a-z]{3,}){2,}|[a-z]{14,})$/i.test(value.text) &&
+    /.[A-Z_.-]|.{14}/.test(value.text);
+  return (
+    verb !== "" && (value.isQuoted || (isJoined && endsSentence)) && isSecret(kind, value.text, "setting")
+  );
 }
 
 function findNamedAfter({ kind, start }: Label, before: string): Span[] {
-  const [from, to] = / (?:is|as|for) /.test(before) ? (NAMED_AFTER.exec(before)?.indices?.groups?.value ?? []) : [];
+  const [from, to] = / (?:is|as|for) /.test(before)
+    ? (NAMED_AFTER.exec(before)?.indices?.groups?.value ?? [])
+    : [];
   if (from === undefined || to === undefined || !isSecret(kind, before.slice(from, to), "prose")) return [];
   const offset = start - before.length;
   return [{ start: offset + from, end: offset + to }];

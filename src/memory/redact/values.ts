@@ -16,7 +16,8 @@ export const JUDGED_LENGTH = 200;
 
 const TEMPLATE =
   /^(?:\$[A-Z_][A-Z_\d]*$|\$[a-zA-Z_:.]+\d?$|\$\d$|[$#%@]?\{.*\}$|\$[({]|\{[{%]|<[^>]*>$|<[%<?]|<[a-z-]+$|\[\w+$|\[.*\]$|\(.*\)$|%\(?\w+[%)]|%[sdvq]$|[:@*&!]{1,2}[A-Za-z_]+$|__\w+__$|@\w+[@.(])|\[REDACTED|[$#]\{|\{\{/;
-const MASK = /^[\W_]+$|\*{3}|[•●…]|\.{3}|x{5}|X{5}|^[xX]+$|^(?:[\w-]{0,12}[_-])?(?:[xX]{3,4}|0{8}[0-]*)$|(?:[xX]{4}[ -]){2}/;
+const MASK =
+  /^[\W_]+$|\*{3}|[•●…]|\.{3}|x{5}|X{5}|^[xX]+$|^(?:[\w-]{0,12}[_-])?(?:[xX]{3,4}|0{8}[0-]*)$|(?:[xX]{4}[ -]){2}/;
 const FILE_TYPE =
   /\.(?:pem|key|pub|crt|cer|der|p8|p12|pfx|jks|gpg|asc|json|ya?ml|toml|ini|conf|env|txt|csv|pdf|png|jpe?g|html?|md|[jt]sx?|py|rb|go|sh|php|enc|pkpass)$/i;
 const LOCATION =
@@ -33,19 +34,23 @@ const EXPRESSION =
 const TYPE =
   /^(?:[A-Z][A-Za-z\d]*)?(?:Array|Str|String|Buffer|Bytes|Field|Type|Object|Like|Sequence|Text|Input|Provider|Ref|Spec|Key|Token|Password|Secret|Credentials?)[?!]?$|^[a-z]+\d{0,2}_t$/;
 
-const PLACEHOLDER_WORDS = wordSet(`your yours yourpassword yourkey yourtoken here example placeholder changeme change replace
+const PLACEHOLDER_WORDS =
+  wordSet(`your yours yourpassword yourkey yourtoken here example placeholder changeme change replace
   replaceme insert enter paste todo tbd fixme dummy fake sample redacted removed hidden masked omitted xxx foo`);
 /** Words of which the names of variables and secrets are made. */
-const NAME_WORDS = wordSet(`password passwd passphrase pass pwd pw secret secrets token key apikey credential credentials creds
+const NAME_WORDS =
+  wordSet(`password passwd passphrase pass pwd pw secret secrets token key apikey credential credentials creds
   env config cfg settings input value val var arg args param hash hashed plain plaintext raw form field vault auth pin id`);
 /** Words that stand where a value would, and say something about it. */
-const REMARKS = wordSet(`null nil none undefined true false yes no on off empty blank unset default auto optional mandatory unknown
+const REMARKS =
+  wordSet(`null nil none undefined true false yes no on off empty blank unset default auto optional mandatory unknown
   invalid valid wrong incorrect correct weak strong secure insecure same different unchanged forgotten lost reset present absent
   string str text varchar char bytes bytea int integer number bool boolean object any never void unique random temporary private
   public above below ok okay error fail failure success test bcrypt scrypt argon bearer basic digest include omit await async new
   function lambda this self read write always keychain keyring bitwarden lastpass keepass prompt stdin file login user username
   email name n/a na not short long good bad safe simple complex case-sensitive sensitive readonly description type see ask`);
-const FUNCTION_WORDS = wordSet(`a an the and or but if of to in on at by for from with without as is are was were be been it its
+const FUNCTION_WORDS =
+  wordSet(`a an the and or but if of to in on at by for from with without as is are was were be been it its
   this that these those i you we they he she my your our their his her not no do does did has have had can cannot must should
   will may please see ask use same too least most than when what which who how all any only again characters required
   der die das und ist ein nicht muss de la le el los les un una une est es en et y que du da para com di il het een`);
@@ -55,30 +60,37 @@ export function isSecret(kind: Kind, whole: string, syntax: Syntax): boolean {
   if (kind === "pin") return /^\d{3,8}#?$|^\d{3}[ -]\d{3}$/.test(value);
   if (value.length < 4 || isStandIn(value)) return false;
   if (/\s/.test(value)) return (kind === "password" || kind === "recovery") && isPassphrase(value);
-  if (syntax !== "literal" && (TYPE.test(value) || (EXPRESSION.test(value) && !isDottedToken(value)))) return false;
+  if (syntax !== "literal" && (TYPE.test(value) || (EXPRESSION.test(value) && !isDottedToken(value))))
+    return false;
   const isRandom = looksRandom(value);
   if (kind === "opaque") return isRandom && value.length >= 16 && !isAddress(value);
-  if (isRandom) return kind === "password" || (value.length >= (kind === "key" ? 8 : 10) && !isAddress(value));
+  if (isRandom)
+    return kind === "password" || (value.length >= (kind === "key" ? 8 : 10) && !isAddress(value));
   if (TECHNICAL.test(value) || isName(value, syntax)) return false;
   if (kind === "vague" || kind === "recovery") return isVagueSecret(value, syntax);
   const isNumber = /^\d+$/.test(value);
   if (isNumber) return value.length >= (kind === "key" ? 10 : syntax === "code" ? 6 : 4);
   if (syntax === "literal") return !isRemark(value);
-  if (syntax === "setting") return looksChosen(value) || (value.length >= 6 && !isRemark(value) && !isInflected(value));
+  if (syntax === "setting")
+    return looksChosen(value) || (value.length >= 6 && !isRemark(value) && !isInflected(value));
   return looksChosen(value) && (syntax === "prose" || !/^[a-z_][A-Za-z_]*\d?$/.test(value));
 }
 
 /** Whether a value only stands for a secret: a variable, a template, a mask, a place, a hash or our own marker. */
 export function isStandIn(value: string): boolean {
-  if (TEMPLATE.test(value) || MASK.test(value) || LOCATION.test(value) || PASSWORD_HASH.test(value)) return true;
+  if (TEMPLATE.test(value) || MASK.test(value) || LOCATION.test(value) || PASSWORD_HASH.test(value))
+    return true;
   if (FILE_TYPE.test(value) || RULES.test(value)) return true;
   if (looksRandom(value)) return /^\/[a-z]{2,}\/[a-z.]/.test(value);
   const isPath = /^\/[\w./-]*$|^[a-z_.-][a-z\d_.-]*(?:\/[\w.-]+)+\/?$/.test(value);
-  return isPath || (/^[A-Za-z_ .!-]+$/.test(value) && wordsOf(value).some((word) => PLACEHOLDER_WORDS.has(word)));
+  return (
+    isPath || (/^[A-Za-z_ .!-]+$/.test(value) && wordsOf(value).some((word) => PLACEHOLDER_WORDS.has(word)))
+  );
 }
 
 /** Whether a value looks made by a machine: little of it can be read as words. */
-export function looksRandom(value: string): boolean {
+export function looksRandom(whole: string): boolean {
+  const value = whole.slice(0, 64);
   const pieces = value.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
   const length = pieces.join("").length;
   if (length < 8 || /[^!-~]/.test(value)) return false;
@@ -105,7 +117,10 @@ function isWordLike(piece: string): boolean {
 
 /** Some tokens have dots, and so pass for a member of an object. */
 function isDottedToken(value: string): boolean {
-  return /^[\w.-]+$/.test(value) && value.split(".").some((part) => part.length >= 8 && /\d/.test(part) && looksRandom(part));
+  return (
+    /^[\w.-]+$/.test(value) &&
+    value.split(".").some((part) => part.length >= 8 && /\d/.test(part) && looksRandom(part))
+  );
 }
 
 /** The address of an Ethereum contract, which is often called a token, and the keys that are meant to be published. */
@@ -126,19 +141,27 @@ function isName(value: string, syntax: Syntax): boolean {
 function isVagueSecret(value: string, syntax: Syntax): boolean {
   if (syntax === "code" || value.length < 8) return false;
   const isSlug = /^[a-z\d]+(?:[_.:-][a-z\d]+)+$/i.test(value);
-  if (isSlug) return syntax !== "prose" && value.length >= (/\d\d/.test(value) ? 11 : 20) && !/[.:]/.test(value);
+  if (isSlug)
+    return syntax !== "prose" && value.length >= (/\d\d/.test(value) ? 11 : 20) && !/[.:]/.test(value);
   return looksChosen(value) || (syntax === "literal" && /^[A-Za-z]{16,}$/.test(value));
 }
 
 function isRemark(value: string): boolean {
   const word = value.toLowerCase().replace(/[!?.:]+$/, "");
   const isNamedAgain = /^(?:pass(?:wort|ord)|kennwort|contraseña|senha|wachtwoord|пароль|hasło)$/.test(word);
-  return REMARKS.has(word) || FUNCTION_WORDS.has(word) || isNamedAgain || /^(?:required|missing|expired)$|^not[_-]|^[^!-\u024f]+$/.test(word);
+  return (
+    REMARKS.has(word) ||
+    FUNCTION_WORDS.has(word) ||
+    isNamedAgain ||
+    /^(?:required|missing|expired)$|^not[_-]|^[^!-\u024f]+$/.test(word)
+  );
 }
 
 /** Whether a word has the ending of one that describes, as "rotated" and "configurable" do. */
 function isInflected(value: string): boolean {
-  return /^[A-Za-z][a-z-]*(?:ed|ing|ly|tion|[ai]ble|ive|ment|less|lich|oire|ado|ada|ida|orio)[!?]?$/.test(value);
+  return /^[A-Za-z][a-z-]*(?:ed|ing|ly|tion|[ai]ble|ive|ment|less|lich|oire|ado|ada|ida|orio)[!?]?$/.test(
+    value,
+  );
 }
 
 /** Whether several words are a passphrase. A message or a hint has the small words of a sentence. */

@@ -1,11 +1,10 @@
 import { withTimeout } from "../../core/deadline.ts";
-import { messageOf } from "../../core/errors.ts";
 import type { Scopes } from "../../services/default-scope.ts";
 import type { HookFiles } from "../../services/hook-files.ts";
 import { projectRoot } from "../../services/tied-files.ts";
 import type { HookEvent } from "./channel.ts";
 import { EVENTS } from "./events.ts";
-import { Link, type StoreAccess } from "./link.ts";
+import { Link, recordFailure, type StoreAccess } from "./link.ts";
 
 /** The time limit for an event, in case a server hangs or a model loads slowly. Lock waits end sooner. */
 const DEADLINE_MS = 4_000;
@@ -30,7 +29,7 @@ export async function handleEvent(
   }
   await withTimeout(DEADLINE_MS, work()).catch(async (error) => {
     await link.keepUnsent();
-    files.recordFailure(`The ${name} hook failed. ${messageOf(error)}`);
+    await recordFailure(files, `The ${name} hook failed.`, error);
   });
   return context;
 }

@@ -1,8 +1,8 @@
 import { uptimeMs } from "../../core/deadline.ts";
-import { BethinkError } from "../../core/errors.ts";
+import { BethinkError, messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/memory.ts";
 import { capture, checkpoint } from "../../features/capture/operations.ts";
-import { redactJson } from "../../memory/redact.ts";
+import { redact, redactJson } from "../../memory/redact.ts";
 import type { Call, Operation } from "../../operations/operation.ts";
 import type { HookFiles, PendingCapture } from "../../services/hook-files.ts";
 
@@ -15,6 +15,11 @@ export interface StoreAccess {
   close?(): Promise<void>;
   /** Whether this process may write to a scope. Absent if it may write to all of them. */
   reaches?(scope: string): boolean;
+}
+
+/** Keeps a failure for the next session to report. Its message may quote what was said, so it is redacted. */
+export async function recordFailure(files: HookFiles, what: string, error: unknown): Promise<void> {
+  files.recordFailure(`${what} ${(await redact(messageOf(error))).text}`);
 }
 
 /** A hook's connection to the store. Writes are queued, and saved to disk for a retry if they fail. */
@@ -60,10 +65,10 @@ export class Link {
       name === "learn-record"
         ? (await import("../../features/learn/operations/attempts.ts")).recordAttempt
         : { capture, checkpoint }[name];
-    await this.call(operation, input).catch((error) => {
+    await this.call(operation, input).catch(async (error) => {
       // A refused capture is dropped, because a retry would fail again and block the queue.
       if (!(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code))) throw error;
-      this.#files.recordFailure(`A capture was refused. ${error.message}`);
+      await recordFailure(this.#files, "A capture was refused.", error);
     });
   }
 }
