@@ -52,7 +52,8 @@ export interface Source extends Partial<Span> {
   shared?: true;
 }
 
-/** Which memories a read sees. Every condition given must hold. */
+/** Which memories a read sees. Every condition given must hold. A derived memory is hidden once a source has been
+ * replaced or retired, or has expired. */
 export interface Filter {
   /** The clock, in milliseconds: memories that expired by then are hidden. */
   now: number;

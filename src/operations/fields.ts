@@ -147,7 +147,7 @@ export const details = {
   expires: optional(z.nullable(time), "When recall stops giving it, in ISO 8601."),
   sources: optional(
     z.array(source),
-    "The memories that it was derived from. Forgetting one erases it too, unless that one is `shared` and another such remains.",
+    "The memories that it was derived from. Forgetting one erases it too, and replacing, retiring or expiring one hides it, unless that one is `shared` and another such remains.",
   ),
 };
 

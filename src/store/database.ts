@@ -91,6 +91,11 @@ export interface Writer extends Reader {
    * replaces, and its sources, must already be stored.
    */
   insert(row: Row, passages: Passage[]): Promise<number[]>;
+  /**
+   * Gives a stored version more sources. One in another scope only decides whether the version is current: it is
+   * not listed or exported as a source, and erasing it does not erase the version.
+   */
+  restOn(scope: string, id: string, sources: Pick<Memory, "scope" | "id">[]): Promise<void>;
   /** Records that a memory was said at one more time. */
   repeat(scope: string, id: string, at: Timestamp): Promise<void>;
   setRetired(scope: string, id: string, at: Timestamp | null): Promise<void>;

@@ -67,14 +67,14 @@ export async function factsOn(
     now: Date.now(),
     kind: [DERIVED_FACT],
     tags: entity ? [entityTag(entity)] : [],
-    until: Number.isFinite(asOf) ? asOf + 1 : undefined,
+    asOf: Number.isFinite(asOf) ? asOf : undefined,
   };
   const facts: Fact[] = [];
   let after: string | undefined;
   for (const size of PAGES) {
     const page = await reader.list(scope, filter, { limit: size, after });
     facts.push(
-      ...(await loadValidFacts(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded),
+      ...(await loadFacts(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded),
     );
     if (page.length < size || facts.length >= limit) break;
     after = page.at(-1)?.id;
@@ -82,8 +82,8 @@ export async function factsOn(
   return facts.slice(0, limit);
 }
 
-/** Loads facts with their supersessions, skipping any with a retired, replaced or expired source. */
-async function loadValidFacts(
+/** Loads facts with their sources and supersessions. */
+async function loadFacts(
   reader: Reader,
   scope: string,
   memories: Memory[],
@@ -92,7 +92,6 @@ async function loadValidFacts(
   const facts: Omit<Fact, "superseded">[] = [];
   for (const { id, text, at, metadata } of memories) {
     const sources = [...new Set((await reader.sources(scope, id)).map((source) => source.id))];
-    if (!(await allHold(reader, scope, sources, asOf))) continue;
     const entities = Array.isArray(metadata.entities) ? metadata.entities.map(String) : [];
     facts.push({ id, text, at, entities, sources });
   }
@@ -151,17 +150,6 @@ async function lastSaid(
   }
   const isRepeated = latest.every((at) => Date.parse(at) > Date.parse(fact.at));
   return (isRepeated && latest.sort((a, b) => Date.parse(a) - Date.parse(b)).at(0)) || fact.at;
-}
-
-async function allHold(reader: Reader, scope: string, ids: string[], asOf: number): Promise<boolean> {
-  for (const id of ids) {
-    const memory = await reader.get(scope, id);
-    const next = memory?.replacedBy ? await reader.get(scope, memory.replacedBy) : undefined;
-    if (!memory || memory.retiredAt || (next && Date.parse(next.at) <= asOf)) return false;
-    if (memory.expires && Date.parse(memory.expires) <= (Number.isFinite(asOf) ? asOf : Date.now()))
-      return false;
-  }
-  return true;
 }
 
 export interface Relation {

@@ -10,7 +10,8 @@ export interface Condition {
 
 /** Must match the condition of the partial index `memories_that_end`, or SQLite will not use the index. */
 export const MAY_END =
-  "(m.replaced_by IS NOT NULL OR m.retired_at IS NOT NULL OR m.expires_time IS NOT NULL)";
+  "(m.replaced_by IS NOT NULL OR m.retired_at IS NOT NULL OR m.expires_time IS NOT NULL " +
+"OR m.outdated_time IS NOT NULL OR m.lapse_time IS NOT NULL)";
 
 /** Whether the filter has any condition besides the clock. */
 export function narrows({ now: _now, ...conditions }: Filter): boolean {
@@ -30,6 +31,7 @@ export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | 
     asOf === undefined
       ? "m.replaced_by IS NULL"
       : "m.first_time <= :now AND (m.replaced_time IS NULL OR m.replaced_time > :now)",
+    ...(filter.retired ? [] : sourcesHold(asOf)),
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),
     ...(pinned === undefined ? [] : [`m.pinned = ${Number(pinned)}`]),
     ...groups.map((_, index) => hasFacet(dialect, `:facets${index}`, among === "all" || among === index)),
@@ -43,6 +45,13 @@ export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | 
       ...Object.fromEntries(groups.map((group, index) => [`facets${index}`, dialect.list(group)])),
     },
   };
+}
+
+function sourcesHold(asOf: number | undefined): string[] {
+  return [
+    asOf === undefined ? "m.outdated_time IS NULL" : "(m.outdated_time IS NULL OR m.outdated_time > :now)",
+    "(m.lapse_time IS NULL OR m.lapse_time > :now)",
+  ];
 }
 
 const SAID_WITHIN = `m.time >= :since AND m.first_time < :until AND (m.time < :until OR EXISTS (

@@ -117,7 +117,7 @@ export class SqlReader implements Reader {
       `WHERE m.key ${this.sql.dialect.inQuery("SELECT derived FROM derivations WHERE source = ?")} ORDER BY m.key`,
       (await this.find(scope, id))?.key ?? null,
     );
-    return rows.map(memoryOf);
+    return rows.filter((row) => row.scope === scope).map(memoryOf);
   }
 
   protected async scopeId(name: string): Promise<number> {

@@ -69,7 +69,7 @@ export async function readSources(sql: Sql, key: number): Promise<Source[]> {
   const { dialect } = sql;
   const links = await sql.rows<{ id: string; start: number | null; end: number | null; shared: number }>(
     `SELECT m.id, d.start, d.end, d.shared FROM derivations AS d ${dialect.join("memories", "m", "m.key = d.source")}
-     WHERE d.derived = ? ORDER BY d.rowid`,
+     WHERE d.derived = ? AND m.scope = (SELECT scope FROM memories WHERE key = d.derived) ORDER BY d.rowid`,
     key,
   );
   return links.map(({ id, start, end, shared }) => ({

@@ -114,15 +114,15 @@ async function updateSelection(
   parameters: object,
 ): Promise<void> {
   const { dialect } = sql;
-  const [allowed, refused, expiry] = await sql.json<[number[] | null, number[] | null, number | null]>(
+  const [allowed, refused, expiry, lapse] = await sql.json<[number[] | null, number[] | null, number | null, number | null]>(
     `SELECT ${dialect.jsonArray}(
        ${dialect.jsonAggregate}(p.id) FILTER (WHERE ${allowedIf}),
        ${dialect.jsonAggregate}(p.id) FILTER (WHERE NOT (${allowedIf})),
-       min(m.expires_time) FILTER (WHERE ${allowedIf}))
+       min(m.expires_time) FILTER (WHERE ${allowedIf}), min(m.lapse_time) FILTER (WHERE ${allowedIf}))
      FROM memories AS m ${dialect.join("passages", "p", "p.memory = m.key")} WHERE ${among}`,
     parameters,
   );
   for (const passage of (cached.only ? allowed : refused) ?? []) cached.passages.add(passage);
   for (const passage of (cached.only ? refused : allowed) ?? []) cached.passages.delete(passage);
-  cached.until = Math.min(cached.until, expiry ?? Infinity);
+  cached.until = Math.min(cached.until, expiry ?? Infinity, lapse ?? Infinity);
 }

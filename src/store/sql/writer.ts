@@ -1,10 +1,11 @@
 import { noSuchMemory } from "../../core/errors.ts";
-import type { Passage, Timestamp } from "../../core/memory.ts";
+import type { Memory, Passage, Timestamp } from "../../core/memory.ts";
 import type { Erased, Row, Writer } from "../database.ts";
 import { dequeue, enqueue } from "./backlog.ts";
-import { discard } from "./bodies.ts";
+import { derive, discard } from "./bodies.ts";
 import { addToIndexes, type Indexed, passagesOf, refreshIndexes, removeFromIndexes } from "./indexing.ts";
 import { repairIndexes } from "./integrity.ts";
+import { updateLapses } from "./lapses.ts";
 import { dropNotes, SqlNoteWriter } from "./note-writer.ts";
 import { SqlReader } from "./reader.ts";
 import { type Details, detailsOf, type MemoryRow, memoryOf } from "./rows.ts";
@@ -25,7 +26,7 @@ export class SqlWriter extends SqlReader implements Writer {
     const key = await sql.addBody(details, memory.text);
     const firstTime = Date.parse(memory.saidBefore[0] ?? memory.at);
     await sql.run(
-      "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?)",
+      "INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, ?, ?, NULL, NULL)",
       [key, scope, memory.id, previous?.lineage ?? key, memory.at, Date.parse(memory.at), firstTime],
       [memory.storedAt, Number(memory.pinned), memory.replaces, memory.retiredAt],
       expires === null ? null : Date.parse(expires),
@@ -45,9 +46,17 @@ export class SqlWriter extends SqlReader implements Writer {
       const markReplaced = "UPDATE memories SET replaced_by = ?, replaced_time = ? WHERE key = ?";
       await sql.run(markReplaced, memory.id, firstTime, previous.key);
     }
+    if (previous || sources.length > 0) await updateLapses(sql, previous?.lineage ?? key);
     await enqueue(sql, scope, "notes", key);
     const place = previous && (await passagesOf(sql, previous.key)).at(0);
     return addToIndexes(sql, { scope, key, memory, keys }, passages, place);
+  }
+
+  async restOn(scope: string, id: string, sources: Pick<Memory, "scope" | "id">[]): Promise<void> {
+    if (sources.length === 0) return;
+    const { key, lineage } = await this.#require(scope, id);
+    for (const source of sources) await derive(this.sql, key, source.scope, source.id);
+    await updateLapses(this.sql, lineage);
   }
 
   async repeat(scope: string, id: string, at: Timestamp): Promise<void> {
@@ -67,6 +76,7 @@ export class SqlWriter extends SqlReader implements Writer {
   async setRetired(scope: string, id: string, at: Timestamp | null): Promise<void> {
     const { lineage } = await this.#require(scope, id);
     await this.sql.run("UPDATE memories SET retired_at = ? WHERE lineage = ?", at, lineage);
+    await updateLapses(this.sql, lineage);
     await noteAmendment(this.sql);
   }
 
@@ -103,6 +113,7 @@ export class SqlWriter extends SqlReader implements Writer {
   async reindex(scope: string, id: string, passages: Passage[]): Promise<void> {
     const row = await this.find(scope, id);
     if (row === undefined) return;
+    if (row.replacedBy === null) await updateLapses(this.sql, row.lineage);
     const old = await passagesOf(this.sql, row.key);
     if (await refreshIndexes(this.sql, toIndexed(row), old, passages)) return;
     const vectors = new Map(old.map(({ start, end, vector }) => [`${start}-${end}`, vector]));
@@ -120,7 +131,7 @@ export class SqlWriter extends SqlReader implements Writer {
     const { dialect } = this.sql;
     return this.sql.values(
       `SELECT m.lineage FROM derivations AS d ${dialect.join("memories", "m", "m.key = d.derived")}
-       WHERE d.source = ? AND NOT (d.shared = 1 AND EXISTS (
+       WHERE d.source = ? AND m.scope = (SELECT scope FROM memories WHERE key = d.source) AND NOT (d.shared = 1 AND EXISTS (
          SELECT 1 FROM memories AS v ${dialect.join("derivations", "other", "other.derived = v.key")}
          WHERE v.lineage = m.lineage AND other.shared = 1 AND other.source != d.source))`,
       key,

@@ -104,6 +104,19 @@ const MIGRATIONS = [
     scope INTEGER NOT NULL, language TEXT NOT NULL, terms INTEGER NOT NULL, PRIMARY KEY (scope, language)
   ) STRICT, WITHOUT ROWID;
 
+  -- When a derived memory's sources ended: see lapses.ts. Indirect sources are followed as the backlog is indexed.
+  ALTER TABLE memories ADD COLUMN outdated_time INTEGER;
+  ALTER TABLE memories ADD COLUMN lapse_time INTEGER;
+  UPDATE memories SET (outdated_time, lapse_time) = (
+    SELECT min(CASE WHEN s.retired_at IS NULL THEN s.replaced_time ELSE -9007199254740991 END), min(s.expires_time)
+    FROM derivations AS d JOIN memories AS s ON s.key = d.source
+    WHERE d.derived = memories.key AND d.shared = 0 AND s.lineage != memories.lineage
+  ) WHERE key IN (SELECT derived FROM derivations);
+  DROP INDEX memories_that_end;
+  CREATE INDEX memories_that_end ON memories (scope)
+    WHERE replaced_by IS NOT NULL OR retired_at IS NOT NULL OR expires_time IS NOT NULL
+      OR outdated_time IS NOT NULL OR lapse_time IS NOT NULL;
+
   CREATE TABLE notes (
     id INTEGER PRIMARY KEY, -- the id of its body, which holds its scores and its vector
     scope INTEGER NOT NULL,
