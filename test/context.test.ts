@@ -225,3 +225,18 @@ describe("fit", () => {
     await expect(fit([system], Number.NaN)).rejects.toMatchObject({ code: "invalid" });
   });
 });
+
+test("fit counts an image as a model does, not by its bytes", async () => {
+  const data = Buffer.from(Array.from({ length: 60_000 }, (_, place) => (place * place) % 251)).toString(
+    "base64",
+  );
+  for (const image of [
+    { type: "image_url", image_url: { url: `data:image/png;base64,${data}` } },
+    { type: "image", source: { type: "base64", media_type: "image/png", data } },
+    { type: "file", mediaType: "image/png", data },
+  ]) {
+    const messages = [{ role: "user", content: [{ type: "text", text: "What is this?" }, image] }];
+    expect(await fit(messages, 2_000)).toEqual(messages);
+    await expect(fit(messages, 1_000)).rejects.toMatchObject({ code: "invalid" });
+  }
+});

@@ -1,6 +1,6 @@
 import { OWNER } from "../operations/caller.ts";
 import { type Call, callAs } from "../operations/operation.ts";
-import type { Config } from "../services/config.ts";
+import { type Config, isServer } from "../services/config.ts";
 import { openServices, type ServiceOptions, type Services } from "../services/services.ts";
 
 /** Where operations are carried out: in this process, or by a server. */
@@ -12,7 +12,7 @@ export interface Backend {
 }
 
 export async function openBackend(config: Config, options: ServiceOptions): Promise<Backend> {
-  if (/^https?:\/\//i.test(config.store)) {
+  if (isServer(config.store)) {
     const call = await (await import("./remote.ts")).connect(config.store, config.key);
     return { call, close: async () => undefined };
   }

@@ -1,7 +1,8 @@
 /** Extends forgetting to a scope's wikis. */
+import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import { shellWord } from "../core/text/phrases.ts";
-import { detach, listVaults } from "../features/wiki/attachments.ts";
+import { detach, listFormerVaults, listVaults } from "../features/wiki/attachments.ts";
 import type { ForgetReceipt } from "../memory/forget.ts";
 import type { Context } from "../operations/operation.ts";
 
@@ -26,7 +27,8 @@ export async function forgetWithWiki(
   erase: () => Promise<ForgetReceipt>,
 ): Promise<ForgetReceipt & WikiErasure> {
   const { database, scrubbing } = services;
-  const roots = await listVaults(database, scope);
+  const former = (await listFormerVaults(database, scope)).filter((root) => all || existsSync(root));
+  const roots = [...new Set([...(await listVaults(database, scope)), ...former])];
   if (roots.length === 0) return erase();
 
   const { openWiki, removeForgotten, dropIndex, indexCollection, vaultId, pagesBehind } = await import(
@@ -51,7 +53,7 @@ export async function forgetWithWiki(
       }
       if (!all) continue;
       await dropIndex(database, indexCollection(scope, vaultId(root)));
-      await detach(database, scope, root);
+      await detach(database, scope, root, true);
       remains.push({
         what: "The vault is detached, and keeps its other sources and their pages.",
         command: `bethink wiki remove SOURCE ${where}`,

@@ -132,3 +132,8 @@ function fromEnvironment(): Settings {
 export function variableOf(setting: string): string {
   return `BETHINK_${setting.replace(/[A-Z]/g, "_$&").toUpperCase()}`;
 }
+
+/** Whether a store's location is the URL of a bethink server. */
+export function isServer(store: string): boolean {
+  return /^https?:\/\//i.test(store);
+}

@@ -57,12 +57,19 @@ export function without(exchange: Exchange, removed: Part[]): Exchange {
 }
 
 const sizes = new WeakMap<ChatMessage, number>();
+const surcharges = new WeakMap<ChatMessage, number>();
+
+/** Makes a message cost more than its text, for a part such as an image that the text only stands for. */
+export function withSurcharge(message: ChatMessage, tokens: number): ChatMessage {
+  surcharges.set(message, tokens);
+  return message;
+}
 
 export function sizeOf(messages: ChatMessage[], count: TokenCounter): number {
   return messages.reduce((total, message) => {
     const calls = callsOf([message]).map(({ name, input }) => ` ${name} ${input}`);
     const size = sizes.get(message) ?? FRAMING_TOKENS + count(message.content + calls.join(""));
     sizes.set(message, size);
-    return total + size;
+    return total + size + (surcharges.get(message) ?? 0);
   }, 0);
 }

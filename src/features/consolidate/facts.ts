@@ -73,9 +73,7 @@ export async function factsOn(
   let after: string | undefined;
   for (const size of PAGES) {
     const page = await reader.list(scope, filter, { limit: size, after });
-    facts.push(
-      ...(await loadFacts(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded),
-    );
+    facts.push(...(await loadFacts(reader, scope, page, asOf)).filter((fact) => history || !fact.superseded));
     if (page.length < size || facts.length >= limit) break;
     after = page.at(-1)?.id;
   }
@@ -83,12 +81,7 @@ export async function factsOn(
 }
 
 /** Loads facts with their sources and supersessions. */
-async function loadFacts(
-  reader: Reader,
-  scope: string,
-  memories: Memory[],
-  asOf: number,
-): Promise<Fact[]> {
+async function loadFacts(reader: Reader, scope: string, memories: Memory[], asOf: number): Promise<Fact[]> {
   const facts: Omit<Fact, "superseded">[] = [];
   for (const { id, text, at, metadata } of memories) {
     const sources = [...new Set((await reader.sources(scope, id)).map((source) => source.id))];

@@ -1,5 +1,5 @@
 /** What the operations use of the wiki. */
-export { attach, detach, listVaults } from "./attachments.ts";
+export { detach, listVaults } from "./attachments.ts";
 export { compile } from "./compile/compile.ts";
 export { estimate } from "./compile/estimate.ts";
 export { abandon, keptDraft } from "./compile/kept.ts";
@@ -11,12 +11,14 @@ export { lint } from "./reading/lint.ts";
 export { citedSentences, getPage, linkGraph, listPages, pageNamed } from "./reading/pages.ts";
 export { pagesBehind, passagesOnly, searchPages } from "./reading/search.ts";
 export { listHeld, listSources, readStatus, showHeld } from "./reading/status.ts";
+export { redactCommitted } from "./secrets/committed.ts";
+export { redactMarkdown } from "./secrets/markdown.ts";
 export { addSources } from "./sources/add.ts";
 export { clearControls, controlsOf, setControl } from "./vault/controls.ts";
 export { listInbox, resolveNote } from "./vault/inbox.ts";
 export { initVault } from "./vault/init.ts";
 export { WIKI } from "./vault/layout.ts";
 export { isVault, vaultId } from "./vault/vault.ts";
-export { type OpenedWiki, openWiki } from "./wiki.ts";
+export { type OpenedWiki, openWiki, requireAttached, share } from "./wiki.ts";
 export { modelWriter } from "./writers/model.ts";
 export { quotingWriter } from "./writers/quoting.ts";

@@ -104,6 +104,7 @@ export function renderStatus(status: WikiStatus): string {
     pages: grouped(status.pages),
     sources: grouped(status.sources),
     pending: waiting(status.pending, "compile"),
+    outdated: waiting(status.outdated, "compile"),
     quoted: waiting(status.quoted, "compile --redo --model PROVIDER/NAME"),
     held: waiting(status.held, "held"),
     inbox: waiting(status.inbox, "inbox"),

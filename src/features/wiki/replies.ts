@@ -13,6 +13,6 @@ export function hitsReply(found: { items: WikiHit[]; notices: string[] }): Reply
   return [...(entries.length > 0 ? [AS_DATA, ...entries] : ["Nothing found."]), ...found.notices];
 }
 
-export function pageReply({ page, from, to, lines, text }: PageText): Reply {
-  return [AS_DATA, entry([page, `lines ${from}-${to} of ${lines}`], null, text)];
+export function pageReply({ page, from, to, lines, text, notices }: PageText): Reply {
+  return [AS_DATA, entry([page, `lines ${from}-${to} of ${lines}`], null, text), ...notices];
 }

@@ -11,7 +11,7 @@ export interface Condition {
 /** Must match the condition of the partial index `memories_that_end`, or SQLite will not use the index. */
 export const MAY_END =
   "(m.replaced_by IS NOT NULL OR m.retired_at IS NOT NULL OR m.expires_time IS NOT NULL " +
-"OR m.outdated_time IS NOT NULL OR m.lapse_time IS NOT NULL)";
+  "OR m.outdated_time IS NOT NULL OR m.lapse_time IS NOT NULL)";
 
 /** Whether the filter has any condition besides the clock. */
 export function narrows({ now: _now, ...conditions }: Filter): boolean {

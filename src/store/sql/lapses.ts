@@ -41,7 +41,9 @@ async function dependentsOf(sql: Sql, lineage: number): Promise<number[]> {
 
 /** Updates the current version of a memory, and resolves to whether it changed. */
 async function updateLapse(sql: Sql, lineage: number): Promise<boolean> {
-  const [{ key, scope, pinned, ...before }] = await sql.rows<Ends & Record<"key" | "scope" | "pinned", number>>(
+  const [{ key, scope, pinned, ...before }] = await sql.rows<
+    Ends & Record<"key" | "scope" | "pinned", number>
+  >(
     `SELECT key, scope, pinned, outdated_time AS outdated, lapse_time AS lapse FROM memories
      WHERE lineage = ? ORDER BY key DESC LIMIT 1`,
     lineage,

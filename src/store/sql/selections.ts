@@ -114,7 +114,9 @@ async function updateSelection(
   parameters: object,
 ): Promise<void> {
   const { dialect } = sql;
-  const [allowed, refused, expiry, lapse] = await sql.json<[number[] | null, number[] | null, number | null, number | null]>(
+  const [allowed, refused, expiry, lapse] = await sql.json<
+    [number[] | null, number[] | null, number | null, number | null]
+  >(
     `SELECT ${dialect.jsonArray}(
        ${dialect.jsonAggregate}(p.id) FILTER (WHERE ${allowedIf}),
        ${dialect.jsonAggregate}(p.id) FILTER (WHERE NOT (${allowedIf})),

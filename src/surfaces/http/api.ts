@@ -11,6 +11,7 @@ import { readInput } from "./bodies.ts";
 import type { Env } from "./env.ts";
 import { failureOf } from "./failures.ts";
 import { once } from "./idempotency.ts";
+import { publicView } from "./public-view.ts";
 
 /** Proxies and clients give up on a reply that is silent for long. */
 const HEARTBEAT_MS = 15_000;
@@ -20,10 +21,14 @@ export function handlerOf(operation: Operation, services: Services): Handler<Env
   return async (c) => {
     const input = await readInput(c);
     const detach = /\brespond-async\b/i.test(c.req.header("prefer") ?? "");
-    const perform = (watch: Watch): Promise<unknown> =>
-      idempotently(c, operation, input, services, () =>
+    const perform = async (watch: Watch): Promise<unknown> => {
+      const result = await idempotently(c, operation, input, services, () =>
         invoke(operation, input, { ...watch, detach, services, caller: c.get("caller") }),
       );
+      return isStream(result)
+        ? viewEach(operation, result, services)
+        : publicView(operation.name, result, services);
+    };
     if (c.req.header("accept") === JSON_LINES) return asEvents(c, perform);
     const result = await perform({ signal: c.req.raw.signal });
     return isStream(result) ? asLines(c, (send) => sendEach(c, result, send)) : c.json(result ?? null);
@@ -80,6 +85,14 @@ async function sendEach(c: Context<Env>, items: AsyncIterable<unknown>, send: Se
     if (c.req.raw.signal.aborted) return;
     await send(...some);
   }
+}
+
+async function* viewEach(
+  { name }: Operation,
+  items: AsyncIterable<unknown>,
+  services: Services,
+): AsyncGenerator<unknown> {
+  for await (const item of items) yield publicView(name, item, services);
 }
 
 function isStream(value: unknown): value is AsyncIterable<unknown> {

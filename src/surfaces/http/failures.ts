@@ -6,6 +6,7 @@ import { BethinkError, type ErrorCode } from "../../core/errors.ts";
 import { RunPaused } from "../../runs/pause.ts";
 import { publicErrorMessage } from "../../runs/public-error.ts";
 import type { Env } from "./env.ts";
+import { hidePlaces } from "./public-view.ts";
 
 const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   invalid: 400,
@@ -43,9 +44,9 @@ export function failureOf(error: unknown, c: Context<Env>): Failure {
     return { code: "unavailable", message: publicErrorMessage(error) };
   }
   c.set("fault", error.code);
-  if (error instanceof RunPaused)
-    return { code: "paused", message: error.message, run: error.run, status: error.status };
-  return { code: error.code, message: publicErrorMessage(error) };
+  const message = hidePlaces(publicErrorMessage(error), c.get("store"));
+  if (error instanceof RunPaused) return { code: "paused", message, run: error.run, status: error.status };
+  return { code: error.code, message };
 }
 
 function whereThrown(error: unknown): string {

@@ -2,12 +2,14 @@ import { type AuthInfo, createMcpHandler } from "@modelcontextprotocol/server";
 import type { Context, Handler } from "hono";
 import { BethinkError } from "../../core/errors.ts";
 import { type Caller, requireScope } from "../../operations/caller.ts";
-import { callAs } from "../../operations/operation.ts";
+import { type Call, callAs } from "../../operations/operation.ts";
+import { publicErrorMessage } from "../../runs/public-error.ts";
 import type { Scopes } from "../../services/default-scope.ts";
 import type { Services } from "../../services/services.ts";
 import { confinedTo, createServer } from "../mcp/server.ts";
 import { readJson } from "./bodies.ts";
 import type { Env } from "./env.ts";
+import { hidePlaces, publicView } from "./public-view.ts";
 
 interface Binding {
   caller: Caller;
@@ -18,7 +20,7 @@ interface Binding {
 export function mcpHandler(services: Services): Handler<Env> {
   const handler = createMcpHandler(({ authInfo }) => {
     const { caller, bound } = authInfo as AuthInfo & Binding;
-    return createServer(callAs(caller, services), bound, caller.access);
+    return createServer(callPublicly(caller, services), bound, caller.access);
   });
   return async (c) => {
     const scopes = resolveScopes(c);
@@ -28,6 +30,25 @@ export function mcpHandler(services: Services): Handler<Env> {
       authInfo,
       parsedBody: c.req.method === "POST" ? await readJson(c) : undefined,
     });
+  };
+}
+
+/** MCP gives a tool's error to the client as it is, so results and errors are both made public here. */
+function callPublicly(caller: Caller, services: Services): Call {
+  const call = callAs(caller, services);
+  return async (operation, input, watch) => {
+    try {
+      return (await publicView(
+        (
+          await operation
+        ).name,
+        await call(operation, input, watch),
+        services,
+      )) as never;
+    } catch (error) {
+      const code = error instanceof BethinkError ? error.code : "unavailable";
+      throw new BethinkError(code, hidePlaces(publicErrorMessage(error), services.database.location));
+    }
   };
 }
 

@@ -34,6 +34,10 @@ export function routesFor(services: Services, options: RouteOptions): Hono<Env> 
   const { middleware, registry } = observe(log);
   const app = new Hono<Env>()
     .onError(respondTo)
+    .use((c, next) => {
+      c.set("store", database.location);
+      return next();
+    })
     .use(middleware, checkHostAndOrigin(allowHosts, allowOrigins));
   if (allowOrigins.length > 0) app.use(cors({ origin: allowOrigins }));
 

@@ -3,9 +3,11 @@ import type { Chat } from "../../../runs/chat.ts";
 import type { Run } from "../../../runs/run.ts";
 import type { Usage } from "../../../store/journal.ts";
 import { refreshIndex } from "../reading/indexing.ts";
+import { redactCommitted } from "../secrets/committed.ts";
 import type { Refusal } from "../sources/add.ts";
 import { takeInDropped } from "../sources/dropped.ts";
-import { remembered, withdrawForgotten } from "../sources/threads.ts";
+import { updateThreads } from "../sources/outdated.ts";
+import { readMessages } from "../sources/threads.ts";
 import { messageFor } from "../vault/books.ts";
 import { honourControls } from "../vault/controls.ts";
 import type { Source, VaultState } from "../vault/state.ts";
@@ -63,17 +65,15 @@ export async function compile(
   };
 }
 
-/** Commits the files added to raw/, and withdraws the sources that were deleted there or forgotten. */
+/** Commits the files added to raw/, withdraws those that were deleted there, and updates the threads. */
 async function importChanges(wiki: OpenedWiki): Promise<{ refused: Refusal[]; notices: string[] }> {
-  const { vault, services } = wiki;
+  const { vault } = wiki;
+  await redactCommitted(vault);
   const remarks = await vault.edit(async (vaultState) => {
-    const { changed, ...remarks } = await takeInDropped(vaultState);
-    const forgotten = await withdrawForgotten(vaultState, services.database);
+    const { changed, ...remarks } = await takeInDropped(vault, vaultState);
+    const threads = await updateThreads(wiki, vaultState);
     await discardOutdated(vault, vaultState);
-    await vault.land(
-      vaultState,
-      messageFor("Take in", [...changed, ...forgotten.map(({ source }) => source)]),
-    );
+    await vault.land(vaultState, messageFor("Take in", [...changed, ...threads.map(({ source }) => source)]));
     return remarks;
   });
   await refreshIndex(wiki);
@@ -109,7 +109,7 @@ async function select(
  */
 async function dependOnThreads({ services }: OpenedWiki, run: Run, { sources }: VaultState): Promise<void> {
   for (const { thread } of sources.values())
-    if (thread) await run.restOn(await remembered(services.database, thread));
+    if (thread) await run.restOn((await readMessages(services.database, thread)).map(({ memory }) => memory));
 }
 
 /** Refreshes the index, runs `git gc --auto`, and waits for the published pages to be embedded. */

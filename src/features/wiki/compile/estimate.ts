@@ -42,7 +42,7 @@ export async function estimate(
   { classifier, writer, reviewer }: Models,
 ): Promise<Estimate> {
   const vaultState = await vault.working(MANAGED);
-  const { refused } = await takeInDropped(vaultState);
+  const { refused } = await takeInDropped(vault, vaultState);
   const batches = await planBatches(vaultState, await keptDrafts(vault), selection, {
     writer: writer ? "model" : "quoting",
     canGoOn: () => true,

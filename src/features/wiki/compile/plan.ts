@@ -61,7 +61,8 @@ export async function planBatches(
   if (fix) return [...waiting, ...(await planFixes(vaultState, free.filter(isCompiled)))];
 
   const wanted = free.filter(({ key, raw }) => named?.includes(key) ?? !raw.startsWith(FEEDBACK));
-  const isRedone = ({ compiled }: Source): boolean => Boolean(redo) && compiled?.writer === null;
+  const isRedone = ({ compiled, size }: Source): boolean =>
+    Boolean(redo) && size > 0 && compiled?.writer === null;
   const pending = wanted.filter((source) => !isCompiled(source) && !isRedone(source));
   return [
     ...waiting,

@@ -11,6 +11,7 @@ import type { Database } from "../../../store/database.ts";
 import { compile, estimate, modelWriter, openWiki, quotingWriter, searchPages } from "../index.ts";
 import type { gateFields } from "../operations/fields.ts";
 import type { WikiHit } from "../reading/search.ts";
+import { redactRequests } from "../secrets/markdown.ts";
 import type { Compiled } from "./compile.ts";
 import type { Estimate } from "./estimate.ts";
 import type { Selection } from "./plan.ts";
@@ -36,9 +37,10 @@ export async function compileAsRun(
 
   return asRun({ ...context, resuming }, { scope: wiki.scope, kind, input }, async (run, chats) => {
     await run.requireSame("the vault", wiki.vault.id);
-    const { classifier, writer, reviewer } = await chooseModels(input, selection, (role) =>
-      chats.optional(role),
-    );
+    const { classifier, writer, reviewer } = await chooseModels(input, selection, async (role) => {
+      const chat = await chats.optional(role);
+      return chat && services.redacts ? redactRequests(chat) : chat;
+    });
     const compiler = {
       run,
       writer: writer ? modelWriter(writer, findPages) : quotingWriter,

@@ -6,6 +6,7 @@ import { discard, keptDrafts } from "../compile/kept.ts";
 import { reviseSentences } from "../pages/rewrite.ts";
 import { sentencesOf } from "../pages/sentences.ts";
 import { withoutLinks } from "../pages/upkeep.ts";
+import { setUnpurged } from "../secrets/committed.ts";
 import { type Content, writeCommits } from "../vault/commits.ts";
 import type { Git } from "../vault/git.ts";
 import { INBOX, INDEX, isPage, LEDGER, LOG, REVIEWS } from "../vault/layout.ts";
@@ -118,6 +119,7 @@ async function findVersions(git: Git, named: string): Promise<Source[]> {
 async function clearLive(vault: Vault, live: VaultState, key: string): Promise<string> {
   for (const { batch } of await keptDrafts(vault)) await discard(vault, live, batch.id);
   if (!live.sources.has(key)) live.files.write(LOG, withoutLinesOf(key, await live.files.read(LOG)));
+  await setUnpurged(live, (keys) => keys.filter((each) => each !== key));
   return vault.land(live, "Prepare for a purge");
 }
 

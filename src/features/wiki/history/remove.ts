@@ -1,7 +1,7 @@
 import { discardOutdated } from "../compile/kept.ts";
 import { refreshIndex } from "../reading/indexing.ts";
 import { remove } from "../sources/admit.ts";
-import { type Withdrawal, withdrawForgotten } from "../sources/threads.ts";
+import { type Withdrawal, withdrawForgotten } from "../sources/outdated.ts";
 import { messageFor } from "../vault/books.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
@@ -17,7 +17,7 @@ export async function removeSource(wiki: OpenedWiki, named: string): Promise<Wit
 
 /** Removes the forgotten messages of threads, and every sentence that only they supported. */
 export function removeForgotten(wiki: OpenedWiki): Promise<Withdrawal[]> {
-  return commitWithdrawals(wiki, (vaultState) => withdrawForgotten(vaultState, wiki.services.database));
+  return commitWithdrawals(wiki, (vaultState) => withdrawForgotten(wiki, vaultState));
 }
 
 async function commitWithdrawals(

@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import { redactionNotices } from "../../../display/wording.ts";
+import { UsageError } from "../../../operations/command.ts";
 import { name, optional, statement } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
 import type { Compiled } from "../compile/compile.ts";
@@ -63,7 +65,8 @@ export const compileWiki = operation({
       if (!input.watch) return terminal.proceed(input);
       const { onEachChange } = await import("../compile/watch.ts");
       const { vault } = await terminal.call(wikiStatus, input);
-      return onEachChange(vault ?? "", terminal, async () =>
+      if (vault === null) throw new UsageError("--watch does not work through a server");
+      return onEachChange(vault, terminal, async () =>
         terminal.print(await terminal.callOwn(input), renderCompiled),
       );
     },
@@ -111,8 +114,13 @@ export const correctWiki = operation({
     text: statement.check(z.describe("What is right, in words that make sense on their own.")),
     page: optional(name, "The page that it corrects."),
   }),
-  async handle(input, context) {
-    const { wiki, pageNamed, addSources, WIKI } = await loadWiki(input, context);
+  async handle(given, context) {
+    const { wiki, pageNamed, addSources, redactMarkdown, WIKI } = await loadWiki(given, context);
+    // The run journals its input, so the text is redacted first.
+    const { text, redacted } = wiki.vault.redacts
+      ? await redactMarkdown(given.text)
+      : { text: given.text, redacted: [] };
+    const input = { ...given, text };
     const about = input.page && pageNamed(await wiki.vault.working([WIKI]), input.page);
     // On a resume the feedback is already a source, and is reported as a duplicate.
     const { sources } = await addSources(
@@ -121,9 +129,10 @@ export const correctWiki = operation({
       { feedback: { text: input.text, about } },
       context,
     );
-    return (await load()).compileAsRun("wiki-feedback", input, context, {
+    const compiled = await (await load()).compileAsRun("wiki-feedback", input, context, {
       sources: sources.map(({ key }) => key),
     });
+    return { ...compiled, notices: [...redactionNotices(redacted), ...compiled.notices] };
   },
   ...PUBLISHING,
   command: { ...onVault("feedback <text...>", "correct the wiki, through the gates", HELP.care), flags },

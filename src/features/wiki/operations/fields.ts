@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import type { CommandGroup, StoreUse } from "../../../operations/command.ts";
+import type { CommandGroup, GlobalFlags, StoreUse } from "../../../operations/command.ts";
 import { optional, path, scope } from "../../../operations/fields.ts";
 import type { Context } from "../../../operations/operation.ts";
 import { runFields } from "../../../services/chat-choice.ts";
+import { isServer, loadConfig } from "../../../services/config.ts";
 import type * as feature from "../index.ts";
 import { STAMP } from "../vault/layout.ts";
 
@@ -33,10 +34,14 @@ export const HELP = { build: "Build:", read: "Read:", care: "Look after:" };
 export const ON_VAULT = {
   // A vault needs a store for its index, so one is created only when there is a vault.
   store: { for: ({ vault }: { vault?: string }): StoreUse => (vault ? "create" : "empty") },
-  prepare: <Given extends { vault?: string }>(given: Given): Given => ({
-    ...given,
-    vault: given.vault ?? enclosingVault(process.cwd()),
-  }),
+  prepare<Given extends { vault?: string }>(
+    given: Given,
+    { flags: { store } }: { flags: GlobalFlags },
+  ): Given {
+    // A server has its own vaults, so the folder that the command is run in means nothing to it.
+    const isRemote = isServer(loadConfig({ store }).store);
+    return { ...given, vault: given.vault ?? (isRemote ? undefined : enclosingVault(process.cwd())) };
+  },
 };
 
 function enclosingVault(folder: string): string | undefined {

@@ -41,7 +41,8 @@ export const searchWiki = operation({
   }),
   access: "read",
   async handle({ query, limit = DEFAULT_HITS, effort = "normal", ...where }, context) {
-    const { wiki, refreshIndex, searchPages } = await loadWiki(where, context);
+    const { wiki, refreshIndex, requireAttached, searchPages } = await loadWiki(where, context);
+    requireAttached(wiki);
     await refreshIndex(wiki);
     return searchPages(wiki, { query, limit, effort }, context.services.models.reranker);
   },
@@ -64,7 +65,7 @@ export const getWikiPage = operation({
   access: "read",
   async handle(input, context) {
     const { wiki, getPage } = await loadWiki(input, context);
-    return getPage(wiki.vault, input.page, input);
+    return getPage(wiki, input.page, input);
   },
   command: {
     ...onVault("get <page>", "print a page", HELP.read),
@@ -85,6 +86,7 @@ export const getWikiPage = operation({
     },
   },
   print: ({ text }) => text,
+  notices: ({ notices }) => notices,
   tool: {
     title: "Read a wiki page",
     idempotent: true,
@@ -102,7 +104,11 @@ export const askWiki = operation({
   input: z.strictObject({ ...wikiFields, question, limit, budget, effort, model, roles, baseUrl, batchDir }),
   access: "read",
   async handle({ vault, ...input }, context) {
-    const { wiki, refreshIndex, passagesOnly } = await loadWiki({ scope: input.scope, vault }, context);
+    const { wiki, refreshIndex, requireAttached, passagesOnly } = await loadWiki(
+      { scope: input.scope, vault },
+      context,
+    );
+    requireAttached(wiki);
     await refreshIndex(wiki);
     return ask.handle({ ...input, scope: wiki.scope, ...passagesOnly(wiki) }, context);
   },
@@ -220,12 +226,12 @@ export const showWikiHeld = operation({
 export const lintWiki = operation({
   name: "wiki-lint",
   description:
-    "Checks every page's front matter, links, citations and quotations, and the index. It needs no model.",
+    "Checks every page's front matter, links, citations and quotations, and the index, and finds outdated sentences and credentials. It needs no model.",
   input: wikiOnly,
   access: "read",
   async handle(input, context) {
     const { wiki, lint } = await loadWiki(input, context);
-    return lint(wiki.vault);
+    return lint(wiki);
   },
   command: onVault("lint", "check the whole vault, with no model", HELP.read),
   print: renderLint,

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import { redactionNotices } from "../../../display/wording.ts";
 import type { CommandGroup } from "../../../operations/command.ts";
 import { HEADINGS } from "../../../operations/command.ts";
 import { localOnly, name, optional, path, scope, text } from "../../../operations/fields.ts";
@@ -41,14 +42,14 @@ export const initWiki = operation({
   input: z.strictObject({
     scope,
     vault: path.check(z.describe("The vault's folder.")),
-    also: optional(z.array(name).check(z.maxLength(LIMITS.scopes)), "Other scopes to attach it to as well."),
+    also: optional(z.array(name).check(z.maxLength(LIMITS.scopes)), "Other scopes to share all of it with."),
   }),
   access: "write",
   local: true,
   async handle({ scope, also = [], vault: folder }, { services }) {
-    const { initVault, attach, openWiki, refreshIndex } = await import("../index.ts");
+    const { initVault, share, openWiki, refreshIndex } = await import("../index.ts");
     const { vault, created } = await initVault(folder);
-    for (const each of [scope, ...also]) await attach(services.database, each, vault.root);
+    await share(services.database, vault, [scope, ...also]);
     const wiki = await openWiki(services, scope);
     await refreshIndex(wiki);
     return { vault: vault.root, created, scopes: wiki.scopes };
@@ -105,17 +106,21 @@ export const addToWiki = operation({
   }),
   access: "write",
   async handle({ scope, vault, threads = [], ...wanted }, context) {
-    const { wiki, addSources, attach, refreshIndex } = await loadWiki({ scope, vault }, context);
+    const { wiki, addSources, redactCommitted, requireAttached, refreshIndex } = await loadWiki(
+      { scope, vault },
+      context,
+    );
     const { database } = context.services;
     // Forgetting in a scope reaches only the vaults that are attached to it.
-    if (threads.length > 0 && !wiki.scopes.includes(scope)) await attach(database, scope, wiki.vault.root);
+    if (threads.length > 0) requireAttached(wiki, scope);
+    await redactCommitted(wiki.vault);
     const added = await addSources(
       wiki.vault,
       database,
       { ...wanted, threads: threads.map((name) => ({ scope, name })) },
       context,
     );
-    if (added.sources.some(({ withdrawn }) => withdrawn > 0)) await refreshIndex(wiki);
+    if (added.sources.some(({ status }) => status === "updated")) await refreshIndex(wiki);
     return added;
   },
   command: {
@@ -127,16 +132,17 @@ export const addToWiki = operation({
     ],
     fields: { name: optional(name, "A file name for the text on stdin, which - stands for.") },
     flags: { threads: "--thread <name>", texts: false },
-    async prepare({ places = [], ...given }, { readText }) {
+    async prepare({ places = [], ...given }, { flags, readText }) {
       const dash = places.find((place) => place === "-");
       const readsStdin = dash || (places.length === 0 && !given.threads);
       const texts = readsStdin ? [{ text: await readText(dash), name: given.name }] : [];
       const named = places.filter((place) => place !== "-");
-      return ON_VAULT.prepare({ ...given, texts, places: named.length > 0 ? named : undefined });
+      return ON_VAULT.prepare({ ...given, texts, places: named.length > 0 ? named : undefined }, { flags });
     },
   },
   print: renderAdded,
-  notices: ({ sources, refused }) => [
+  notices: ({ sources, refused, redacted }) => [
+    ...redactionNotices(redacted),
     ...sources.flatMap(({ notice }) => notice ?? []),
     ...refused.map(({ reason }) => `error: ${reason}`),
   ],
@@ -171,9 +177,11 @@ export const purgeFromWiki = operation({
   access: "write",
   local: true,
   async handle(input, context) {
-    const { wiki, purge } = await loadWiki(input, context);
+    const { wiki, purge, redactCommitted, refreshIndex } = await loadWiki(input, context);
+    await redactCommitted(wiki.vault);
+    await refreshIndex(wiki);
     const purged = await purge(wiki.vault, input.source, context.signal);
-    await eraseCompiles(context.services.database, wiki.scopes);
+    await eraseCompiles(context.services.database, [...new Set([wiki.scope, ...wiki.scopes])]);
     await context.services.scrubbing.scrub();
     return purged;
   },

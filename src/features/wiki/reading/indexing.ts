@@ -1,12 +1,14 @@
 /** Indexes pages as memories, so that recall finds them. The index can be rebuilt from the files. */
 import { batches } from "../../../core/batches.ts";
 import { fingerprint } from "../../../core/digest.ts";
+import type { Memory } from "../../../core/memory.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../../memory/draft.ts";
 import type { Database, Writer } from "../../../store/database.ts";
 import type { RecordCollection } from "../../../store/records.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
-import { WIKI_KIND } from "../sources/threads.ts";
+import { redactStrings } from "../secrets/markdown.ts";
+import { listOwnThreads, mapCitations, WIKI_KIND } from "../sources/threads.ts";
 import { nameOf, WIKI } from "../vault/layout.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
@@ -17,16 +19,25 @@ import type { OpenedWiki } from "../wiki.ts";
  */
 const PASSAGE = 600;
 const PAGES_AT_ONCE = 50;
+/** A page that was indexed under other rules is indexed again. */
+const VERSION = 2;
+
+type Address = Pick<Memory, "scope" | "id">;
 
 /** The store's record of an indexed page. */
 export interface Indexed {
   blob: string;
+  version?: number;
+  /** Set if the page cites a message, to a digest of which messages the vault's threads held. */
+  threads?: string;
   passages: { id: string; digest: string; from: number; to: number }[];
 }
 
 interface Excerpt {
   text: string;
   metadata: { vault: string; page: string; title: string; review: string | null };
+  /** The messages that it cites. It is given as current only while they are. */
+  messages: Address[];
   from: number;
   to: number;
 }
@@ -46,11 +57,15 @@ export async function refreshIndex(wiki: OpenedWiki): Promise<void> {
   });
 }
 
-export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages: string[]): Promise<void> {
+export async function indexPages(wiki: OpenedWiki, vaultState: VaultState, pages: string[]): Promise<void> {
+  const { files } = vaultState;
   const { vault, services, scopes } = wiki;
   const { database, redacts, upkeep } = services;
+  const messages = await mapCitedMessages(database, vaultState);
+  const threads = digestThreads(vaultState);
   for await (const some of batches(pages, PAGES_AT_ONCE)) {
     const texts = await files.readAll(some);
+    if (redacts) for (const [page, text] of texts) texts.set(page, await redactStrings(text));
     for (const scope of scopes) {
       const collection = indexCollection(scope, vault.id);
       const updates: Update[] = [];
@@ -58,8 +73,8 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
         const before = await database.read(({ records }) => records.get<Indexed>(collection, page));
         const known = new Set(before?.passages.map(({ digest }) => digest));
         const excerpts = new Map(
-          splitIntoExcerpts(vault.id, page, text).map((each) => [
-            fingerprint([each.text, each.metadata]),
+          splitIntoExcerpts(vault.id, page, text, messages).map((each) => [
+            fingerprint([each.text, each.metadata, ...each.messages]),
             each,
           ]),
         );
@@ -69,7 +84,7 @@ export async function indexPages(wiki: OpenedWiki, { files }: VaultState, pages:
           if (!known.has(digest))
             prepared.set(digest, await prepare(scope, draft, { inherited: DEFAULTS, redacts }));
         }
-        updates.push({ page, blob: files.idOf(page), excerpts, prepared });
+        updates.push({ page, blob: files.idOf(page), threads, excerpts, prepared });
       }
       await database.write([scope], async (writer) => {
         for (const update of updates) await apply(writer, collection, update);
@@ -90,6 +105,7 @@ interface Update {
   page: string;
   /** Undefined for a page that is gone. */
   blob: string | undefined;
+  threads?: string;
   /** This map and the next are keyed by digest. */
   excerpts: Map<string, Excerpt>;
   prepared: Map<string, Prepared>;
@@ -99,21 +115,46 @@ interface Update {
 async function apply(
   writer: Writer,
   collection: RecordCollection,
-  { page, blob, excerpts, prepared }: Update,
+  { page, blob, threads, excerpts, prepared }: Update,
 ): Promise<void> {
   const before = (await writer.records.get<Indexed>(collection, page))?.passages ?? [];
   const outdated = before.filter(({ digest }) => !excerpts.has(digest)).map(({ id }) => id);
   if (outdated.length > 0) await writer.erase(collection.scope, outdated);
   const ids = new Map(before.map(({ digest, id }) => [digest, id]));
   const passages: Indexed["passages"] = [];
-  for (const [digest, { from, to }] of excerpts) {
+  for (const [digest, { from, to, messages }] of excerpts) {
+    if (!(await allExist(writer, messages))) continue;
     const fresh = ids.has(digest) ? undefined : prepared.get(digest);
-    if (fresh) await writer.insert(fresh, fresh.passages);
+    if (fresh) {
+      await writer.insert(fresh, fresh.passages);
+      await writer.restOn(collection.scope, fresh.memory.id, messages);
+    }
     const id = fresh?.memory.id ?? ids.get(digest);
     if (id !== undefined) passages.push({ id, digest, from, to });
   }
+  const citesMessages = [...excerpts.values()].some(({ messages }) => messages.length > 0);
+  const indexed = { blob, version: VERSION, ...(citesMessages && { threads }), passages };
   if (blob === undefined) await writer.records.delete(collection, page);
-  else await writer.records.put(collection, page, { blob, passages });
+  else await writer.records.put(collection, page, indexed);
+}
+
+/** A page may still cite a forgotten message, if the vault could not be reached at the time. */
+async function allExist(writer: Writer, messages: Address[]): Promise<boolean> {
+  for (const { scope, id } of messages) if (!(await writer.get(scope, id))) return false;
+  return true;
+}
+
+async function mapCitedMessages(database: Database, vaultState: VaultState): Promise<Map<string, Address>> {
+  const messages = new Map<string, Address>();
+  for (const source of await listOwnThreads(database, vaultState)) {
+    for (const [citation, id] of await mapCitations(database, source))
+      messages.set(citation, { scope: source.thread.scope, id });
+  }
+  return messages;
+}
+
+function digestThreads({ sources }: VaultState): string {
+  return fingerprint([...sources.values()].flatMap(({ thread }) => thread?.memories ?? []));
 }
 
 async function stalePages(
@@ -121,19 +162,34 @@ async function stalePages(
   vaultState: VaultState,
 ): Promise<string[]> {
   const stale = new Set<string>();
+  const threads = digestThreads(vaultState);
+  const isValid = (indexed: Indexed): boolean =>
+    indexed.version === VERSION && (indexed.threads ?? threads) === threads;
   for (const scope of scopes) {
     const records = await services.database.read(({ records }) =>
       records.list<Indexed>(indexCollection(scope, vault.id)),
     );
-    const blobs = new Map(records.map(({ key, value }) => [key, value.blob]));
+    const blobs = new Map(records.map(({ key, value }) => [key, isValid(value) && value.blob]));
     for (const page of [...vaultState.pages(), ...blobs.keys()])
       if (blobs.get(page) !== vaultState.files.idOf(page)) stale.add(page);
   }
   return [...stale];
 }
 
-/** Splits a page into excerpts: whole sentences of one section, prefixed with the title and heading. */
-function splitIntoExcerpts(vault: string, page: string, text: string): Excerpt[] {
+/**
+ * Splits a page into excerpts: whole sentences of one section that cite the same messages, prefixed with the title
+ * and heading.
+ */
+function splitIntoExcerpts(
+  vault: string,
+  page: string,
+  text: string,
+  messages: Map<string, Address>,
+): Excerpt[] {
+  const citedBy = ({ citations }: Sentence): Address[] =>
+    citations.flatMap((each) => messages.get(each) ?? []);
+  const keyOf = (sentence: Sentence): string =>
+    `${citedBy(sentence).map(({ id }) => id)} ${sentence.section}`;
   const fields = fieldsOf(text);
   const title = String(fields.title ?? nameOf(page));
   const metadata = { vault, page, title, review: typeof fields.review === "string" ? fields.review : null };
@@ -141,7 +197,7 @@ function splitIntoExcerpts(vault: string, page: string, text: string): Excerpt[]
   for (const sentence of sentencesOf(text)) {
     const last = groups.at(-1);
     const length = [...(last ?? []), sentence].reduce((sum, each) => sum + each.text.length, 0);
-    if (last?.[0].section === sentence.section && length <= PASSAGE) last.push(sentence);
+    if (last && keyOf(last[0]) === keyOf(sentence) && length <= PASSAGE) last.push(sentence);
     else groups.push([sentence]);
   }
   return groups.map((group) => {
@@ -151,6 +207,7 @@ function splitIntoExcerpts(vault: string, page: string, text: string): Excerpt[]
     return {
       text: `${heading}: ${words}`,
       metadata,
+      messages: citedBy(group[0]),
       from,
       to: last.line + last.written.split("\n").length - 1,
     };

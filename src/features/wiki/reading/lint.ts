@@ -3,10 +3,12 @@ import { blocks, type Finding, worstFirst } from "../gates/finding.ts";
 import { Structure } from "../gates/structure.ts";
 import { linksIn } from "../pages/inline.ts";
 import { linkResolver } from "../pages/links.ts";
+import { findCredentials } from "../secrets/committed.ts";
 import { surveyRaw } from "../sources/dropped.ts";
+import { citesOutdated, findChangedThreads } from "../sources/outdated.ts";
 import { INDEX, MANAGED } from "../vault/layout.ts";
 import { textPath, type VaultState } from "../vault/state.ts";
-import type { Vault } from "../vault/vault.ts";
+import type { OpenedWiki } from "../wiki.ts";
 
 /** Rules that bind a writer but not the vault's owner, so `lint` reports them as warnings. */
 const WARNING_ONLY_RULES = ["uncited", "markup", "heading", "front-matter", "index"];
@@ -20,16 +22,30 @@ export interface LintReport {
 }
 
 /** Checks the whole vault, as it is now, by the rules of Gate 1. It changes nothing and needs no model. */
-export async function lint(vault: Vault): Promise<LintReport> {
+export async function lint({ vault, services }: OpenedWiki): Promise<LintReport> {
   const vaultState = await vault.exclusively(() => vault.working(MANAGED));
   const structure = new Structure(vaultState);
   const pages = vaultState.pages().sort();
   const sentences = await sentencesOn(vaultState.files, pages);
+  const changed = await findChangedThreads(services.database, vaultState);
+  const handWritten = sentences.filter(({ citations }) => citations.length === 0).map(({ page }) => page);
   const found = [
     ...(await structure.placement(pages)),
     ...[...(await vaultState.files.readAll(pages))].flatMap(([page, text]) => structure.page(page, text)),
     ...(await Promise.all(sentences.map((sentence) => structure.sentence(sentence)))).flat(),
     ...(await checkIndexAndSources(vaultState)),
+    ...(await findCredentials(vault, vaultState, handWritten)),
+    ...sentences.filter(citesOutdated(changed)).map(
+      ({ page, line, text }): Finding => ({
+        severity: "error",
+        rule: "outdated",
+        page,
+        line,
+        sentence: text,
+        message:
+          "Its message was replaced or retired, or has expired. `bethink wiki compile` mends the page.",
+      }),
+    ),
   ];
   const findings = found.map(
     (each): Finding => (WARNING_ONLY_RULES.includes(each.rule) ? { ...each, severity: "warning" } : each),

@@ -4,6 +4,8 @@ import { fieldsOf } from "../pages/front-matter.ts";
 import { isMarked, linksIn } from "../pages/inline.ts";
 import { linkResolver } from "../pages/links.ts";
 import { sentencesOf } from "../pages/sentences.ts";
+import { redactStrings } from "../secrets/markdown.ts";
+import { citesOutdated, findChangedThreads } from "../sources/outdated.ts";
 import {
   INBOX,
   INDEX,
@@ -18,6 +20,7 @@ import {
 } from "../vault/layout.ts";
 import { textPath, type VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
+import type { OpenedWiki } from "../wiki.ts";
 
 const READABLE = [WIKI, TEXT, INBOX, INDEX, LOG, INSTRUCTIONS];
 
@@ -35,6 +38,8 @@ export interface PageText extends PageSummary {
   to: number;
   /** How many lines the whole page has. */
   lines: number;
+  /** Names the lines that cite a message which is no longer current, if there are any. */
+  notices: string[];
 }
 
 export interface CitedPassage {
@@ -60,21 +65,32 @@ export interface CitedSentence {
   evidence: CitedPassage[];
 }
 
-export async function getPage(vault: Vault, named: string, { from = 1, to = Infinity }): Promise<PageText> {
+export async function getPage(
+  { vault, services }: OpenedWiki,
+  named: string,
+  { from = 1, to = Infinity },
+): Promise<PageText> {
   const vaultState = await vault.working(READABLE);
   const page = pageNamed(vaultState, named, READABLE);
-  const text = await vaultState.files.read(page);
+  const written = await vaultState.files.read(page);
+  // The page is redacted whole, because a range of lines may part a credential from its label.
+  const text = vault.redacts ? await redactStrings(written) : written;
   const lines = text.replace(/\n$/, "").split("\n");
   if (from > Math.min(to, lines.length)) {
     throw new BethinkError("invalid", `${page} has lines 1 to ${lines.length}, and none in that range.`);
   }
   const shown = lines.slice(from - 1, to);
+  const outdated = sentencesOf(text)
+    .filter(({ line }) => line >= from && line <= to)
+    .filter(citesOutdated(await findChangedThreads(services.database, vaultState)));
+  const outdatedLines = [...new Set(outdated.map(({ line }) => line))].join(", ");
   return {
     ...summarisePage(page, text),
     text: shown.join("\n"),
     from,
     to: from + shown.length - 1,
     lines: lines.length,
+    notices: outdatedLines ? [`These lines are outdated until the next compile: ${outdatedLines}.`] : [],
   };
 }
 

@@ -1,8 +1,10 @@
 import { isCurrent } from "../compile/draft.ts";
 import { branchOf, keptDraft, keptDrafts, type SavedDraft } from "../compile/kept.ts";
 import { openReviews } from "../compile/reviews.ts";
+import { sentencesOn } from "../gates/changes.ts";
 import type { Finding } from "../gates/finding.ts";
 import { surveyRaw } from "../sources/dropped.ts";
+import { citesOutdated, findChangedThreads } from "../sources/outdated.ts";
 import { type Controls, controlsOf } from "../vault/controls.ts";
 import { FEEDBACK, INBOX, INDEX, RAW, WIKI } from "../vault/layout.ts";
 import { isCompiled, type Source, type VaultState } from "../vault/state.ts";
@@ -14,8 +16,10 @@ export interface WikiStatus extends Controls {
   vault: string | null;
   pages: number;
   sources: number;
-  /** How many sources are waiting for a compile, including the unread files in raw/. */
+  /** How many sources are waiting for a compile, including the unread files in raw/ and the threads that have changed. */
   pending: number;
+  /** Sentences that cite a message which was replaced or retired, or has expired. The next compile mends them. */
+  outdated: number;
   /** Sources that the quoting writer compiled. */
   quoted: number;
   held: number;
@@ -35,18 +39,26 @@ export interface HeldSummary extends Pick<SavedDraft, "status" | "date"> {
   sources: string[];
 }
 
-export async function readStatus({ vault }: OpenedWiki): Promise<WikiStatus> {
+export async function readStatus({ vault, services }: OpenedWiki): Promise<WikiStatus> {
   const vaultState = await vault.working([WIKI, RAW, INBOX]);
   const drafts = await currentDrafts(vault, vaultState);
   const sources = summariseSources(vaultState, drafts);
   const pending = sources
     .filter(({ status, raw }) => status === "pending" && !raw.startsWith(FEEDBACK))
     .map(({ raw }) => raw);
+  const changed = await findChangedThreads(services.database, vaultState);
+  const citing = await Promise.all(changed.map(({ source }) => vaultState.pagesCiting(source)));
+  const sentences = await sentencesOn(vaultState.files, [...new Set(citing.flat())]);
   return {
     vault: vault.root,
     pages: vaultState.pages().length,
     sources: sources.length,
-    pending: new Set([...pending, ...surveyRaw(vaultState).unread]).size,
+    pending: new Set([
+      ...pending,
+      ...surveyRaw(vaultState).unread,
+      ...changed.map(({ source }) => source.raw),
+    ]).size,
+    outdated: sentences.filter(citesOutdated(changed)).length,
     quoted: sources.filter(({ compiled }) => compiled?.writer === null).length,
     held: drafts.length,
     inbox: vaultState.files.under(INBOX).filter((path) => path.endsWith(".md")).length,

@@ -3,10 +3,14 @@ import { basename, extname, join, resolve } from "node:path";
 import { batches } from "../../../core/batches.ts";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import type { Origin } from "../../../formats/documents/document.ts";
 import { fetchDocument } from "../../../formats/documents/fetch.ts";
 import { type DocumentFormat, isDocument, readDocument } from "../../../formats/documents/index.ts";
+import { type Redaction, redact } from "../../../memory/redact.ts";
 import type { Watch } from "../../../runs/run.ts";
 import type { Database } from "../../../store/database.ts";
+import { readRedacted } from "../secrets/files.ts";
+import { mergeRedactions, redactStrings } from "../secrets/markdown.ts";
 import { messageFor } from "../vault/books.ts";
 import { blobId } from "../vault/commits.ts";
 import { FEEDBACK, MANAGED, RAW, THREADS } from "../vault/layout.ts";
@@ -30,6 +34,8 @@ export interface Added extends Pick<Source, "key" | "name" | "raw" | "origin"> {
   status: "added" | "updated" | "duplicate";
   /** How many sentences were removed because the update took away their only support. */
   withdrawn: number;
+  /** The credentials that were taken out of the copy. */
+  redacted: Redaction[];
   /** A notice about any part that could not be read, such as scanned pages. */
   notice?: string;
 }
@@ -67,7 +73,7 @@ export async function addSources(
   database: Database,
   wanted: SourcesToAdd,
   { onProgress, signal }: Watch,
-): Promise<{ sources: Added[]; refused: Refusal[] }> {
+): Promise<{ sources: Added[]; refused: Refusal[]; redacted: Redaction[] }> {
   const readers = createReaders(wanted, vault, database, signal);
   const [sources, refused]: [Added[], Refusal[]] = [[], []];
   async function* readable(): AsyncGenerator<Incoming> {
@@ -81,7 +87,7 @@ export async function addSources(
     await vault.edit(async (vaultState) => {
       const taken: Added[] = [];
       for (const incoming of batch) {
-        const added = await addOrUpdate(vaultState, incoming);
+        const added = await addOrUpdate(vaultState, incoming, vault.withheld);
         if (incoming.thread) await ownThread(database, added.key);
         taken.push(added);
       }
@@ -96,7 +102,11 @@ export async function addSources(
       sources.push(...taken);
     });
   }
-  return { sources, refused };
+  return {
+    sources,
+    refused: vault.redacts ? await redactStrings(refused) : refused,
+    redacted: mergeRedactions(...sources.map(({ redacted }) => redacted)),
+  };
 }
 
 /** Returns the result of `read` in an array. If it fails, adds to `refused` and returns an empty array. */
@@ -116,11 +126,11 @@ export async function unlessRefused<Read>(
   }
 }
 
-async function addOrUpdate(vaultState: VaultState, incoming: Incoming): Promise<Added> {
-  const { origin, bytes, fileName, folder } = incoming;
+async function addOrUpdate(vaultState: VaultState, incoming: Incoming, untracked: string[]): Promise<Added> {
+  const { origin, bytes, fileName, folder, redacted = [] } = incoming;
   const known = [...vaultState.sources.values()];
   const hash = blobId(bytes);
-  const earlier = known.find((source) => source.origin === origin && !ANONYMOUS.includes(origin));
+  const earlier = known.find((source) => hasSameOrigin(source, incoming));
   // Threads are duplicates only if they have the same memories, not merely the same text.
   const isSame = (source: Source): boolean =>
     source.hash === hash && `${source.thread?.memories}` === `${incoming.thread?.memories}`;
@@ -132,12 +142,38 @@ async function addOrUpdate(vaultState: VaultState, incoming: Incoming): Promise<
     origin,
     status,
     withdrawn,
+    redacted,
     notice: incoming.document.notice,
   });
   if (duplicate) return toResult(duplicate, "duplicate");
-  if (earlier) return toResult(earlier, "updated", await revise(vaultState, earlier, incoming));
   const whole = isDocument(fileName) ? fileName : fileName + EXTENSIONS[incoming.document.format];
-  return toResult(admit(vaultState, incoming, freeRawPath(vaultState, whole, folder ?? RAW)), "added");
+  const free = freeRawPath(vaultState, whole, folder ?? RAW, untracked);
+  if (!earlier) return toResult(admit(vaultState, incoming, free), "added");
+  const raw = extname(earlier.raw) === extname(free) ? earlier.raw : free;
+  return toResult({ ...earlier, raw }, "updated", await revise(vaultState, earlier, incoming, raw));
+}
+
+/** Two origins may differ only in a credential, so a redacted one identifies a source only with its title. */
+function hasSameOrigin(source: Source, { origin, document: { title } }: Incoming): boolean {
+  if (source.origin !== origin || ANONYMOUS.includes(origin)) return false;
+  return !origin.includes("[REDACTED:") || (source.title === title && !title.includes("[REDACTED:"));
+}
+
+async function readIncoming(
+  { redacts }: Vault,
+  bytes: Buffer,
+  from: Origin,
+  origin: string,
+): Promise<Incoming> {
+  if (!redacts)
+    return { bytes, document: await readDocument(bytes, from), origin, fileName: basename(from.name) };
+  const { name, ...file } = await readRedacted(bytes, from);
+  // A file's origin is its path, which has been redacted as its name.
+  if (origin === from.name)
+    return { ...file, origin: name.includes("[REDACTED:") ? name : origin, fileName: basename(name) };
+  const address = await redact(origin);
+  const redacted = mergeRedactions(file.redacted, address.redacted);
+  return { ...file, redacted, origin: address.text, fileName: basename(name) };
 }
 
 function createReaders(
@@ -151,22 +187,20 @@ function createReaders(
     name: address,
     async read() {
       const { bytes, name, mediaType } = await fetchDocument(address, { allowPrivate, signal });
-      const document = await readDocument(bytes, { name, mediaType });
-      return { bytes: Buffer.from(bytes), document, origin: address, fileName: name };
+      return readIncoming(vault, Buffer.from(bytes), { name, mediaType }, address);
     },
   });
   const thread = ({ scope, name }: { scope: string; name: string }): SourceReader => ({
     name,
-    read: async () => ({
-      ...(await readThread(database, scope, name)),
-      fileName: `${name.replaceAll("/", " ")}.md`,
-      folder: THREADS,
-    }),
+    async read() {
+      const incoming = await readThread(database, { scope, name }, vault.redacts);
+      return { ...incoming, fileName: `${incoming.document.title.replaceAll("/", " ")}.md`, folder: THREADS };
+    },
   });
   const correction = ({ text, about }: NonNullable<SourcesToAdd["feedback"]>): SourceReader => ({
     name: "The feedback",
     read: async () => ({
-      ...(await textReader(text, "Feedback.md").read()),
+      ...(await textReader(vault, text, "Feedback.md").read()),
       origin: "feedback",
       about,
       folder: FEEDBACK,
@@ -174,39 +208,30 @@ function createReaders(
   });
   return [
     ...places.flatMap((place) =>
-      /^[a-z][a-z\d+.-]+:\/\//i.test(place) ? url(place) : filesAt(resolve(place), vault).map(fileReader),
+      /^[a-z][a-z\d+.-]+:\/\//i.test(place)
+        ? url(place)
+        : filesAt(resolve(place), vault).map((path) => fileReader(vault, path)),
     ),
-    ...texts.map(({ text, name = "Note" }) => textReader(text, isDocument(name) ? name : `${name}.md`)),
+    ...texts.map(({ text, name = "Note" }) =>
+      textReader(vault, text, isDocument(name) ? name : `${name}.md`),
+    ),
     ...threads.map(thread),
     ...(feedback ? [correction(feedback)] : []),
   ];
 }
 
-function textReader(text: string, name: string): SourceReader {
-  const bytes = Buffer.from(text);
-  const read = async (): Promise<Incoming> => ({
-    bytes,
-    document: await readDocument(bytes, { name }),
-    origin: "text",
-    fileName: basename(name),
-  });
-  return { name, read };
+function textReader(vault: Vault, text: string, name: string): SourceReader {
+  return { name, read: () => readIncoming(vault, Buffer.from(text), { name }, "text") };
 }
 
-function fileReader(path: string): SourceReader {
+function fileReader(vault: Vault, path: string): SourceReader {
   async function read(): Promise<Incoming> {
     const found = statSync(path);
     if (!found.isFile()) throw new BethinkError("invalid", `${path} is not a plain file.`);
     if (found.size > LIMITS.documentMegabytes * 2 ** 20) {
       throw new BethinkError("invalid", `${path} is larger than ${LIMITS.documentMegabytes} MB. Split it.`);
     }
-    const bytes = readFileSync(path);
-    return {
-      bytes,
-      document: await readDocument(bytes, { name: path }),
-      origin: path,
-      fileName: basename(path),
-    };
+    return readIncoming(vault, readFileSync(path), { name: path }, path);
   }
   return { name: path, read };
 }

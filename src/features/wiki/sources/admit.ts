@@ -12,14 +12,14 @@ import { fileNameFor, INBOX, identityOf, numbered, RAW, REVIEWS } from "../vault
 import { type Cited, type Source, textPath, type VaultState } from "../vault/state.ts";
 import { freshId, renderPassages } from "./passages.ts";
 
-export interface IncomingSource extends Pick<Source, "origin" | "thread" | "about"> {
+export interface IncomingSource extends Pick<Source, "origin" | "thread" | "about" | "redacted"> {
   bytes: Buffer;
   document: Document;
 }
 
 /** Adds a source whose original is at `raw`. */
 export function admit(vaultState: VaultState, incoming: IncomingSource, raw: string): Source {
-  const { bytes, document, origin, thread, about } = incoming;
+  const { bytes, document, origin, thread, about, redacted } = incoming;
   const { title, format } = document;
   const names = new Set([...vaultState.sources.values()].map(({ name }) => identityOf(name)));
   const name = numbered(fileNameFor(title), (each) => names.has(identityOf(each)));
@@ -37,16 +37,35 @@ export function admit(vaultState: VaultState, incoming: IncomingSource, raw: str
     added: today(),
     thread,
     about,
+    redacted,
   };
   writeSource(vaultState, source, incoming);
   return source;
 }
 
 /** Replaces a source's text. Resolves to how many sentences were removed for losing their support. */
-export async function revise(vaultState: VaultState, old: Source, incoming: IncomingSource): Promise<number> {
-  const { bytes, document, thread = old.thread } = incoming;
-  const source = { ...old, format: document.format, hash: blobId(bytes), size: document.text.length, thread };
+export async function revise(
+  vaultState: VaultState,
+  old: Source,
+  incoming: IncomingSource,
+  raw = old.raw,
+): Promise<number> {
+  const { bytes, document, thread = old.thread, redacted } = incoming;
+  const hash = blobId(bytes);
+  // Sentences may be withdrawn now, so even a later return to the compiled version needs a compile.
+  const compiled = old.compiled && hash !== old.hash ? { ...old.compiled, hash: "" } : old.compiled;
+  const source = {
+    ...old,
+    format: document.format,
+    raw,
+    hash,
+    size: document.text.length,
+    thread,
+    redacted,
+    compiled,
+  };
   const before = await vaultState.passagesOf(old);
+  vaultState.files.delete(old.raw);
   writeSource(vaultState, source, incoming);
   const after = new Set((await vaultState.passagesOf(source)).map(({ citation }) => citation));
   await appendToLog(vaultState, "updated", [source]);
@@ -67,8 +86,13 @@ export async function remove(vaultState: VaultState, source: Source): Promise<nu
 }
 
 /** Returns a path for an original file that no existing file has, ignoring letter case. */
-export function freeRawPath({ files }: VaultState, fileName: string, folder = RAW): string {
-  const taken = new Set(files.under(folder).map((path) => path.toLowerCase()));
+export function freeRawPath(
+  { files }: VaultState,
+  fileName: string,
+  folder = RAW,
+  untracked: string[] = [],
+): string {
+  const taken = new Set([...files.under(folder), ...untracked].map((path) => path.toLowerCase()));
   const { name, ext } = parse(fileName);
   const pathFor = (stem: string): string => folder + stem + ext.replace(/[^.\w]/g, "");
   return pathFor(numbered(fileNameFor(name), (stem) => taken.has(pathFor(stem).toLowerCase())));

@@ -1,7 +1,9 @@
 /** Handles the files that a person added, changed, moved or deleted in raw/. */
+import { redactionNotices } from "../../../display/wording.ts";
 import { isDocument, readDocument } from "../../../formats/documents/index.ts";
 import { ASSETS, RAW } from "../vault/layout.ts";
 import { type Source, textPath, type VaultState } from "../vault/state.ts";
+import type { Vault } from "../vault/vault.ts";
 import { ASSET, type Refusal, unlessRefused } from "./add.ts";
 import { admit, remove, revise, withProvenance } from "./admit.ts";
 
@@ -22,8 +24,9 @@ export function surveyRaw({ files, sources }: VaultState): RawChanges {
   };
 }
 
-/** Brings the ledger in line with raw/. */
+/** Brings the ledger in line with raw/, whose committed files `redactCommitted` has checked for credentials. */
 export async function takeInDropped(
+  vault: Vault,
   vaultState: VaultState,
 ): Promise<{ changed: Source[]; refused: Refusal[]; notices: string[] }> {
   const { files, sources } = vaultState;
@@ -34,13 +37,19 @@ export async function takeInDropped(
     if (place < 0) await remove(vaultState, source);
     else await move(vaultState, { ...source, raw: unread.splice(place, 1)[0] });
   }
+  const copies = vault.copies();
   for (const path of unread) {
     const bytes = (await files.bytes(path)) ?? Buffer.alloc(0);
     for (const document of await unlessRefused(path, refused, () => readDocument(bytes, { name: path }))) {
       const known = [...sources.values()].find(({ raw }) => raw === path);
-      const incoming = { bytes, document, origin: path };
+      const redacted = vault.redacts ? (copies.redactedFrom(path) ?? []) : undefined;
+      const incoming = { bytes, document, origin: path, redacted };
       if (known) await revise(vaultState, known, incoming);
       changed.push(known ?? admit(vaultState, incoming, path));
+      if (redacted?.length) {
+        const where = `${path} is a redacted copy. Your file is unchanged, and is left out of git.`;
+        notices.push([where, ...redactionNotices(redacted)].join(" "));
+      }
       if (document.notice) notices.push(document.notice);
     }
   }

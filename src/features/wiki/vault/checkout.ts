@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Git } from "./git.ts";
+import { type Git, PATHS_ON_STDIN } from "./git.ts";
 import { MANAGED } from "./layout.ts";
 import type { Tree } from "./tree.ts";
 
@@ -59,8 +59,7 @@ async function rollBack(vault: Repository, from: string, to: string): Promise<vo
 
   const [before, after] = [await vault.tree(from), await vault.tree(to)];
   const paths = before.differencesFrom(after);
-  const only = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git.run(["reset", "--quiet", from, ...only], paths.join("\0"));
+  await git.run(["reset", "--quiet", from, ...PATHS_ON_STDIN], paths.join("\0"));
 
   const live = await vault.workingFiles(MANAGED);
   const restored: string[] = [];
@@ -70,5 +69,6 @@ async function rollBack(vault: Repository, from: string, to: string): Promise<vo
     if (wasWrittenByGit && before.has(path)) restored.push(path);
     else if (wasWrittenByGit && found) rmSync(join(root, path));
   }
-  if (restored.length > 0) await git.run(["checkout", "--quiet", from, ...only], restored.join("\0"));
+  if (restored.length > 0)
+    await git.run(["checkout", "--quiet", from, ...PATHS_ON_STDIN], restored.join("\0"));
 }

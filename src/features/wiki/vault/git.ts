@@ -5,6 +5,8 @@ import { buffer, text } from "node:stream/consumers";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
 
 export const AUTHOR = { name: "bethink", email: "bethink@localhost" };
+/** Has a command read its paths from stdin, separated by NUL characters. */
+export const PATHS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 /**
  * Whatever the repository's own settings say, git runs no hook, monitor or signer, and keeps line ends as
@@ -83,6 +85,9 @@ export class Git {
       throw new BethinkError("unavailable", `The wiki needs git on the PATH: ${messageOf(cause)}`, { cause });
     });
     if (successes.includes(code)) return output;
-    throw new BethinkError("storage", `git ${args[0]} failed in ${this.#root}: ${stderr.trim()}`);
+    throw new BethinkError(
+      "storage",
+      `git ${args[0]} failed in ${JSON.stringify(this.#root)}: ${stderr.trim()}`,
+    );
   }
 }

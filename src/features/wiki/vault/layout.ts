@@ -4,6 +4,8 @@ export const FORMAT = 1;
 
 export const STAMP = ".bethink/vault.json";
 export const LEDGER = ".bethink/ledger.jsonl";
+/** Lists the keys of the sources whose credentials are still in git's history. */
+export const UNPURGED = ".bethink/unpurged";
 export const REVIEWS = ".bethink/reviews/";
 export const INSTRUCTIONS = "INSTRUCTIONS.md";
 export const INDEX = "index.md";

@@ -1,6 +1,7 @@
 import { BethinkError } from "../../../core/errors.ts";
 import type { DocumentFormat } from "../../../formats/documents/index.ts";
 import { parseJson } from "../../../formats/json.ts";
+import type { Redaction } from "../../../memory/redact.ts";
 import { type Passage, passagesIn } from "../sources/passages.ts";
 import { identityOf, isPage, LEDGER, pagePath, TEXT, WIKI } from "./layout.ts";
 import type { Tree } from "./tree.ts";
@@ -17,21 +18,35 @@ export interface Source {
   raw: string;
   /** The file, URL or thread that it came from. */
   origin: string;
-  /** The hash of the original file, as `git hash-object` gives it. */
+  /** The hash of the file at `raw`, as `git hash-object` gives it. */
   hash: string;
   /** Characters in its text. */
   size: number;
   added: string;
-  /** Set for a remembered thread, with the ids of its memories. */
-  thread?: { scope: string; name: string; memories: string[] };
+  /** The credentials that were taken out. It is absent if the source was never checked for any. */
+  redacted?: Redaction[];
+  /** Set for a remembered thread. */
+  thread?: ThreadSource;
   /** Set for feedback, to the page that it corrects. */
   about?: string;
   compiled?: Compilation;
 }
 
+export interface ThreadSource {
+  scope: string;
+  name: string;
+  /** The ids of its messages. */
+  memories: string[];
+  /**
+   * For each message, the block ids of its passages. One that is left out while it is retired or expired has
+   * none. Earlier releases did not write this.
+   */
+  blocks?: string[][];
+}
+
 export interface Compilation {
   batch: string;
-  /** The version of the source that was read. */
+  /** The version of the source that was read. It is empty once the source has changed. */
   hash: string;
   date: string;
   class: string;
@@ -144,6 +159,7 @@ export function sourcePage({ name }: Source): string {
   return pagePath("source", name);
 }
 
-export function isCompiled({ hash, compiled }: Source): boolean {
-  return compiled?.hash === hash;
+/** A thread whose messages are all left out has no text, and so nothing to compile. */
+export function isCompiled({ hash, size, compiled }: Source): boolean {
+  return size === 0 || compiled?.hash === hash;
 }

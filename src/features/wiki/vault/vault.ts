@@ -3,10 +3,12 @@ import { dirname, join } from "node:path";
 import { hexDigest } from "../../../core/digest.ts";
 import { BethinkError } from "../../../core/errors.ts";
 import { decodeText, parseJson } from "../../../formats/json.ts";
+import { Copies } from "../secrets/copies.ts";
+import { type RedactedFile, redactFile } from "../secrets/files.ts";
 import { checkOut, recoverCheckout } from "./checkout.ts";
-import { writeCommits } from "./commits.ts";
-import { Git } from "./git.ts";
-import { FORMAT, MANAGED, STAMP } from "./layout.ts";
+import { blobId, writeCommits } from "./commits.ts";
+import { Git, PATHS_ON_STDIN } from "./git.ts";
+import { FORMAT, MANAGED, RAW, STAMP } from "./layout.ts";
 import { withLock } from "./lock.ts";
 import { VaultState } from "./state.ts";
 import { Snapshot, Tree } from "./tree.ts";
@@ -21,13 +23,23 @@ export class Vault {
   /** Identifies the vault where its path must not be shown. */
   readonly id: string;
   readonly git: Git;
+  /** Whether credentials are kept out of it. */
+  readonly redacts: boolean;
   #latest: Snapshot | undefined;
+  /** The files that were found to hold no credential, each as its hash and path. */
+  readonly #clean = new Set<string>();
+  /** The owner's files that the latest `edit` left uncommitted, because they hold credentials. */
+  #withheld = new Set<string>();
 
-  constructor(folder: string) {
+  constructor(folder: string, redacts = true) {
     if (!isVault(folder)) {
-      throw new BethinkError("not_found", `${folder} is not a vault. \`bethink wiki init\` makes one.`);
+      throw new BethinkError(
+        "not_found",
+        `${JSON.stringify(folder)} is not a vault. \`bethink wiki init\` makes one.`,
+      );
     }
     this.root = realpathSync(folder);
+    this.redacts = redacts;
     this.id = vaultId(this.root);
     this.git = new Git(this.root);
     const stamp = join(this.root, STAMP);
@@ -62,8 +74,32 @@ export class Vault {
 
   async workingFiles(places: string[]): Promise<Tree> {
     const [tree, edited] = await Promise.all([this.tree(), this.uncommitted(places)]);
-    for (const path of edited) tree.write(path, this.#plainFile(path));
+    const copies = this.copies();
+    for (const path of edited) if (!copies.keep(path)) tree.write(path, this.#plainFile(path));
     return tree;
+  }
+
+  copies(): Copies {
+    return new Copies(this.root, this.privatePath("copies.json"));
+  }
+
+  get withheld(): string[] {
+    return [...this.#withheld];
+  }
+
+  /** Resolves to undefined if the file holds no credential. */
+  async findRedactedForm(path: string, bytes: Buffer): Promise<RedactedFile | undefined> {
+    const version = `${blobId(bytes)} ${path}`;
+    const file = this.#clean.has(version) ? undefined : await redactFile(path, bytes);
+    if (file?.redacted.length) return file;
+    this.#clean.add(version);
+    return undefined;
+  }
+
+  /** Takes files of raw/ out of git, leaves them on disk, and commits their redacted copies. Call it within `edit`. */
+  async untrack(paths: string[]): Promise<void> {
+    await this.#commitWithoutCheckout(new Map(paths.map((path) => [path, undefined])));
+    await this.#commitHandEdits();
   }
 
   async uncommitted(places = MANAGED): Promise<string[]> {
@@ -101,15 +137,57 @@ export class Vault {
     const { files } = vaultState;
     vaultState.saveLedger();
     if (files.changed().length === 0) return files.commit;
+    const blocked = files.changed().find((path) => this.#withheld.has(path));
+    if (blocked) {
+      const problem = `${blocked} holds a credential, so your edit is not committed, and the file cannot be changed.`;
+      throw new BethinkError("conflict", `${problem} Take the credential out.`);
+    }
     const commit = await writeCommits(this.git, NEXT, [files.asCommit(message, merged)]);
     await checkOut(this, files.commit, commit);
     return commit;
   }
 
   async #commitHandEdits(): Promise<void> {
-    const edited = await this.uncommitted();
+    let edited = await this.uncommitted();
+    if (edited.length > 0) this.#requireSafeToCommit(edited);
+    const copies = this.copies();
+    const substitutes = await this.#withholdCredentials(edited, copies);
+    this.#withheld = new Set(substitutes.keys());
+    if (copies.save()) edited = await this.uncommitted();
+    await this.#commitWithoutCheckout(substitutes);
+    await this.#commitAsTheyAre(edited.filter((path) => !substitutes.has(path)));
+  }
+
+  /** Maps each edited file that holds a credential to what git gets at its path: the redacted text, or nothing. */
+  async #withholdCredentials(edited: string[], copies: Copies): Promise<Map<string, Buffer | undefined>> {
+    const substitutes = new Map<string, Buffer | undefined>();
+    // An original that has a copy stays out of git even if redaction has since been turned off.
+    for (const path of edited) if (copies.keep(path)) substitutes.set(path, undefined);
+    for (const path of this.redacts ? edited : []) {
+      const bytes = substitutes.has(path) ? undefined : this.#plainFile(path);
+      const file = bytes && (await this.findRedactedForm(path, bytes));
+      if (!file) continue;
+      const isRaw = path.startsWith(RAW);
+      if (isRaw) copies.write(path, file);
+      substitutes.set(path, isRaw || file.name !== path ? undefined : file.bytes);
+    }
+    return substitutes;
+  }
+
+  /** Commits these contents, and leaves the files on disk as they are. */
+  async #commitWithoutCheckout(contents: Map<string, Buffer | undefined>): Promise<void> {
+    if (contents.size === 0) return;
+    const tree = await this.tree();
+    for (const [path, content] of contents) tree.write(path, content);
+    if (tree.changed().length > 0) {
+      const commit = await writeCommits(this.git, NEXT, [tree.asCommit("Leave credentials out")]);
+      await this.git.run(["update-ref", "HEAD", commit, tree.commit]);
+    }
+    await this.git.run(["reset", "--quiet", "HEAD", ...PATHS_ON_STDIN], [...contents.keys()].join("\0"));
+  }
+
+  async #commitAsTheyAre(edited: string[]): Promise<void> {
     if (edited.length === 0) return;
-    this.#requireSafeToCommit(edited);
     const paths = edited.join("\0");
     await this.git.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], `${paths}\0`);
     // What was staged and then put back is no longer a change.
@@ -123,9 +201,8 @@ export class Vault {
       ...MANAGED,
     ]);
     if (staged.length === 0) return;
-    const only = ["--pathspec-from-file=-", "--pathspec-file-nul"];
     await this.git.run(
-      ["commit", "--quiet", "-m", "Record changes made by hand", ...only],
+      ["commit", "--quiet", "-m", "Record changes made by hand", ...PATHS_ON_STDIN],
       staged.join("\0"),
     );
   }
@@ -141,7 +218,10 @@ export class Vault {
     const folders = [...new Set(edited.map((path) => dirname(join(this.root, path))))];
     const linked = folders.find((folder) => existsSync(folder) && realpathSync(folder) !== folder);
     if (linked)
-      throw new BethinkError("forbidden", `${linked} is behind a symbolic link, and bethink follows none.`);
+      throw new BethinkError(
+        "forbidden",
+        `${JSON.stringify(linked)} is behind a symbolic link, and bethink follows none.`,
+      );
   }
 
   #plainFile(path: string): Buffer | undefined {

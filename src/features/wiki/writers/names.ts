@@ -10,7 +10,7 @@ const NAME = new RegExp(
 );
 /** Matches capitalised words that are not subjects, such as months and "Figure". */
 const COMMONPLACE =
-  /^(?:(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Figure|Fig|Table|Section|Chapter|Appendix|Page|Note|See|Returns|Example|Step|Part|Mrs?|Ms|Dr|St|Vol|BCE?|AD|CE)\b|^(?:North|South|East|West|\p{Lu} \d+)$| No$/u;
+  /^(?:(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Figure|Fig|Table|Section|Chapter|Appendix|Page|Note|See|Returns|Example|Step|Part|Mrs?|Ms|Dr|St|Vol|BCE?|AD|CE|REDACTED)\b|^(?:North|South|East|West|\p{Lu} \d+)$| No$/u;
 /** Matches text that follows a name used as a noun, but would not follow an adjective such as "French". */
 const ALONE =
   /^(?:[,.;:)!?]|['’]s| \(| (?:is|was|has|had|are|were|and|or|in|on|at|to|for|with|will|can|\p{Ll}{3,}ed)\b|$)/u;
