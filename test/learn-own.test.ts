@@ -153,6 +153,7 @@ test("a retired lesson that is recorded again stays retired, with its harm", asy
     retired,
   );
   expect(await scope.learn.add(LESSON, { pinned: true })).toMatchObject(retired);
+  expect(await scope.remember(LESSON, { kind: "lesson" })).toMatchObject({ id, status: "duplicate" });
   expect(await scope.learn.lessons()).toEqual([]);
 });
 

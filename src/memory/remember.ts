@@ -7,6 +7,7 @@ import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draf
 import { noteCollection } from "./notes/records.ts";
 import type { Redaction } from "./redact.ts";
 import { describeRefConflict, holdersOfRef } from "./refs.ts";
+import { findRetiredLesson, STAYS_RETIRED } from "./retired-lessons.ts";
 import type { MemoryServices } from "./services.ts";
 
 export interface Receipt {
@@ -43,6 +44,19 @@ export async function remember(
     inherited: previous ? inheritedDetails(previous, draft) : DEFAULTS,
     redacts,
   });
+  const retired = previous ? undefined : await findRetiredLesson(database, prepared.memory);
+  if (retired) {
+    const { redacted } = prepared;
+    return {
+      id: retired.id,
+      scope,
+      status: "duplicate",
+      replaced: null,
+      redacted,
+      related: [],
+      notices: [STAYS_RETIRED],
+    };
+  }
   const outcome = await database.write([scope], async (writer) => {
     const added = await (previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared));
     if (draft.byAgent && added !== "overtaken" && added.status === "stored") {

@@ -3,11 +3,12 @@ import { asData } from "../../core/prompt.ts";
 import { listItem } from "../../core/text/markdown.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
 import { localTimestamp } from "../../core/time.ts";
+import { LESSON } from "../../memory/retired-lessons.ts";
 import { search } from "../../memory/search.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { CLEAR_MATCH, type Effort, type RecallItem } from "../../recall/types.ts";
 import { ATTEMPT, type Attempt, attemptOf, retold } from "./attempts.ts";
-import { currentLessons, LESSON, type Lesson, lessonsTaughtBy, readLessons } from "./lessons.ts";
+import { currentLessons, type Lesson, lessonsTaughtBy, readLessons } from "./lessons.ts";
 
 const ATTEMPT_CHARACTERS = 2_000;
 /** How many passages to fetch for each attempt wanted, since several hits may be of one long attempt. */

@@ -1,11 +1,10 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Filter, Memory, Timestamp } from "../../core/memory.ts";
 import type { Draft } from "../../memory/draft.ts";
+import { LESSON } from "../../memory/retired-lessons.ts";
 import type { Reader } from "../../store/database.ts";
 import type { RecordCollection } from "../../store/records.ts";
 import { FIRST_VOTES } from "./votes.ts";
-
-export const LESSON = "lesson";
 
 /**
  * `written` by a person or an agent, `extracted` from attempts, or `transferred` from another environment.

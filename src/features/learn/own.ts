@@ -1,9 +1,10 @@
 /** Stores the attempts and lessons that a user's own agent writes. None of this needs a chat model. */
+
+import { alikeTo } from "../../core/text/alike.ts";
 import type { Draft } from "../../memory/draft.ts";
-import { redact } from "../../memory/redact.ts";
+import { redactFor } from "../../memory/redact.ts";
 import { type Receipt, remember } from "../../memory/remember.ts";
 import type { MemoryServices } from "../../memory/services.ts";
-import { alikeTo } from "./alike.ts";
 import { ATTEMPT, type AttemptDetails, attemptDraft, noSuchAttempt } from "./attempts.ts";
 import { currentLessons, type Lesson, lessonDraft, readLesson } from "./lessons.ts";
 import { FIRST_VOTES } from "./votes.ts";
@@ -38,17 +39,14 @@ export async function addLesson(
   { attempts = [], pinned }: { attempts?: string[]; pinned?: boolean },
 ): Promise<Lesson> {
   // Stored lessons are redacted, so the new one is compared in that form.
-  const isAlike = alikeTo(services.redacts ? (await redact(text)).text : text);
+  const isAlike = alikeTo(await redactFor(services, text));
   const duplicate = await services.database.read(async (reader) => {
     for (const id of attempts) {
       if ((await reader.get(scope, id))?.kind !== ATTEMPT) throw noSuchAttempt(id);
     }
-    const known =
-      (await currentLessons(reader, scope)).find(isAlike) ??
-      (await currentLessons(reader, scope, { retired: true })).find(isAlike);
+    const known = (await currentLessons(reader, scope)).find(isAlike);
     return known && readLesson(reader, scope, known.id);
   });
-  if (duplicate?.retiredAt) return duplicate;
   const isRepeat = attempts.length > 0 && attempts.every((id) => duplicate?.attempts.includes(id));
   const standing = duplicate
     ? { ...duplicate, votes: duplicate.votes + Number(!isRepeat) }

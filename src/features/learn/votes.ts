@@ -1,5 +1,5 @@
 /** Applies a model's proposals to a list of lessons. Nothing here touches the store. */
-import { alikeTo } from "./alike.ts";
+import { alikeTo } from "../../core/text/alike.ts";
 
 export const FIRST_VOTES = 2;
 export const MOST_PROPOSALS = 4;

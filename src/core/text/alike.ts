@@ -1,4 +1,4 @@
-import { termsOf } from "../../core/text/analyse.ts";
+import { termsOf } from "./analyse.ts";
 
 const FILLER = new Set(
   termsOf("a an the always please you your should must to is are be do it that make sure"),
