@@ -1,8 +1,9 @@
 /** What only Postgres has. The store's other tests run on it too: see `POSTGRES`. */
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { open } from "../src/index.ts";
 import { newUser, outcomeOf } from "./support/cli.ts";
-import { POSTGRES, query, scratchDatabase } from "./support/postgres.ts";
+import { dumpOf, hasPgvector, POSTGRES, query, scratchDatabase } from "./support/postgres.ts";
 import { collect, recalled, scratchPath, scratchStore, times, wordEmbedder } from "./support/store.ts";
 
 test.each([
@@ -85,38 +86,61 @@ describe.runIf(POSTGRES)("on Postgres", () => {
     }
   });
 
-  test("a large scope's vector index finds its passages, and costs a small scope none", async ({ skip }) => {
-    const pgvector =
-      "SELECT FROM pg_available_extensions WHERE name = 'vector' AND default_version !~ '^0\\.[0-7]\\.'";
-    skip((await query(POSTGRES, pgvector)).length === 0, "This server has no pgvector 0.8.");
-    const words = wordEmbedder();
-    // Queries are spelled so that no keyword matches them.
-    const embedder = {
-      ...words,
-      embed: (texts) => words.embed(texts.map((text) => text.replaceAll("zq", ""))),
-    };
+  test("a server that outlives a restore does not answer from its caches", async () => {
+    const embedder = { id: "sign", dimensions: 2, embed: async (texts) => texts.map(byLength) };
+    const byLength = (text) => new Float32Array(text.length > 8 ? [1, 0] : [0, 1]);
     const { store, path } = await scratchStore({ embedder });
-    const [large, small] = [store.scope("large"), store.scope("small")];
-    await large.import(
-      times(600, (n) => ({ text: `apple w${n} v${n % 37}`, tags: n % 100 ? [] : ["rare"] })),
-    );
-    await small.import(times(8, (n) => ({ text: `apple u${n} t${n} s${n}` })));
-    const ask = () =>
-      Promise.all([
-        recalled(small, "zqapple"),
-        recalled(large, "zqapple", { tags: ["rare"] }),
-        recalled(large, "zqapple zqw123 zqv12", { limit: 1 }),
-      ]);
-    const exact = await ask();
-    expect(exact.map(({ length }) => length)).toEqual([8, 6, 1]);
+    const backup = dumpOf(path);
+    await store.scope("ana").import([{ text: "a long remark", tags: ["kept"] }, { text: "short" }]);
+    const ask = (name) =>
+      Promise.all(
+        [{ limit: 1 }, { tags: ["kept"] }].map((each) => recalled(store.scope(name), "unrelated", each)),
+      );
+    expect(await ask("ana")).toEqual([["a long remark"], ["a long remark"]]);
 
-    await store.indexVectors("large");
-    expect(await ask()).toEqual(exact);
-    await large.remember("pear plum");
-    expect((await recalled(large, "zqpear zqplum"))[0]).toBe("pear plum");
-
-    const other = await scratchStore({ path, embedder: wordEmbedder("narrower", 32) });
-    await other.store.reembed();
-    expect(await other.store.scope("large").recall("apple")).toMatchObject({ effort: "normal", notices: [] });
+    await query(path, "DROP SCHEMA bethink CASCADE");
+    execFileSync("psql", [path], { input: backup });
+    await store.scope("ben").import([{ text: "brief" }, { text: "a lengthy word", tags: ["kept"] }]);
+    expect(await ask("ben")).toEqual([["a lengthy word"], ["a lengthy word"]]);
   });
+
+  test.for(["", "CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions"])(
+    "a large scope's vector index finds its passages, and costs a small scope none: %s",
+    async (setup, { skip }) => {
+      skip(!(await hasPgvector()), "This server has no pgvector 0.8.");
+      const words = wordEmbedder();
+      // Queries are spelled so that no keyword matches them.
+      const embedder = {
+        ...words,
+        embed: (texts) => words.embed(texts.map((text) => text.replaceAll("zq", ""))),
+      };
+      const { store, path } = await scratchStore({ embedder });
+      await query(path, setup);
+      const [large, small] = [store.scope("large"), store.scope("small")];
+      await large.import(
+        times(600, (n) => ({ text: `apple w${n} v${n % 37}`, tags: n % 100 ? [] : ["rare"] })),
+      );
+      await small.import(times(8, (n) => ({ text: `apple u${n} t${n} s${n}` })));
+      const ask = () =>
+        Promise.all([
+          recalled(small, "zqapple"),
+          recalled(large, "zqapple", { tags: ["rare"] }),
+          recalled(large, "zqapple zqw123 zqv12", { limit: 1 }),
+        ]);
+      const exact = await ask();
+      expect(exact.map(({ length }) => length)).toEqual([8, 6, 1]);
+
+      await store.indexVectors("large");
+      expect(await ask()).toEqual(exact);
+      await large.remember("pear plum");
+      expect((await recalled(large, "zqpear zqplum"))[0]).toBe("pear plum");
+
+      const other = await scratchStore({ path, embedder: wordEmbedder("narrower", 32) });
+      await other.store.reembed();
+      expect(await other.store.scope("large").recall("apple")).toMatchObject({
+        effort: "normal",
+        notices: [],
+      });
+    },
+  );
 });

@@ -1,6 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { chunksOf } from "../core/batches.ts";
 import { BethinkError } from "../core/errors.ts";
+import { KeyedQueue } from "../core/keyed-queue.ts";
 import type { Progress } from "../core/progress.ts";
 import type { Embedder } from "../models/embedder.ts";
 import { textToEmbed } from "../recall/passages.ts";
@@ -19,8 +20,8 @@ export type Report = (progress: Progress) => Promise<void>;
 export class Embedding {
   readonly #vectors: Vectors;
   readonly #choice: EmbedderChoice | undefined;
-  /** Batches go one at a time, so that no two embed the same passages. */
-  #queue: Promise<unknown> = Promise.resolve();
+  /** A scope's batches go one at a time, so that no two embed the same passages. */
+  readonly #queue = new KeyedQueue();
   #activeFills = 0;
 
   constructor(vectors: Vectors, sources: EmbedderSources | undefined) {
@@ -108,17 +109,15 @@ export class Embedding {
     return Math.max(missing - (await this.#fillBatch(scopes, most)), 0);
   }
 
-  #fillBatch(scopes: string[] | undefined, size: number): Promise<number> {
-    const batch = this.#queue.then(async () => {
-      let done = 0;
-      for (const scope of await this.#vectors.scopesMissing(scopes)) {
-        if (done < size)
-          done += (await this.add(scope, await this.#vectors.missing(scope, size - done))).length;
-      }
-      return done;
-    });
-    this.#queue = Promise.allSettled([batch]);
-    return batch;
+  async #fillBatch(scopes: string[] | undefined, size: number): Promise<number> {
+    let done = 0;
+    for (const scope of await this.#vectors.scopesMissing(scopes)) {
+      if (done >= size) break;
+      const embed = async (): Promise<unknown[]> =>
+        this.add(scope, await this.#vectors.missing(scope, size - done));
+      done += (await this.#queue.run(scope, embed)).length;
+    }
+    return done;
   }
 
   #requireChoice(): EmbedderChoice {

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
+import { KeyedQueue } from "../core/keyed-queue.ts";
 import type { CalibratedEmbedder, Coefficients } from "../recall/coefficients/index.ts";
 import { splitIntoPassages } from "../recall/passages.ts";
 import type { BacklogEntry, Task } from "../store/backlog.ts";
@@ -22,8 +23,8 @@ export class Upkeep {
   readonly #database: Database;
   readonly #embedding: Embedding;
   readonly #coefficients: Coefficients;
-  /** Batches go one at a time, so that no two work on the same memories. */
-  #queue: Promise<unknown> = Promise.resolve();
+  /** A scope's batches go one at a time, so that no two work on the same memories. */
+  readonly #queue = new KeyedQueue();
   #background: Promise<unknown> | undefined;
 
   constructor(database: Database, embedding: Embedding, coefficients: Coefficients) {
@@ -106,14 +107,12 @@ export class Upkeep {
 
   /** Does one batch of a task, and resolves to its size. */
   #runBatch(scope: string, task: Task, limit: number): Promise<number> {
-    const batch = this.#queue.then(async () => {
+    return this.#queue.run(scope, async () => {
       const entries = await this.#database.read(({ backlog }) => backlog.next(scope, task, limit));
       if (entries.length === 0) return 0;
       if (task === "index") return reindex(this.#database, entries);
       return this.#workOnNotes(scope, task, entries.reverse());
     });
-    this.#queue = Promise.allSettled([batch]);
-    return batch;
   }
 
   /** Without a working embedder, notes are found by their words, and found again once there is one. */

@@ -28,9 +28,9 @@ export interface Database {
 
   /**
    * Runs `work` in a durable transaction, while nothing else writes to `scopes`. Name each scope whose contents
-   * decide what is written. A change to any other scope, or a look at one of its runs, locks that scope too, and
-   * if it is busy, `work` is rolled back and run again. So `work` must await nothing but calls on the writer, and
-   * have no effect but through it.
+   * decide what is written. A change to any other scope, or a look-up of a memory or run there, locks that scope
+   * too, and if it is busy, `work` is rolled back and run again. So `work` must await nothing but calls on the
+   * writer, and have no effect but through it.
    */
   write<T>(scopes: WrittenScopes, work: (writer: Writer) => Promise<T>): Promise<T>;
 

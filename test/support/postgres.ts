@@ -23,6 +23,20 @@ export async function scratchDatabase() {
   return Object.assign(new URL(POSTGRES), { pathname: name }).href;
 }
 
+/** A connection that is closed when the test ends. */
+export async function connect(url) {
+  const client = new (await import("pg")).default.Client(url).on("error", () => undefined);
+  await client.connect();
+  onTestFinished(() => client.end());
+  return client;
+}
+
+export async function hasPgvector() {
+  const recent =
+    "SELECT FROM pg_available_extensions WHERE name = 'vector' AND default_version !~ '^0\\.[0-7]\\.'";
+  return (await query(POSTGRES, recent)).length > 0;
+}
+
 /** All that a backup made now would hold. */
 export function dumpOf(url) {
   return execFileSync("pg_dump", [url], { encoding: "utf8", maxBuffer: 2 ** 30 });

@@ -14,5 +14,7 @@ export const postgresDialect: Dialect = {
   detail: (alias, field) => `${alias}.${field}`,
   jsonArray: "json_build_array",
   jsonAggregate: "json_agg",
+  // A failover changes the server's start time, and a restore changes the tables' files.
+  incarnation: "concat(extract(epoch FROM pg_postmaster_start_time()), ' ', pg_relation_filepath('scopes'))",
   bytesType: "bytea",
 };

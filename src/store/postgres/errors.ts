@@ -36,6 +36,11 @@ export function isLoss(error: unknown): boolean {
   return error instanceof pg.DatabaseError && !isRefusal(error);
 }
 
+/** Whether an error that `explain` gave says that a lock did not come in time. */
+export function isLockTimeout(error: unknown): boolean {
+  return error instanceof Error && error.cause instanceof pg.DatabaseError && error.cause.code === "55P03";
+}
+
 export function unreachable(error: unknown, location: string): BethinkError {
   const detail = messageOf(error instanceof AggregateError ? error.errors[0] : error);
   return new BethinkError("unavailable", `The database ${location} cannot be reached (${detail}).`, {

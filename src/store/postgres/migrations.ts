@@ -1,6 +1,7 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Pool } from "./pool.ts";
 import type { PostgresConnection } from "./session.ts";
+import type { Writers } from "./writers.ts";
 
 const SERIAL = "bigint GENERATED ALWAYS AS IDENTITY";
 const ID = `${SERIAL} PRIMARY KEY`;
@@ -122,7 +123,11 @@ const MIGRATIONS = [
   `,
   `
   ALTER TABLE scopes ADD COLUMN embedder text;
+  ALTER TABLE scopes ADD COLUMN amendments bigint NOT NULL DEFAULT 0;
   ALTER TABLE passages ADD COLUMN language text;
+  DROP INDEX memories_by_lineage;
+  CREATE INDEX memories_by_lineage ON memories (lineage, key);
+  CREATE INDEX runs_by_scope ON runs (scope, number);
   CREATE TABLE languages (scope bigint, language text, terms bigint NOT NULL, PRIMARY KEY (scope, language));
 
   -- When a derived memory's sources ended: see lapses.ts. Indirect sources are followed as the backlog is indexed.
@@ -169,9 +174,9 @@ export const FORMAT_VERSION = MIGRATIONS.length;
 const OLDEST_SERVER = 15;
 
 /** Brings a store to the current format. Any number of processes may do so at once. */
-export async function migrate(pool: Pool): Promise<void> {
+export async function migrate(pool: Pool, writers: Writers): Promise<void> {
   if ((await pool.once((connection) => readVersion(connection, pool.location))) === FORMAT_VERSION) return;
-  await pool.write(async (connection) => {
+  await writers.write("all", async (connection) => {
     const version = await readVersion(connection, pool.location);
     // An administrator may have created the schema for a user who has no right to create one.
     if (!(await connection.value("SELECT 1 FROM pg_namespace WHERE nspname = 'bethink'"))) {

@@ -4,32 +4,15 @@ import { BethinkError } from "../../core/errors.ts";
 import { explain, isLoss, isRefusal, locationOf, unreachable } from "./errors.ts";
 import { decode } from "./parameters.ts";
 import { PostgresConnection } from "./session.ts";
+import { SESSION_SETTINGS } from "./settings.ts";
 
-const CONNECTIONS = 10;
+const CONNECTIONS = 20;
 const CONNECT_MS = 10_000;
 /** How long a job keeps retrying after the database becomes unreachable, as during a restart. */
 const OUTAGE_MS = 10_000;
 const RETRY_MS = 100;
-const LOCK_PATIENCE_MS = 30_000;
 /** Cached plans expire, because a plan made for an empty table is slow once an import has filled it. */
 const PLAN_LIFETIME_MS = 5_000;
-
-/** The advisory lock that writers take: "btnk" in ASCII. Advisory locks are local to one database. */
-const WRITERS_LOCK = 0x62746e6b;
-const BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-
-/** Each statement is written for one plan that uses indexes, so the planner's alternatives are turned off. */
-const SETTINGS = `
-  SET search_path = bethink, public;
-  SET plan_cache_mode = force_generic_plan;
-  SET enable_seqscan = off;
-  SET enable_hashjoin = off;
-  SET enable_mergejoin = off;
-  SET max_parallel_workers_per_gather = 0;
-  SET jit = off;
-  -- A writer that has frozen must not hold up the others for ever.
-  SET idle_in_transaction_session_timeout = '20s';
-`;
 
 const { INT8, TEXT, JSON: JSON_TEXT } = pg.types.builtins;
 const types = new pg.TypeOverrides();
@@ -37,26 +20,21 @@ types.setTypeParser(INT8, Number);
 types.setTypeParser(TEXT, decode);
 types.setTypeParser(JSON_TEXT, String);
 
-type Work<T> = (connection: PostgresConnection) => T | Promise<T>;
+export type Work<T> = (connection: PostgresConnection) => T | Promise<T>;
 
 /** Connections to one database, which are made again as they are lost. */
 export class Pool {
   readonly location: string;
   readonly #pool: pg.Pool;
-  readonly #beginWrite: string;
-  readonly #plannedAt = new WeakMap<pg.ClientBase, number>();
-  #writes: Promise<unknown> = Promise.resolve();
+  readonly #sessions = new WeakMap<pg.ClientBase, { isPooled: boolean; plannedAt: number }>();
 
-  constructor(url: string, lockPatienceMs = LOCK_PATIENCE_MS) {
+  constructor(url: string, patienceMs = CONNECT_MS) {
     this.location = locationOf(url);
-    // Each statement must see what the lock's last holder committed.
-    this.#beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${Math.ceil(lockPatienceMs)};
-      SELECT pg_advisory_xact_lock(${WRITERS_LOCK})`;
     this.#pool = new pg.Pool({
       connectionString: url,
       fallback_application_name: "bethink",
       max: CONNECTIONS,
-      connectionTimeoutMillis: Math.min(CONNECT_MS, lockPatienceMs),
+      connectionTimeoutMillis: Math.min(CONNECT_MS, patienceMs),
       idleTimeoutMillis: 300_000,
       keepAlive: true,
       keepAliveInitialDelayMillis: CONNECT_MS,
@@ -68,35 +46,24 @@ export class Pool {
     this.#pool.on("error", () => undefined);
   }
 
-  /** Runs `work` outside any transaction, and from the start again if its connection is lost. */
-  use<T>(work: Work<T>): Promise<T> {
-    return this.#retryWhileLost(work, () => true);
+  /** Runs a read whose statements need not share a snapshot. Like any read, it starts again if its connection is lost. */
+  glance<T>(work: Work<T>): Promise<T> {
+    return this.retryWhileLost((connection) =>
+      connection.isPooled
+        ? connection.transact("ISOLATION LEVEL READ COMMITTED READ ONLY", () => work(connection))
+        : work(connection),
+    );
   }
 
   read<T>(work: Work<T>): Promise<T> {
-    return this.use((connection) => transact(connection, BEGIN_READ, work));
+    return this.retryWhileLost((connection) =>
+      connection.transact("ISOLATION LEVEL REPEATABLE READ READ ONLY", () => work(connection)),
+    );
   }
 
-  /**
-   * Runs a write transaction. Writers queue in this process, so that only one connection waits for the lock.
-   * If the connection is lost, the write is retried only if `work` has not begun.
-   */
-  write<T>(work: Work<T>): Promise<T> {
-    let begun = false;
-    const requestedAt = performance.now();
-    const attempt = (connection: PostgresConnection): Promise<T> =>
-      transact(connection, this.#beginWrite, () => {
-        begun = true;
-        return work(connection);
-      });
-    const turn = this.#writes.then(() => this.#retryWhileLost(attempt, () => !begun, requestedAt));
-    this.#writes = Promise.allSettled([turn]);
-    return turn;
-  }
-
-  async #retryWhileLost<T>(
+  async retryWhileLost<T>(
     work: Work<T>,
-    mayRepeat: () => boolean,
+    mayRepeat: () => boolean = () => true,
     requestedAt = performance.now(),
   ): Promise<T> {
     for (; ; await sleep(RETRY_MS * (1 + Math.random()))) {
@@ -106,7 +73,10 @@ export class Pool {
     }
   }
 
-  /** Like `use`, but fails at once if the database is unreachable. */
+  /**
+   * Runs `work` outside any transaction, and fails at once if the database is unreachable. Behind a pooler it has none
+   * of the settings, so its statements must name the schema.
+   */
   async once<T>(work: Work<T>): Promise<T> {
     const outcome = await this.#attempt(work);
     if ("lost" in outcome) throw outcome.lost;
@@ -122,13 +92,7 @@ export class Pool {
     };
     try {
       client = (await this.#pool.connect()).on("error", markBroken);
-      const connection = new PostgresConnection(client);
-      const plannedAt = this.#plannedAt.get(client);
-      if (plannedAt === undefined || performance.now() - plannedAt > PLAN_LIFETIME_MS) {
-        await connection.exec(plannedAt === undefined ? SETTINGS : "DISCARD PLANS");
-        this.#plannedAt.set(client, performance.now());
-      }
-      return { result: await work(connection) };
+      return { result: await work(await this.#prepare(client)) };
     } catch (error) {
       broken ||= client ? isLoss(error) : !isRefusal(error);
       if (broken) return { lost: unreachable(error, this.location) };
@@ -138,20 +102,27 @@ export class Pool {
     }
   }
 
+  async #prepare(client: pg.PoolClient): Promise<PostgresConnection> {
+    const known = this.#sessions.get(client);
+    const session = known ?? { isPooled: await isPooled(client), plannedAt: Number.NEGATIVE_INFINITY };
+    if (!session.isPooled && performance.now() - session.plannedAt > PLAN_LIFETIME_MS) {
+      await client.query(known ? "DISCARD PLANS" : SESSION_SETTINGS);
+      session.plannedAt = performance.now();
+    }
+    this.#sessions.set(client, session);
+    return new PostgresConnection(client, session.isPooled);
+  }
+
   async close(): Promise<void> {
-    await this.#writes;
     if (!this.#pool.ending) await this.#pool.end();
   }
 }
 
-async function transact<T>(connection: PostgresConnection, begin: string, work: Work<T>): Promise<T> {
-  try {
-    await connection.exec(begin);
-    const result = await work(connection);
-    await connection.commit();
-    return result;
-  } catch (error) {
-    await Promise.allSettled([connection.exec("ROLLBACK")]);
-    throw error;
-  }
+/**
+ * Postgres gives a new client the id of the process that serves it. A pooler has no one process to name, so it makes
+ * an id up.
+ */
+async function isPooled(client: pg.PoolClient): Promise<boolean> {
+  const { rows } = await client.query("SELECT pg_backend_pid() AS pid");
+  return !("processID" in client) || rows[0].pid !== client.processID;
 }

@@ -1,8 +1,11 @@
 import PgBoss from "pg-boss";
 import type { Delivery, Receiver } from "../delivery-types.ts";
 import { Pool } from "./pool.ts";
+import { Writers } from "./writers.ts";
 
 const QUEUE = "runs";
+/** No scope has an empty name, so this lock holds up no writer. */
+const SETUP_LOCK = "";
 /** pg-boss needs an expiry of under a day. It has no heartbeat, so run leases detect dead workers instead. */
 const JOB_SECONDS = 23 * 3600;
 
@@ -16,10 +19,10 @@ export async function openQueue(url: string, { atOnce, receive, onError }: Recei
     schedule: false,
   }).on("error", onError);
   const close = (): Promise<void> => boss.stop({ timeout: 1_000 });
-  // Workers that start together would deadlock over the queue's tables, so they take turns as writers.
+  // Workers that start together would deadlock over the queue's tables, so they take turns.
   const pool = new Pool(url);
   try {
-    await pool.write(async () => {
+    await new Writers(pool).write([SETUP_LOCK], async () => {
       await boss.start();
       await boss.createQueue(QUEUE, { name: QUEUE, policy: "short" });
     });

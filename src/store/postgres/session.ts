@@ -1,16 +1,27 @@
 import type pg from "pg";
+import type { WrittenScopes } from "../database.ts";
 import type { Sql } from "../sql/engine.ts";
 import { postgresDialect } from "./dialect.ts";
+import { lockNumber, ScopeBusy } from "./locks.ts";
 import { decodeJson, numberParameters } from "./parameters.ts";
+import { TRANSACTION_SETTINGS } from "./settings.ts";
 
 /** One connection of the pool, for the length of one job. Its statements are pipelined, and run in order. */
 export class PostgresConnection implements Sql {
   readonly dialect = postgresDialect;
   readonly #client: pg.ClientBase;
+  /**
+   * Whether a pooler may hand the session to another client after each transaction. If so, settings last for one
+   * transaction, and no statement is prepared under a name.
+   */
+  readonly isPooled: boolean;
+  /** The scopes whose locks this job holds. A read holds none, and takes none. */
+  locked: WrittenScopes | undefined;
   #failure: unknown;
 
-  constructor(client: pg.ClientBase) {
+  constructor(client: pg.ClientBase, isPooled: boolean) {
     this.#client = client;
+    this.isPooled = isPooled;
   }
 
   /** Runs a script that has no parameters. */
@@ -18,18 +29,38 @@ export class PostgresConnection implements Sql {
     await this.#query({ text: script });
   }
 
-  /** Postgres answers COMMIT without an error even when a failed statement has doomed the transaction. */
-  async commit(): Promise<void> {
-    await this.exec("COMMIT");
-    if (this.#failure) throw this.#failure;
+  async transact<T>(mode: string, work: () => T | Promise<T>): Promise<T> {
+    try {
+      void Promise.allSettled([this.exec(`BEGIN ${mode}; ${this.isPooled ? TRANSACTION_SETTINGS : ""}`)]);
+      const result = await work();
+      if (this.#failure) throw this.#failure;
+      await this.exec("COMMIT");
+      // Postgres answers COMMIT without an error even when a failed statement has doomed the transaction.
+      if (this.#failure) throw this.#failure;
+      return result;
+    } catch (error) {
+      await Promise.allSettled([this.exec("ROLLBACK")]);
+      throw error;
+    }
+  }
+
+  /** Never waits, because waiting for a lock out of order could deadlock. */
+  async lock(scope: string): Promise<boolean> {
+    const { locked } = this;
+    if (locked === undefined || locked === "all" || locked.includes(scope)) return false;
+    if (!(await this.value<boolean>("SELECT pg_try_advisory_xact_lock(?)", lockNumber(scope)))) {
+      this.#failure ??= new ScopeBusy(scope);
+      throw this.#failure;
+    }
+    this.locked = [...locked, scope];
+    return true;
   }
 
   /**
    * Sends a statement without waiting, to save a round trip. The next awaited statement throws any failure.
    */
   run(sql: string, ...parameters: unknown[]): void {
-    const { name, text, bind } = numberParameters(sql);
-    void Promise.allSettled([this.#query({ name, text, values: bind(parameters) })]);
+    void Promise.allSettled([this.#query(this.#statement(sql, parameters))]);
   }
 
   insert(sql: string, ...parameters: unknown[]): Promise<number> {
@@ -41,8 +72,7 @@ export class PostgresConnection implements Sql {
   }
 
   async rows<T>(sql: string, ...parameters: unknown[]): Promise<T[]> {
-    const { name, text, bind } = numberParameters(sql);
-    return (await this.#query({ name, text, values: bind(parameters) })).rows;
+    return (await this.#query(this.#statement(sql, parameters))).rows;
   }
 
   async value<T>(sql: string, ...parameters: unknown[]): Promise<T> {
@@ -117,6 +147,11 @@ export class PostgresConnection implements Sql {
   async clearDamagedKeywords(): Promise<void> {
     if ((await this.damage()).indexes.length > 0)
       await this.exec("DELETE FROM postings; DELETE FROM keywords");
+  }
+
+  #statement(sql: string, parameters: unknown[]): pg.QueryConfig {
+    const { name, text, bind } = numberParameters(sql);
+    return { name: this.isPooled ? undefined : name, text, values: bind(parameters) };
   }
 
   async #query(query: pg.QueryConfig): Promise<pg.QueryResult> {

@@ -16,24 +16,38 @@ const LONGEST_SCAN = 20_000;
 const ALL_PASSAGES: Selection = { only: false, passages: new Set() };
 
 const indexName = (scope: number): string => `vectors_of_${scope}`;
-/** Half floats hold the codes exactly. */
-const asHalfvec = (dimensions: number): string => `CAST(components(code) AS halfvec(${dimensions}))`;
+/** Half floats hold the codes exactly. `schema` is the one that pgvector is installed in. */
+const asHalfvec = (schema: string, dimensions: number): string =>
+  `CAST(bethink.components(code) AS ${schema}.halfvec(${dimensions}))`;
+const PGVECTOR_SCHEMA =
+  "SELECT CAST(CAST(extnamespace AS regnamespace) AS text) FROM pg_extension WHERE extname = 'vector'";
 
 export function vectorIndexes(pool: Pool): VectorIndexes {
-  const exists = (scope: number): Promise<boolean | undefined> =>
-    pool.use((connection) =>
-      connection.value("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass(?)", indexName(scope)),
+  async function of(scope: number): Promise<VectorSpace | undefined> {
+    const schema = await pool.glance((connection) =>
+      connection.value<string | undefined>(
+        `SELECT (${PGVECTOR_SCHEMA}) FROM pg_index WHERE indexrelid = to_regclass(?) AND indisvalid`,
+        indexName(scope),
+      ),
+    );
+    return schema ? new IndexedSpace(pool, scope, schema) : undefined;
+  }
+  const drop = (scope: number): Promise<void> =>
+    pool.once((connection) =>
+      connection.exec(`DROP INDEX CONCURRENTLY IF EXISTS bethink.${indexName(scope)}`),
     );
   return {
-    of: async (scope) => ((await exists(scope)) ? new IndexedSpace(pool, scope) : undefined),
+    of,
+    drop,
     async build(scope, dimensions) {
-      if (await exists(scope)) return;
+      if (await of(scope)) return;
+      // A build that was cut off leaves an invalid index.
+      await drop(scope);
       await pool.once(async (connection) => {
-        await connection.exec("CREATE EXTENSION IF NOT EXISTS vector");
-        // A build that was cut off leaves an invalid index.
-        await connection.exec(`DROP INDEX CONCURRENTLY IF EXISTS ${indexName(scope)}`);
-        await connection.exec(`CREATE INDEX CONCURRENTLY ${indexName(scope)} ON vectors
-          USING hnsw ((${asHalfvec(dimensions)}) halfvec_cosine_ops) WHERE scope = ${scope}`);
+        await connection.exec("CREATE EXTENSION IF NOT EXISTS vector SCHEMA bethink");
+        const schema = await connection.value<string>(PGVECTOR_SCHEMA);
+        await connection.exec(`CREATE INDEX CONCURRENTLY ${indexName(scope)} ON bethink.vectors
+          USING hnsw ((${asHalfvec(schema, dimensions)}) ${schema}.halfvec_cosine_ops) WHERE scope = ${scope}`);
       });
     },
   };
@@ -47,10 +61,12 @@ interface CodeRow {
 class IndexedSpace implements VectorSpace {
   readonly #pool: Pool;
   readonly #scope: number;
+  readonly #schema: string;
 
-  constructor(pool: Pool, scope: number) {
+  constructor(pool: Pool, scope: number, schema: string) {
     this.#pool = pool;
     this.#scope = scope;
+    this.#schema = schema;
   }
 
   async nearest(query: Float32Array, limit: number, { only, passages }: Selection): Promise<Near[]> {
@@ -78,19 +94,20 @@ class IndexedSpace implements VectorSpace {
   }
 
   #scan(query: Float32Array, count: number): Promise<CodeRow[]> {
+    const schema = this.#schema;
     return this.#pool.read(async (connection) => {
       await connection.exec(`SET LOCAL hnsw.iterative_scan = relaxed_order;
         SET LOCAL hnsw.ef_search = ${Math.min(count, WIDEST_SEARCH)}`);
       return connection.rows(
         `SELECT passage, code FROM vectors WHERE scope = ${this.#scope}
-         ORDER BY ${asHalfvec(query.length)} <=> CAST(? AS halfvec) LIMIT ?`,
+         ORDER BY ${asHalfvec(schema, query.length)} OPERATOR(${schema}.<=>) CAST(? AS ${schema}.halfvec) LIMIT ?`,
         [`[${quantise(query)}]`, count],
       );
     });
   }
 
   #read(passages: number[]): Promise<CodeRow[]> {
-    return this.#pool.use((connection) =>
+    return this.#pool.glance((connection) =>
       connection.rows(
         `SELECT p.id AS passage, v.code FROM passages AS p ${connection.dialect.join("vectors", "v", "v.id = p.vector")}
          WHERE p.id = ANY(:passages) AND +p.scope = :scope`,

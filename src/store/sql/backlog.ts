@@ -46,6 +46,7 @@ export class SqlBacklog implements Backlog {
 
   async add(scope: string, task: Task, memories: string[] | number[]): Promise<void> {
     if (memories.length === 0) return;
+    await this.#sql.lock(scope);
     const { dialect } = this.#sql;
     const column = typeof memories[0] === "string" ? "scope = s.id AND id" : "+scope = s.id AND key";
     const rows = await this.#sql.rows<{ scope: number; keys: string | null }>(

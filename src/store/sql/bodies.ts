@@ -9,6 +9,8 @@ export function digestOf(key: string): string {
 
 /** Records that a body was derived from a memory. */
 export async function derive(sql: Sql, derived: number, scope: string, id: string): Promise<void> {
+  // The lock keeps the memory from being erased before the link is committed.
+  await sql.lock(scope);
   const source = await sql.value<number | undefined>(
     "SELECT key FROM memories WHERE scope = (SELECT id FROM scopes WHERE name = ?) AND id = ?",
     [scope, id],

@@ -15,7 +15,7 @@ export function databaseOn(engine: Engine, { newestVectors }: DatabaseOptions): 
   return {
     location,
     read: (work) => engine.read((sql) => work(new SqlReader(sql))),
-    write: (_scopes, work) => engine.write((sql) => work(new SqlWriter(sql))),
+    write: (scopes, work) => engine.write(scopes, (sql) => work(new SqlWriter(sql))),
     search: async (names, filter) =>
       new SqlSearch(
         engine,

@@ -19,6 +19,8 @@ export interface Dialect {
   readonly jsonArray: string;
   /** The aggregate that makes a JSON array of its rows. For no rows, it gives an empty array or null. */
   readonly jsonAggregate: string;
+  /** Text that changes whenever the store may have gone back in time, after which its ids are given out again. */
+  readonly incarnation: string;
   /** The type of a string of bytes. */
   readonly bytesType: string;
 }

@@ -1,4 +1,4 @@
-import type { Database } from "../database.ts";
+import type { Database, WrittenScopes } from "../database.ts";
 import type { VectorSpace } from "../search.ts";
 import type { Dialect } from "./dialect.ts";
 
@@ -10,6 +10,12 @@ type Awaitable<T> = T | Promise<T>;
  */
 export interface Sql {
   readonly dialect: Dialect;
+
+  /**
+   * In a write, takes a scope's lock unless it is held already, and says whether it did: what was read of that scope
+   * before may then be stale. If the scope is busy, this throws, and the write is run again. In a read it does nothing.
+   */
+  lock(scope: string): Awaitable<boolean>;
 
   /**
    * Runs a statement in a write transaction. A failure may be thrown by a later statement, or by the commit.
@@ -46,16 +52,18 @@ export interface Sql {
 
 export type Transact = <T>(work: (sql: Sql) => Awaitable<T>) => Promise<T>;
 
+export type Write = <T>(scopes: WrittenScopes, work: (sql: Sql) => Awaitable<T>) => Promise<T>;
+
 /** All that differs between databases. */
 export interface Engine extends Pick<Database, "location" | "scrub" | "describe" | "compact" | "close"> {
   /** A read on one snapshot. */
   read: Transact;
   /** A read whose statements need not share a snapshot. */
   glance: Transact;
-  /** An exclusive write, so ids grow in the order of commits. */
-  write: Transact;
+  /** A write that has its scopes to itself, so within a scope, ids grow in the order of commits. */
+  write: Write;
   /** A write that a power cut may undo. */
-  writeLazily: Transact;
+  writeLazily: Write;
   vectorIndexes?: VectorIndexes;
 }
 
@@ -63,4 +71,5 @@ export interface Engine extends Pick<Database, "location" | "scrub" | "describe"
 export interface VectorIndexes {
   of(scope: number): Promise<VectorSpace | undefined>;
   build(scope: number, dimensions: number): Promise<void>;
+  drop(scope: number): Promise<void>;
 }

@@ -17,7 +17,8 @@ export class SqlJournal implements Journal {
 
   async run(id: string): Promise<RunRecord | undefined> {
     const record = await this.#sql.value<string | undefined>("SELECT record FROM runs WHERE id = ?", id);
-    return record === undefined ? undefined : JSON.parse(record);
+    const run: RunRecord | undefined = record && JSON.parse(record);
+    return run && (await this.#sql.lock(run.scope)) ? this.run(id) : run;
   }
 
   async runs(...[{ scopes, prefixes }, { limit, after }]: Parameters<Journal["runs"]>): Promise<RunRecord[]> {
@@ -34,6 +35,7 @@ export class SqlJournal implements Journal {
   }
 
   async saveRun(run: RunRecord): Promise<void> {
+    await this.#sql.lock(run.scope);
     await this.#sql.run(
       "INSERT INTO runs (id, scope, record) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET record = excluded.record",
       [run.id, run.scope, JSON.stringify(run)],
@@ -41,6 +43,7 @@ export class SqlJournal implements Journal {
   }
 
   async eraseRun(id: string): Promise<number> {
+    if (!(await this.run(id))) return 0;
     await this.#sql.run("DELETE FROM runs WHERE id = ?", id);
     return this.#eraseSteps(id);
   }
@@ -75,15 +78,15 @@ export class SqlJournal implements Journal {
   /** Erases the steps of every run that depends on a memory, and resolves to the number of steps. */
   async withdrawRunsOn(memory: number): Promise<number> {
     const { dialect } = this.#sql;
-    const records = await this.#sql.values<string>(
-      `SELECT r.record FROM derivations AS d ${dialect.join("steps", "s", "s.body = d.derived")}
-       ${dialect.join("runs", "r", "r.id = s.run")} WHERE d.source = ?`,
+    const ids = await this.#sql.values<string>(
+      `SELECT s.run FROM derivations AS d ${dialect.join("steps", "s", "s.body = d.derived")} WHERE d.source = ?`,
       memory,
     );
     let erased = 0;
-    for (const run of records.map((record): RunRecord => JSON.parse(record))) {
-      await this.saveRun(withdrawn(run));
-      erased += await this.#eraseSteps(run.id);
+    for (const id of ids) {
+      const run = await this.run(id);
+      if (run) await this.saveRun(withdrawn(run));
+      erased += await this.#eraseSteps(id);
     }
     return erased;
   }

@@ -36,6 +36,7 @@ async function dependentsOf(sql: Sql, lineage: number): Promise<number[]> {
      WHERE s.lineage = ? AND m.lineage != s.lineage`,
     lineage,
   );
+  for (const { scope } of dependents) if (await sql.lock(scope)) return dependentsOf(sql, lineage);
   return dependents.map((each) => each.lineage);
 }
 
@@ -57,7 +58,7 @@ async function updateLapse(sql: Sql, lineage: number): Promise<boolean> {
   const lapse = earliest(needed.map((each) => each.lapse));
   if (outdated === before.outdated && lapse === before.lapse) return false;
   await sql.run("UPDATE memories SET outdated_time = ?, lapse_time = ? WHERE key = ?", outdated, lapse, key);
-  await noteAmendment(sql);
+  await noteAmendment(sql, scope);
   return true;
 }
 

@@ -71,13 +71,16 @@ export class Matrices {
 
   async #update(sql: Sql, scope: number, table: Table): Promise<Matrix> {
     const { order } = TABLES[table];
-    const { generation, last } = (await sql.row<Omit<Cached, "matrix">>(
-      `SELECT generation, (SELECT coalesce(max(${order}), 0) FROM ${table} WHERE scope = :scope) AS last
+    const { incarnation, generation, last } = (await sql.row<
+      Omit<Cached, "matrix"> & { incarnation: string }
+    >(
+      `SELECT ${sql.dialect.incarnation} AS incarnation, generation,
+         (SELECT coalesce(max(${order}), 0) FROM ${table} WHERE scope = :scope) AS last
        FROM scopes WHERE id = :scope`,
       { scope },
-    )) ?? { generation: 0, last: 0 };
+    )) ?? { incarnation: "", generation: 0, last: 0 };
     const page = `t.scope = :scope AND t.${order} > :after AND t.${order} <= :last ORDER BY t.${order} LIMIT ${ROWS_PER_READ}`;
-    const cached = await this.#cache.update(`${table} ${scope}`, async (old) => {
+    const cached = await this.#cache.update(`${incarnation} ${table} ${scope}`, async (old) => {
       const isCurrent = old && old.generation >= generation && old.matrix.bytes > 0;
       const value = isCurrent ? old : { ...(await this.#createEmpty(sql, scope, table)), generation };
       while (value.last < last) {

@@ -53,6 +53,7 @@ export class SqlRecords implements Records {
 
   async put(target: RecordCollection, key: string, value: unknown, restsOn: string[] = []): Promise<void> {
     const sql = this.#sql;
+    await sql.lock(target.scope);
     const earlier = await this.#findBody(target, key);
     if (earlier !== undefined) await discard(sql, earlier, "superseded");
     const body = await sql.addBody({ key, restsOn }, JSON.stringify(value));
@@ -65,6 +66,7 @@ export class SqlRecords implements Records {
   }
 
   async delete(target: RecordCollection, key: string): Promise<boolean> {
+    await this.#sql.lock(target.scope);
     const body = await this.#findBody(target, key);
     if (body !== undefined)
       await this.#erase(body, target.collection.startsWith(TRANSIENT) ? "superseded" : "erased");

@@ -1,4 +1,4 @@
-import { canonical } from "../../core/digest.ts";
+import { fingerprint } from "../../core/digest.ts";
 import type { Filter } from "../../core/memory.ts";
 import { Recent } from "../recent.ts";
 import type { Selection } from "../search.ts";
@@ -19,26 +19,28 @@ export interface SelectedScope {
   selection: Selection;
 }
 
-interface ScopeRow extends Omit<SelectedScope, "selection">, Pick<Cached, "edition" | "last"> {}
+interface ScopeRow extends Omit<SelectedScope, "selection">, Pick<Cached, "edition" | "last"> {
+  incarnation: string;
+}
 
 interface Cached extends Selection {
   /** Grows with every change to the scope, except the addition of a memory or version. */
   edition: number;
-  /** The id of the store's last passage when the selection was brought up to date. */
+  /** The key of the scope's last memory when the selection was brought up to date. */
   last: number;
   /** The selection is valid while the clock is in this range, because no allowed memory expires within it. */
   since: number;
   until: number;
 }
 
-/**
- * Selects every version of the memories written after the passage `:last`, because a new version also changes
- * the previous one. The unary plus makes SQLite scan only the range of new ids.
- */
+/** Selects the versions that were written after the key `:last`, and those that they replaced. */
 function writtenSince(dialect: Dialect): string {
-  const lineages = `SELECT lineage FROM passages AS added ${dialect.join("memories", "v", "v.key = added.memory")}
-    WHERE added.id > :last AND +added.scope = :scope`;
-  return `m.lineage ${dialect.inQuery(lineages)}`;
+  const isAdded = "added.scope = :scope AND added.key > :last";
+  const replaced = dialect.join("memories", "v", "v.scope = added.scope AND v.id = added.replaces");
+  return `m.key ${dialect.inQuery(
+    `SELECT key FROM memories AS added WHERE ${isAdded}
+     UNION ALL SELECT v.key FROM memories AS added ${replaced} WHERE ${isAdded}`,
+  )}`;
 }
 
 /**
@@ -52,15 +54,15 @@ export class Selections {
   async of(sql: Sql, names: string[], filter: Filter): Promise<SelectedScope[]> {
     const { dialect } = sql;
     const scopes = await sql.rows<ScopeRow>(
-      `SELECT id, passages, terms, (SELECT coalesce(max(id), 0) FROM passages) AS last,
-         (SELECT string_agg(language, ' ') FROM languages WHERE scope = scopes.id AND 50 * terms >= scopes.terms) AS languages,
-         generation + coalesce((SELECT CAST(value AS BIGINT) FROM state WHERE name = 'amendments'), 0) AS edition
+      `SELECT id, passages, terms, ${dialect.incarnation} AS incarnation, generation + amendments AS edition,
+         coalesce((SELECT key FROM memories WHERE scope = scopes.id ORDER BY key DESC LIMIT 1), 0) AS last,
+         (SELECT string_agg(language, ' ') FROM languages WHERE scope = scopes.id AND 50 * terms >= scopes.terms) AS languages
        FROM scopes WHERE name ${dialect.inList("?")}`,
       dialect.list(names),
     );
     const selected: SelectedScope[] = [];
     for (const scope of scopes) {
-      const key = canonical([scope.id, { ...filter, now: undefined }]);
+      const key = fingerprint([scope.incarnation, scope.id, { ...filter, now: undefined }]);
       const selection = await this.#cache.update(key, async (old) => {
         const value = await refresh(sql, scope, filter, old);
         return { value, size: value.passages.size + OVERHEAD };
@@ -71,11 +73,9 @@ export class Selections {
   }
 }
 
-/** Invalidates cached selections. Call it when a memory is repeated, retired or reinstated. */
-export async function noteAmendment(sql: Sql): Promise<void> {
-  await sql.run(
-    "INSERT INTO state VALUES ('amendments', 1) ON CONFLICT (name) DO UPDATE SET value = CAST(state.value AS BIGINT) + 1",
-  );
+/** Invalidates a scope's cached selections. Call it when a memory is repeated, retired or reinstated. */
+export async function noteAmendment(sql: Sql, scope: number): Promise<void> {
+  await sql.run("UPDATE scopes SET amendments = amendments + 1 WHERE id = ?", scope);
 }
 
 async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached): Promise<Cached> {
@@ -83,8 +83,7 @@ async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached):
   const { edition, last } = scope;
   const now = filter.asOf ?? filter.now;
   const isValid = old && old.edition >= edition && old.since <= now && now < old.until;
-  // After many writes to other scopes, starting afresh is quicker than reading through them.
-  if (isValid && last - old.last <= scope.passages) {
+  if (isValid) {
     if (last <= old.last) return old;
     const { clause, parameters } = passes(dialect, filter, "few");
     await updateSelection(sql, old, writtenSince(dialect), clause, {

@@ -36,20 +36,23 @@ export class SqlVectors implements Vectors {
     }));
   }
 
-  adopt(embedder: EmbedderIdentity): Promise<void> {
-    return this.#engine.write(async (sql) => {
+  async adopt(embedder: EmbedderIdentity): Promise<void> {
+    if (sameEmbedder(await this.embedder(), embedder)) return;
+    await this.#engine.write("all", async (sql) => {
       if (sameEmbedder(await readEmbedder(sql), embedder)) return;
       await sql.dropAllVectors();
       await sql.run("UPDATE passages SET vector = NULL WHERE vector IS NOT NULL");
       await sql.run("UPDATE scopes SET generation = generation + 1, embedder = NULL");
       await dropNoteVectors(sql);
-      await saveStoreEmbedder(sql, embedder);
+      await sql.run("DELETE FROM state WHERE name = 'embedder'");
+      await adoptIfFirst(sql, embedder);
     });
   }
 
-  adoptInScope(name: string, embedder: EmbedderIdentity | undefined): Promise<void> {
+  async adoptInScope(name: string, embedder: EmbedderIdentity | undefined): Promise<void> {
     const wanted = embedder ? serialiseEmbedder(embedder) : null;
-    return this.#engine.write(async (sql) => {
+    await this.#dropUnfitIndex(name, embedder);
+    await this.#engine.write([name], async (sql) => {
       const scope = await sql.row<{ id: number; embedder: string | null }>(
         "SELECT id, embedder FROM scopes WHERE name = ?",
         name,
@@ -69,12 +72,22 @@ export class SqlVectors implements Vectors {
     });
   }
 
+  /** An index is built for a fixed number of dimensions, and would refuse vectors with any other. */
+  async #dropUnfitIndex(name: string, embedder: EmbedderIdentity | undefined): Promise<void> {
+    const { vectorIndexes, glance } = this.#engine;
+    if (!vectorIndexes) return;
+    const id = await glance((sql) => findScope(sql, name));
+    const [before, after] = [
+      await glance((sql) => readEmbedder(sql, id)),
+      embedder ?? (await this.embedder()),
+    ];
+    if (id && before?.dimensions !== after?.dimensions) await vectorIndexes.drop(id);
+  }
+
   async index(scope: string): Promise<void> {
     const { vectorIndexes, glance } = this.#engine;
     if (!vectorIndexes) throw new BethinkError("invalid", "Only a store on Postgres has vector indexes.");
-    const id = await glance((sql) =>
-      sql.value<number | undefined>("SELECT id FROM scopes WHERE name = ?", scope),
-    );
+    const id = await glance((sql) => findScope(sql, scope));
     const embedder = await glance((sql) => readEmbedder(sql, id));
     if (!id || !embedder)
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no vectors.`);
@@ -127,10 +140,10 @@ export class SqlVectors implements Vectors {
     vectors: { passage: number; vector: Float32Array }[],
   ): Promise<void> {
     const codes = vectors.map(({ passage, vector }) => ({ passage, code: quantise(vector) }));
-    return this.#engine.writeLazily(async (sql) => {
-      const owner = await readEmbedder(sql, await sql.value("SELECT id FROM scopes WHERE name = ?", scope));
-      if (owner === undefined) await saveStoreEmbedder(sql, embedder);
-      else if (!sameEmbedder(owner, embedder)) {
+    return this.#engine.writeLazily([scope], async (sql) => {
+      const owner =
+        (await readEmbedder(sql, await findScope(sql, scope))) ?? (await adoptIfFirst(sql, embedder));
+      if (!sameEmbedder(owner, embedder)) {
         throw new BethinkError("conflict", `The store's vectors no longer come from ${nameOf(embedder)}.`);
       }
       await sql.addVectors(codes);
@@ -147,11 +160,17 @@ export async function readEmbedder(sql: Sql, scope = 0): Promise<EmbedderIdentit
   return stored === null ? undefined : JSON.parse(stored);
 }
 
-async function saveStoreEmbedder(sql: Sql, embedder: EmbedderIdentity): Promise<void> {
+async function findScope(sql: Sql, name: string): Promise<number | undefined> {
+  return sql.value("SELECT id FROM scopes WHERE name = ?", name);
+}
+
+/** Writers of several scopes may race to give the store its first embedder. Resolves to the one that won. */
+async function adoptIfFirst(sql: Sql, embedder: EmbedderIdentity): Promise<EmbedderIdentity | undefined> {
   await sql.run(
-    "INSERT INTO state VALUES ('embedder', ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+    "INSERT INTO state VALUES ('embedder', ?) ON CONFLICT DO NOTHING",
     serialiseEmbedder(embedder),
   );
+  return readEmbedder(sql);
 }
 
 function serialiseEmbedder({ id, name, dimensions }: EmbedderIdentity): string {

@@ -70,14 +70,14 @@ export class SqlWriter extends SqlReader implements Writer {
       { latest, time: Date.parse(latest), key: row.key },
     );
     await enqueue(this.sql, row.scopeId, "links", row.key);
-    await noteAmendment(this.sql);
+    await noteAmendment(this.sql, row.scopeId);
   }
 
   async setRetired(scope: string, id: string, at: Timestamp | null): Promise<void> {
-    const { lineage } = await this.#require(scope, id);
+    const { lineage, scopeId } = await this.#require(scope, id);
     await this.sql.run("UPDATE memories SET retired_at = ? WHERE lineage = ?", at, lineage);
     await updateLapses(this.sql, lineage);
-    await noteAmendment(this.sql);
+    await noteAmendment(this.sql, scopeId);
   }
 
   async erase(scope: string, ids: string[]): Promise<Erased> {
@@ -125,6 +125,23 @@ export class SqlWriter extends SqlReader implements Writer {
 
   async repairIndexes(): Promise<void> {
     await repairIndexes(this.sql);
+  }
+
+  /** Every change to a memory begins with this look-up or with `find`, so none is made without its scope's lock. */
+  protected override async scopeId(name: string): Promise<number> {
+    await this.sql.lock(name);
+    return super.scopeId(name);
+  }
+
+  protected override async find(scope: string, id: string): Promise<MemoryRow | undefined> {
+    await this.sql.lock(scope);
+    return super.find(scope, id);
+  }
+
+  /** A derivation may lead to a memory in another scope. */
+  protected override async lineage(first: number): Promise<MemoryRow[]> {
+    const rows = await super.lineage(first);
+    return rows.length > 0 && (await this.sql.lock(rows[0].scope)) ? super.lineage(first) : rows;
   }
 
   async #lineagesRestingOn(key: number): Promise<number[]> {

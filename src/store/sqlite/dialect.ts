@@ -10,5 +10,7 @@ export const sqliteDialect: Dialect = {
   detail: (alias, field) => `${alias}.details ->> '${field}'`,
   jsonArray: "json_array",
   jsonAggregate: "json_group_array",
+  // A restore advances the ids and generations itself.
+  incarnation: "''",
   bytesType: "BLOB",
 };

@@ -23,8 +23,8 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
       location: connection.path,
       read: (work) => connection.read(() => work(connection)),
       glance: (work) => connection.read(() => work(connection)),
-      write: (work) => connection.write(() => work(connection)),
-      writeLazily: (work) => connection.writeLazily(() => work(connection)),
+      write: (_scopes, work) => connection.write(() => work(connection)),
+      writeLazily: (_scopes, work) => connection.writeLazily(() => work(connection)),
       scrub: async (deadline) => ((await scrubber.scrub(deadline)) ? "erased" : "pending"),
       describe: () =>
         connection.read(() => ({

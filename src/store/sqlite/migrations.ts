@@ -99,6 +99,8 @@ const MIGRATIONS = [
   `,
   `
   ALTER TABLE scopes ADD COLUMN embedder TEXT; -- set if its vectors do not come from the store's embedder
+  ALTER TABLE scopes ADD COLUMN amendments INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX runs_by_scope ON runs (scope, number);
   ALTER TABLE passages ADD COLUMN language TEXT;
   CREATE TABLE languages (
     scope INTEGER NOT NULL, language TEXT NOT NULL, terms INTEGER NOT NULL, PRIMARY KEY (scope, language)

@@ -15,6 +15,11 @@ import { increase } from "./state.ts";
 export class SealedConnection extends Connection implements Sql {
   readonly dialect = sqliteDialect;
 
+  /** A writer has the whole file locked already. */
+  lock(): boolean {
+    return false;
+  }
+
   addBody(details: object, text: string): number {
     return this.insert("INSERT INTO bodies (details, text) VALUES (?, ?)", JSON.stringify(details), text);
   }
