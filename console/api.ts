@@ -1,6 +1,6 @@
 /** The server's operations. Only their types come from its code. */
 import { useCallback, useEffect, useState } from "preact/hooks";
-import type { forget } from "../src/app/forget.ts";
+import type { forget } from "../src/app/forgetting/operations.ts";
 import type * as runs from "../src/app/runs/operations.ts";
 import type * as access from "../src/features/keys/operations.ts";
 import type * as learn from "../src/features/learn/operations/index.ts";

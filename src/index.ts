@@ -1,4 +1,4 @@
-export type { Remainder, WikiErasure } from "./app/forget-with-wiki.ts";
+export type { ForgetReceipt, Remainder, WikiErasure } from "./app/forgetting/receipt.ts";
 export { type OpenOptions, open } from "./app/open.ts";
 export type { RunDetails, RunSummary } from "./app/runs/details.ts";
 export type {
@@ -40,7 +40,6 @@ export type { CompileOptions, Wiki } from "./features/wiki/facade.ts";
 export type { Finding } from "./features/wiki/gates/finding.ts";
 export type { ImportReceipt } from "./memory/bulk.ts";
 export type { CheckReport } from "./memory/check.ts";
-export type { ForgetReceipt } from "./memory/forget.ts";
 export type { Receipt } from "./memory/remember.ts";
 export type { ExportRecord } from "./memory/transfer.ts";
 export { type ChatMessage, ModelError, type ToolCall } from "./models/chat/types.ts";

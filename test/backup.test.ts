@@ -12,6 +12,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { newUser } from "./support/cli.ts";
 import { startProgram } from "./support/process.ts";
+import { newServer } from "./support/server.ts";
 import { alter } from "./support/sqlite.ts";
 import {
   bytesOf,
@@ -55,7 +56,6 @@ test("a store that is open elsewhere drops what it had cached of vectors and fil
   for (let round = 0; round < 2; round++) {
     await scope.retire((await scope.list())[0].id);
     expect(await seen()).toEqual([[], []]);
-    await scope.forget({ all: true });
     await scope.remember("second bird", { tags: ["t"] });
     expect(await seen()).toEqual([["second bird"], ["second bird"]]);
     await store.restoreBackup(file);
@@ -107,6 +107,11 @@ test("a backup that is missing, damaged or newer is refused, and the store is le
     [(copy) => truncateSync(copy, 0), /is empty/],
     [(copy) => writeFileSync(copy, '{"type":"bethink-export"}\n'.repeat(9)), /not a bethink store/],
     [run("DELETE FROM bodies WHERE id = 7"), /memories with no text: 1/],
+    [run("UPDATE memories SET pinned = 1 WHERE key = 7"), /checksum/],
+    [
+      (copy) => writeFileSync(copy, readFileSync(copy, "latin1").replace("note 10", "note 90"), "latin1"),
+      /checksum/,
+    ],
     [run("PRAGMA user_version = 99"), /format 99.*Upgrade/],
   ]) {
     const copy = scratchPath();
@@ -168,4 +173,70 @@ test.each([
 test("on Postgres, it points at pg_dump", async () => {
   const { store } = await fileStore();
   await expect(store.restoreBackup("a.db", { into: "postgres://127.0.0.1/none" })).rejects.toThrow(/pg_dump/);
+});
+
+test("a backup that is read as a store keeps its checksum until it is written to", async () => {
+  const { store, scope } = await fileStore();
+  await scope.remember("Take 10 mg");
+  const { file } = await store.backup(scratchPath());
+  const bytes = readFileSync(file, "latin1");
+  const read = await fileStore({ path: file });
+  expect(await read.store.check()).toMatchObject({ ok: true });
+  expect(await recalled(read.scope, "mg")).toEqual(["Take 10 mg"]);
+  await read.store.close();
+  expect(readFileSync(file, "latin1") === bytes).toBe(true);
+
+  const changed = scratchPath();
+  writeFileSync(changed, bytes.replace("10 mg", "90 mg"), "latin1");
+  await expect(fileStore({ path: changed })).rejects.toThrow(/checksum/);
+
+  await (await fileStore({ path: file })).scope.remember("Twice a day");
+  expect(await (await fileStore({ path: file })).scope.count()).toBe(2);
+});
+
+test("a restore revives no forgotten memory, emptied scope or revoked key", async () => {
+  const user = newUser();
+  const { post } = await newServer({ user });
+  const { store, scope, path } = await fileStore({ path: user.env.BETHINK_STORE });
+  const { id } = await scope.remember("zqmarker one");
+  await scope.remember("zqmarker derived", { sources: [{ id }] });
+  await scope.remember("stays");
+  await store.scope("users/ben").remember("zqmarker of Ben");
+  await store.scope("users/cy").reminders.add({ text: "zqmarker of Cy", topic: "x" });
+  const key = (await post("keys-create", { name: "old", access: "read", scopes: [scope.name] })).body;
+  const { file } = await store.backup(scratchPath());
+  await scope.forget({ id: (await scope.remember("zqmarker two", { replaces: id })).id });
+  for (const name of ["users/ben", "users/cy"]) await store.scope(name).forget({ all: true });
+  await post("keys-revoke", { id: key.id });
+
+  for (let round = 0; round < 2; round++) {
+    expect((await store.restoreBackup(file)).keptOut).toEqual({ versions: 3, keys: 1 });
+    expect((await post("count", { scope: scope.name }, { as: key.key })).status).toBe(401);
+    expect(await textsIn({ store })).toEqual(["stays"]);
+  }
+  expect(await store.check()).toMatchObject({ ok: true, rebuilt: false });
+  await store.close();
+  expect(bytesOf(path)).not.toContain("zqmarker");
+});
+
+test("forget reaches the copy that a restore leaves", async () => {
+  const { store, scope, path } = await fileStore();
+  const inBoth = await scope.remember("zqmarker one");
+  const { file } = await store.backup(scratchPath());
+  const inCopy = await scope.remember("zqmarker two");
+  await scope.remember("zqmarker three", { thread: "t" });
+  await scope.remember("zqmarker four");
+  await scope.remember("stays");
+  const { replaced } = await store.restoreBackup(file);
+
+  const twin = await scope.remember("zqmarker four");
+  await scope.forget({ ids: [inBoth.id, inCopy.id, twin.id] });
+  await scope.forget({ thread: "t" });
+  expect(await textsIn(await fileStore({ path: replaced }))).toEqual(["stays"]);
+  expect(bytesOf(path)).not.toContain("zqmarker");
+
+  writeFileSync(`${path}.before-20260101T000000.000Z`, "too damaged to open".repeat(9));
+  expect((await scope.forget({ all: true })).remains).toMatchObject([
+    { command: expect.stringMatching(/^rm .*2026/) },
+  ]);
 });

@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { quantise } from "../src/store/quantise.ts";
 import { POSTGRES } from "./support/postgres.ts";
+import { column } from "./support/sqlite.ts";
 import { bytesOf, collect, recalled, scratchStore, times, wordEmbedder } from "./support/store.ts";
 
 test("forgetting all of one scope takes all 1,001 at once, and leaves another whole", async () => {
@@ -105,6 +107,9 @@ test.skipIf(POSTGRES)("a forgotten memory's vector and keyword entries leave the
   const endings = before.terms.filter((term) => !after.terms.includes(term)).map((term) => term.slice(-7));
   expect(endings.filter((ending) => before.bytes.includes(ending)).length).toBeGreaterThan(3);
   expect(endings.filter((ending) => after.bytes.includes(ending))).toEqual([]);
+  const packed = endings.map((ending) => Buffer.from(ending.slice(-6), "hex"));
+  const lists = Buffer.concat(column(path, "SELECT digests FROM term_lists"));
+  expect(packed.filter((digest) => lists.includes(digest))).toEqual([]);
 });
 
 test.skipIf(POSTGRES)(
@@ -158,4 +163,106 @@ test("one unknown id, or no target, erases nothing", async () => {
     await expect(scope.forget(target)).rejects.toMatchObject({ code: "invalid" });
   }
   expect(await scope.count()).toBe(1);
+});
+
+test("conditions erase every state of what they match, and a dry run lists it first", async () => {
+  const { scope } = await scratchStore();
+  const say = async (text, speaker, thread, day, more) =>
+    (await scope.remember(text, { speaker, thread, at: `2026-05-0${day}T10:00:00Z`, ...more })).id;
+  await scope.retire(await say("retired", "Ana", "a", 1));
+  await say("expired", "Ana", "a", 2, { expires: "2026-05-03" });
+  await say("moved on", "Ana", "b", 5, { replaces: await say("replaced", "Ana", "a", 3) });
+  await scope.remember("derived", { sources: [{ id: await say("source", "Ben", "a", 4) }] });
+  await say("elsewhere", "Ben", "b", 6);
+  const planned = async (target) =>
+    (await scope.forget({ ...target, dryRun: true })).memories.map(({ text }) => text).sort();
+
+  expect(await planned({ speaker: "ana" })).toEqual(["expired", "moved on", "replaced", "retired"]);
+  expect(await planned({ thread: "a", speaker: "Ben" })).toEqual(["derived", "source"]);
+  expect(await planned({ since: "2026-05-02", until: "2026-05-02" })).toEqual(["expired"]);
+  expect(await planned({ thread: [] })).toEqual([]);
+  const plan = await scope.forget({ thread: "a", dryRun: true });
+  expect([plan.status, await scope.count()]).toEqual(["planned", 4]);
+  await expect(scope.forget({ thread: "a", all: true })).rejects.toMatchObject({ code: "invalid" });
+
+  expect(await scope.forget({ thread: "a" })).toMatchObject({
+    versions: plan.versions,
+    derived: plan.derived,
+  });
+  expect((await collect(scope.export())).flatMap(({ text }) => text ?? [])).toEqual(["elsewhere"]);
+});
+
+test("expired memories can be listed and erased, and one that was renewed is not among them", async () => {
+  const { scope, path } = await scratchStore();
+  const lapsed = { at: "2020-01-01", expires: "2020-02-01" };
+  await scope.retire((await scope.remember("zqmarker one", lapsed)).id);
+  await scope.remember("zqmarker two", lapsed);
+  await scope.remember("renewed", { replaces: (await scope.remember("old", lapsed)).id });
+  await scope.remember("later", { expires: "2999-01-01" });
+  expect((await scope.list({ expired: true })).map(({ text }) => text)).toEqual([
+    "zqmarker two",
+    "zqmarker one",
+  ]);
+  expect(await scope.forget({ expired: true })).toMatchObject({ versions: 2 });
+  expect([await scope.count(), await scope.count({ expired: true })]).toEqual([2, 0]);
+  expect(bytesOf(path)).not.toContain("zqmarker");
+});
+
+test("a retention period erases what has not been written or said within it", async () => {
+  const { store, scope, path } = await scratchStore();
+  onTestFinished(() => void vi.useRealTimers());
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 40 * 86_400_000 });
+  await scope.remember("zqmarker is old");
+  await scope.remember("said again");
+  const { id } = await scope.remember("first version");
+  vi.useRealTimers();
+  await scope.remember("said again");
+  await scope.remember("second version", { replaces: id });
+  await scope.remember("dated long ago", { at: "1990-01-01" });
+  await store.close();
+
+  expect(await (await scratchStore({ path })).scope.count()).toBe(4);
+  const kept = await (await scratchStore({ path, retentionDays: 30 })).scope.list();
+  expect(kept.map(({ text }) => text).sort()).toEqual(["dated long ago", "said again", "second version"]);
+  expect(bytesOf(path)).not.toContain("zqmarker");
+});
+
+test.each(["chat", undefined])(
+  "forgetting offers the reply and the repeats that stay, in thread %s",
+  async (thread) => {
+    const { scope } = await scratchStore();
+    const turns = [
+      "What is for dinner?",
+      "Soup.",
+      "I'm pregnant",
+      "Congratulations on the pregnancy!",
+      "Thanks.",
+    ];
+    await scope.import(turns.map((text, n) => ({ text, thread, speaker: n % 2 ? "assistant" : "user" })));
+    await scope.remember("No sushi, as she is pregnant");
+    const { id } = (await scope.list()).find(({ text }) => text === turns[2]);
+    const { echoes } = await scope.forget({ id });
+    expect(echoes.map(({ text }) => text)).toEqual([turns[3], "No sushi, as she is pregnant"]);
+    expect(await scope.count()).toBe(5);
+  },
+);
+
+test.skipIf(POSTGRES)("forgetting a few words changes only a few pages of a large store", async () => {
+  const { store, scope, path } = await scratchStore();
+  await scope.import(
+    times(3000, (n) => ({ text: times(30, (word) => `w${(n * 31 + word * 17) % 5000}`).join(" ") })),
+  );
+  await scope.import([{ text: "w1 w2 zqmarker", ref: "it" }, ...times(400, (n) => ({ text: `note w${n}` }))]);
+  await store.close();
+  const before = readFileSync(path);
+
+  const again = await scratchStore({ path });
+  await again.scope.forget({ id: (await again.scope.recall("zqmarker")).items[0].id });
+  await again.store.close();
+
+  const after = readFileSync(path);
+  const pageOf = (bytes, page) => bytes.subarray(page * 4096, (page + 1) * 4096);
+  const changed = times(after.length / 4096, (page) => !pageOf(after, page).equals(pageOf(before, page)));
+  expect(changed.filter(Boolean).length).toBeLessThan(changed.length / 20);
+  expect(bytesOf(path)).not.toContain("zqmarker");
 });

@@ -2,7 +2,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import pg from "pg";
 import { batches } from "../../src/core/batches.ts";
 import { openPostgres } from "../../src/store/postgres/index.ts";
-import { LENGTHS } from "../../src/store/sql/indexing.ts";
+import { LENGTHS } from "../../src/store/sql/keywords.ts";
 
 const BATCH = 5000;
 

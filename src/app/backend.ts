@@ -17,5 +17,9 @@ export async function openBackend(config: Config, options: ServiceOptions): Prom
     return { call, close: async () => undefined };
   }
   const services = await openServices(config, options);
-  return { call: callAs(OWNER, services), close: services.close, services };
+  const backend = { call: callAs(OWNER, services), close: services.close, services };
+  if (config.retentionDays === undefined || services.shortLived) return backend;
+  const { enforceRetention } = await import("./forgetting/retention.ts");
+  const stopSweeps = await enforceRetention(services, config.retentionDays);
+  return { ...backend, close: () => stopSweeps().then(services.close) };
 }

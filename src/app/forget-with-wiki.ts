@@ -3,29 +3,15 @@ import { existsSync } from "node:fs";
 import { messageOf } from "../core/errors.ts";
 import { shellWord } from "../core/text/phrases.ts";
 import { detach, listFormerVaults, listVaults } from "../features/wiki/attachments.ts";
-import type { ForgetReceipt } from "../memory/forget.ts";
 import type { Context } from "../operations/operation.ts";
-
-/** Something that forgetting could not reach. */
-export interface Remainder {
-  what: string;
-  /** The command that removes it. */
-  command: string;
-}
-
-/** These fields are set only if the scope has a wiki. */
-export interface WikiErasure {
-  /** Live wiki sentences that rested only on what was forgotten. */
-  withdrawn?: number;
-  remains?: Remainder[];
-}
+import type { ForgetReceipt, Remainder } from "./forgetting/receipt.ts";
 
 /** Erases, and then withdraws from the scope's vaults whatever rested on what was erased. */
 export async function forgetWithWiki(
   { services, caller }: Context,
   { scope, ids, all }: { scope: string; ids: string[]; all: boolean },
   erase: () => Promise<ForgetReceipt>,
-): Promise<ForgetReceipt & WikiErasure> {
+): Promise<ForgetReceipt> {
   const { database, scrubbing } = services;
   const former = (await listFormerVaults(database, scope)).filter((root) => all || existsSync(root));
   const roots = [...new Set([...(await listVaults(database, scope)), ...former])];

@@ -15,16 +15,15 @@ import type { Message } from "../features/transfer/import-input.ts";
 import { Notes } from "../features/unasked/facade.ts";
 import type { brief, relevant } from "../features/unasked/operations/prompts.ts";
 import { Wiki } from "../features/wiki/facade.ts";
-import type { ImportReceipt } from "../memory/bulk.ts";
-import type { ForgetReceipt } from "../memory/forget.ts";
+import type { ImportOptions, ImportReceipt } from "../memory/bulk.ts";
 import type { Receipt } from "../memory/remember.ts";
 import type { ExportRecord } from "../memory/transfer.ts";
 import type { ChatMessage } from "../models/chat/types.ts";
 import { type Call, type InputOf, lazy, type ResultOf } from "../operations/operation.ts";
 import type { Recollection } from "../recall/types.ts";
 import type { Watch } from "../runs/run.ts";
-import { forget } from "./forget.ts";
-import type { WikiErasure } from "./forget-with-wiki.ts";
+import { forget } from "./forgetting/operations.ts";
+import type { ForgetReceipt } from "./forgetting/receipt.ts";
 import type { ContextOptions } from "./working-context.ts";
 
 export type RememberOptions = Omit<InputOf<typeof remember>, "scope" | "text">;
@@ -32,7 +31,8 @@ export type RecallOptions = Omit<InputOf<typeof recall>, "scope" | "query">;
 export type AskOptions = Omit<InputOf<typeof ask>, "scope" | "question">;
 export type ListOptions = Omit<InputOf<typeof list>, "scope">;
 export type CountOptions = Omit<InputOf<typeof count>, "scope">;
-export type ForgetTarget = { id: string } | { ids: string[] } | { all: true };
+/** One of `id`, `ids` and `all`, or conditions. */
+export type ForgetTarget = Omit<InputOf<typeof forget>, "scope">;
 
 /** One owner's memories. Nothing done here reaches another scope, but for a recall that names it in `also`. */
 export class Scope {
@@ -65,10 +65,13 @@ export class Scope {
   }
 
   /** Stores every message, in order. After an interruption, call it again: nothing is stored twice. */
-  import(records: Stream<Message> | Stream<ExportRecord>, watch?: Watch): Promise<ImportReceipt> {
+  import(
+    records: Stream<Message> | Stream<ExportRecord>,
+    { includeForgotten, ...watch }: ImportOptions & Watch = {},
+  ): Promise<ImportReceipt> {
     return this.#call(
       lazy(import("../features/transfer/operations.ts"), "importRecords"),
-      { records, scope: this.name },
+      { records, includeForgotten, scope: this.name },
       watch,
     );
   }
@@ -176,7 +179,7 @@ export class Scope {
   }
 
   /** Erases for good: every version, all that was derived from them, and their bytes on disk. */
-  forget(target: ForgetTarget): Promise<ForgetReceipt & WikiErasure> {
+  forget(target: ForgetTarget): Promise<ForgetReceipt> {
     return this.#call(forget, { ...target, scope: this.name });
   }
 

@@ -5,20 +5,20 @@ import { Keys } from "../features/keys/facade.ts";
 import type { listScopes } from "../features/keys/operations.ts";
 import { LearningRuns } from "../features/learn/runs-facade.ts";
 import type { Diagnosis } from "../features/maintenance/doctor.ts";
-import type { backup, restoreBackup } from "../features/maintenance/operations/backup.ts";
 import type { doctor } from "../features/maintenance/operations/doctor.ts";
 import type { check, indexVectors, reembed } from "../features/maintenance/operations/store.ts";
 import type { Status } from "../features/maintenance/status.ts";
 import type { FileReceipt, ImportFileOptions } from "../features/transfer/import-file.ts";
 import type { Message } from "../features/transfer/import-input.ts";
 import type { Claim, Verification } from "../features/verify/types.ts";
-import type { ImportReceipt } from "../memory/bulk.ts";
+import type { ImportOptions, ImportReceipt } from "../memory/bulk.ts";
 import type { CheckReport } from "../memory/check.ts";
 import type { ExportRecord } from "../memory/transfer.ts";
 import { name as scopeName } from "../operations/fields.ts";
 import { type Call, type InputOf, lazy, type ResultOf } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
 import type { Backend } from "./backend.ts";
+import type { backup, restoreBackup } from "./backup.ts";
 import { Runs } from "./runs/facade.ts";
 import { Scope } from "./scope.ts";
 
@@ -61,11 +61,11 @@ export class Store {
   /** Stores an export, or messages that each name their scope. */
   import(
     records: Stream<ExportRecord> | Stream<Message & { scope: string }>,
-    watch?: Watch,
+    { includeForgotten, ...watch }: ImportOptions & Watch = {},
   ): Promise<ImportReceipt> {
     return this.#call(
       lazy(import("../features/transfer/operations.ts"), "importRecords"),
-      { records },
+      { records, includeForgotten },
       watch,
     );
   }
@@ -100,12 +100,12 @@ export class Store {
 
   /** Copies one moment of a SQLite store to a new file. Writers go on meanwhile. */
   backup(file: string): Promise<ResultOf<typeof backup>> {
-    return this.#call(lazy(import("../features/maintenance/operations/backup.ts"), "backup"), { file });
+    return this.#call(lazy(import("./backup.ts"), "backup"), { file });
   }
 
   /** Replaces the whole store with a backup, and keeps a copy of what it replaces. */
   restoreBackup(file: string, options: { into?: string } = {}): Promise<ResultOf<typeof restoreBackup>> {
-    return this.#call(lazy(import("../features/maintenance/operations/backup.ts"), "restoreBackup"), {
+    return this.#call(lazy(import("./backup.ts"), "restoreBackup"), {
       ...options,
       file,
     });

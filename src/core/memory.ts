@@ -74,6 +74,10 @@ export interface Filter {
   pinned?: boolean;
   /** See the retired memories, in place of the others. */
   retired?: boolean;
+  /** See the expired memories, retired or not, in place of the others. */
+  expired?: boolean;
+  /** See every version, even if it is replaced, retired or expired. */
+  everyVersion?: boolean;
 }
 
 /** The unit of search: a short memory whole, or a part of a long one. */
@@ -92,3 +96,6 @@ export interface Passage extends Span {
 
 /** The scope for what holds in every project. */
 export const PERSONAL = "personal";
+
+/** The kind of the memories that index a wiki's pages. */
+export const WIKI_KIND = "wiki";

@@ -12,6 +12,7 @@ const HARNESS_NOTICE = /^(\[Request interrupted by user|Caveat: The messages bel
 export interface TranscriptMessage {
   speaker: "user" | "assistant";
   text: string;
+  at?: string;
 }
 
 export function isTranscriptLine(value: Fields): boolean {
@@ -28,7 +29,8 @@ export function saidIn(line: Fields, { asides = false } = {}): TranscriptMessage
   const isAside = message.stop_reason === "tool_use" || blocks.some((block) => block?.type === "tool_use");
   if (isAside && !asides) return undefined;
   const text = ownWords(textIn(message.content));
-  return text === "" || message.model === "<synthetic>" ? undefined : { speaker, text };
+  const at = typeof line.timestamp === "string" ? line.timestamp : undefined;
+  return text === "" || message.model === "<synthetic>" ? undefined : { speaker, text, at };
 }
 
 /** Removes private blocks, and any text that a program inserted. */

@@ -17,6 +17,8 @@ export interface ImportReceipt {
   stored: number;
   /** Records that an earlier import had stored. */
   duplicates: number;
+  /** Records that were stored before and have been forgotten. They were left out. */
+  forgotten: number;
   /** Records that disagree with what is stored. They were left out. */
   conflicts: LeftOut[];
   /** Records that had nothing to store. */
@@ -31,27 +33,42 @@ export interface LeftOut {
   /** The record's location in its file, such as "chat.csv line 7". */
   place?: string;
   reason: string;
+  /** The stored memory that it is in conflict with. */
+  id?: string;
 }
 
-export type Admission = "store" | "duplicate" | { conflict: string };
+export type Admission = "store" | "duplicate" | "forgotten" | { conflict: string; id?: string };
+
+export interface ImportOptions {
+  /** Stores what has been forgotten too. */
+  includeForgotten?: boolean;
+}
+
+/** Decides the fate of each record of a batch, in order. It is made inside the batch's transaction. */
+export type Admitter<Ready> = (
+  writer: Writer,
+  batch: Ready[],
+) => Promise<(prepared: Ready) => Promise<Admission>>;
 
 /** One record of an import: ready to store, or to be skipped for a reason. */
-export type Incoming<Ready = Prepared> = Omit<LeftOut, "reason"> & ({ prepared: Ready } | { skip: string });
+export type Incoming<Ready = Prepared> = Pick<LeftOut, "position" | "place"> &
+  ({ prepared: Ready } | { skip: string });
 
 /**
- * Stores a stream in short transactions, embedding as it goes. `admit` decides each record's fate inside the
- * transaction. Whatever is committed stays, so an import that was cut off is finished by running it again.
+ * Stores a stream in short transactions, embedding as it goes. Whatever is committed stays, so an
+ * import that was cut off is finished by running it again.
  */
 export async function storeInBulk<Ready extends Prepared>(
   { database, upkeep }: MemoryServices,
   run: Run,
   records: Stream<Incoming<Ready>>,
-  admit: (writer: Writer, prepared: Ready) => Promise<Admission>,
+  admitter: Admitter<Ready>,
 ): Promise<ImportReceipt> {
   const receipt: ImportReceipt = {
     run: run.id,
     stored: 0,
     duplicates: 0,
+    forgotten: 0,
     conflicts: [],
     skipped: [],
     redacted: [],
@@ -62,9 +79,13 @@ export async function storeInBulk<Ready extends Prepared>(
     const ready = batch.filter((record) => "prepared" in record);
     const written = ready.map(({ prepared }) => prepared.memory.scope);
     const admissions = await database.write(written, async (writer) => {
+      const admit = await admitter(
+        writer,
+        ready.map(({ prepared }) => prepared),
+      );
       const decided: Admission[] = [];
       for (const { prepared } of ready) {
-        const admission = await admit(writer, prepared);
+        const admission = await admit(prepared);
         decided.push(admission === "store" ? await admitSources(writer, prepared) : admission);
         if (decided.at(-1) === "store") await writer.insert(prepared, prepared.passages);
       }
@@ -114,9 +135,11 @@ function tally(
   admission: Admission,
 ): void {
   if (admission === "duplicate") receipt.duplicates++;
-  else if (admission !== "store")
-    receipt.conflicts.push({ position: record.position, place: record.place, reason: admission.conflict });
-  else {
+  else if (admission === "forgotten") receipt.forgotten++;
+  else if (admission !== "store") {
+    const { conflict: reason, id } = admission;
+    receipt.conflicts.push({ position: record.position, place: record.place, reason, id });
+  } else {
     receipt.stored++;
     for (const { rule, count } of record.prepared.redacted) {
       const known = receipt.redacted.find((each) => each.rule === rule);

@@ -11,7 +11,7 @@ export interface CheckReport {
   ok: boolean;
   /** Faults that remain. */
   problems: string[];
-  /** Faults in the indexes that rebuilding them mended. */
+  /** Faults that rebuilding the indexes mended. */
   repaired: string[];
   rebuilt: boolean;
 }
@@ -22,12 +22,13 @@ export async function check(
   options: { rebuild: boolean; onProgress?: OnProgress },
 ): Promise<CheckReport> {
   const before = await database.verify();
-  // Writing to a damaged file could only make it worse.
-  const rebuilt = before.record.length === 0 && (options.rebuild || before.indexes.length > 0);
+  // A damaged file is rewritten first, because writing to it could only make it worse.
+  const rebuilt =
+    before.record.length > 0 ? await database.salvage() : options.rebuild || before.indexes.length > 0;
   if (rebuilt) await rebuildIndexes(database, options.onProgress);
   const after = rebuilt ? await database.verify() : before;
   const problems = [...after.record, ...after.indexes];
-  const repaired = before.indexes.filter((fault) => !problems.includes(fault));
+  const repaired = [...before.record, ...before.indexes].filter((fault) => !problems.includes(fault));
   return { ok: problems.length === 0, problems, repaired, rebuilt };
 }
 

@@ -1,72 +1,154 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { batches } from "../core/batches.ts";
-import { noSuchMemory } from "../core/errors.ts";
-import type { Database, Erased, Erasure } from "../store/database.ts";
-import type { Records } from "../store/records.ts";
+import { chunksOf } from "../core/batches.ts";
+import { LIMITS } from "../core/limits.ts";
+import { type Filter, type Memory, WIKI_KIND } from "../core/memory.ts";
+import type { Database, Erased, Version, Writer } from "../store/database.ts";
+import type { Place } from "../store/forgotten.ts";
 import { eraseAcrossScopes } from "./across-scopes.ts";
+import { PLACES } from "./places.ts";
 import { scanScope } from "./scan.ts";
-import type { MemoryServices } from "./services.ts";
 
 /** Each transaction erases this many, and then leaves the lock free for a moment. */
 const BATCH = 500;
 const PAUSE_MS = 12;
 
-export interface ForgetReceipt extends Erased {
-  status: Erasure;
+/** What to forget in a scope. */
+export type Target = { ids: string[] } | { filter: Filter } | { all: true };
+
+export interface EraseOptions {
+  /** Rolls each transaction back. */
+  dryRun?: boolean;
+  /** Told of each version that goes, once its transaction has ended. */
+  onErase?(version: Version): void;
+}
+
+/** The ids of the stored memories that a target names. */
+export async function select(database: Database, scope: string, target: Target): Promise<string[]> {
+  const ids: string[] = [];
+  if ("ids" in target) {
+    await database.read(async (reader) => {
+      for (const id of target.ids) if (await reader.get(scope, id)) ids.push(id);
+    });
+  } else if ("filter" in target) {
+    for await (const { id } of matching(database, scope, target.filter)) ids.push(id);
+  } else {
+    for await (const { memory } of scanScope(database, scope)) ids.push(memory.id);
+  }
+  return ids;
+}
+
+/** The memories that pass a filter. A wiki's passages are left out, as they are only an index of its pages. */
+export async function* matching(database: Database, scope: string, filter: Filter): AsyncGenerator<Memory> {
+  for (let after: string | undefined; ; ) {
+    const page = await database.read((reader) => reader.list(scope, filter, { limit: LIMITS.items, after }));
+    yield* page.filter(({ kind }) => kind !== WIKI_KIND);
+    if (page.length < LIMITS.items) return;
+    after = page[page.length - 1].id;
+  }
 }
 
 /**
- * Erases memories with all their versions and all that was derived from them. If any id is unknown, it throws
- * and erases nothing.
+ * Erases memories with all their versions and all that was derived from them. With `all`, the scope's records
+ * and runs go too.
  */
-export async function forget(services: MemoryServices, scope: string, ids: string[]): Promise<ForgetReceipt> {
-  await services.database.read(async (reader) => {
-    for (const id of ids) if (!(await reader.get(scope, id))) throw noSuchMemory(scope, id);
-  });
-  return receiptFor(services, await erase(services.database, scope, ids));
-}
-
-/** Erases all that a scope holds, its records and runs included. */
-export async function forgetAll(services: MemoryServices, scope: string): Promise<ForgetReceipt> {
-  const { database } = services;
-  const ids: string[] = [];
-  for await (const { memory } of scanScope(database, scope)) ids.push(memory.id);
-  const erased = await erase(database, scope, ids);
-  erased.derived += await database.write([scope], ({ records }) => eraseRecords(records, scope));
-  erased.steps += await eraseRuns(database, scope);
-  return receiptFor(services, erased);
-}
-
-async function eraseRecords(records: Records, scope: string): Promise<number> {
-  let erased = 0;
-  for (const collection of await records.collections({ scope })) {
-    for (const { key } of await records.list(collection))
-      erased += Number(await records.delete(collection, key));
-  }
-  return erased;
-}
-
-async function eraseRuns(database: Database, scope: string): Promise<number> {
-  const of = { scopes: [scope], prefixes: [] };
-  for (let steps = 0; ; ) {
-    const runs = await database.read(({ journal }) => journal.runs(of, { limit: BATCH }));
-    if (runs.length === 0) return steps;
-    for (const { id } of runs) steps += await database.write([scope], ({ journal }) => journal.eraseRun(id));
-  }
-}
-
-async function erase(database: Database, scope: string, ids: string[]): Promise<Erased> {
+export async function erase(
+  database: Database,
+  { scope, ids, all }: { scope: string; ids: string[]; all: boolean },
+  { dryRun, onErase }: EraseOptions = {},
+): Promise<Erased> {
   const total = { versions: 0, derived: 0, steps: 0 };
-  for await (const batch of batches(ids, BATCH)) {
-    const erased = await database.write([scope], (writer) => eraseAcrossScopes(writer, scope, batch));
-    total.versions += erased.versions;
-    total.derived += erased.derived;
-    total.steps += erased.steps;
+  const gone = new Set<string>();
+  const add = (erased: Erased): void => {
+    for (const count of ["versions", "derived", "steps"] as const) total[count] += erased[count];
+  };
+  for (const batch of chunksOf(ids, BATCH)) {
+    const { erased, versions } = await (dryRun ? rehearse : commit)(database, scope, async (writer) => {
+      const versions: Version[] = [];
+      const left = batch.filter((id) => !gone.has(id));
+      return {
+        erased: await eraseAcrossScopes(writer, scope, left, (each) => versions.push(each)),
+        versions,
+      };
+    });
+    add(erased);
+    for (const version of versions.filter(({ memory }) => !gone.has(memory.id))) {
+      gone.add(version.memory.id);
+      onErase?.(version);
+    }
     if (batch.length === BATCH) await sleep(PAUSE_MS);
+  }
+  if (all && !dryRun) {
+    add(
+      await commit(database, scope, async (writer) => {
+        await writer.forgotten.add([{ name: PLACES.all(scope), time: Date.now() }]);
+        return eraseRecordsAndRuns(writer, scope);
+      }),
+    );
   }
   return total;
 }
 
-async function receiptFor({ scrubbing }: MemoryServices, erased: Erased): Promise<ForgetReceipt> {
-  return { status: await scrubbing.scrub(), ...erased };
+/** Erases from a store that has just been restored all that is at these places, and records them. */
+export async function eraseAgain(writer: Writer, places: Place[]): Promise<number> {
+  const added = new Set(await writer.forgotten.add(places));
+  if (added.size === 0) return 0;
+  let versions = 0;
+  const withRecords = (await writer.records.collections()).map(({ scope }) => scope);
+  const withRuns = await writer.journal.runs(
+    { scopes: [], prefixes: [""] },
+    { limit: Number.MAX_SAFE_INTEGER },
+  );
+  for (const scope of new Set([
+    ...(await writer.scopes()),
+    ...withRecords,
+    ...withRuns.map((run) => run.scope),
+  ])) {
+    const all = added.has(PLACES.all(scope));
+    if (!all && !(await writer.forgotten.has(PLACES.scope(scope)))) continue;
+    const ids: string[] = [];
+    for (let page = { rows: [] as Version[], next: 0 }; ; ) {
+      page = await writer.scan(scope, { limit: BATCH, cursor: page.next });
+      if (page.rows.length === 0) break;
+      for (const { memory } of page.rows) if (all || added.has(PLACES.id(memory))) ids.push(memory.id);
+    }
+    await eraseAcrossScopes(writer, scope, ids, () => versions++);
+    if (all) await eraseRecordsAndRuns(writer, scope);
+  }
+  return versions;
+}
+
+async function eraseRecordsAndRuns({ records, journal }: Writer, scope: string): Promise<Erased> {
+  const erased = { versions: 0, derived: 0, steps: 0 };
+  for (const collection of await records.collections({ scope })) {
+    for (const { key } of await records.list(collection))
+      erased.derived += Number(await records.delete(collection, key));
+  }
+  const runs = await journal.runs({ scopes: [scope], prefixes: [] }, { limit: Number.MAX_SAFE_INTEGER });
+  for (const { id } of runs) erased.steps += await journal.eraseRun(id);
+  return erased;
+}
+
+function commit<T>(database: Database, scope: string, work: (writer: Writer) => Promise<T>): Promise<T> {
+  return database.write([scope], work);
+}
+
+/** Carries the result of a transaction out of it, and so rolls it back. */
+class Rollback extends Error {
+  result: unknown;
+}
+
+/** Gives what `work` would, and changes nothing. */
+async function rehearse<T>(
+  database: Database,
+  scope: string,
+  work: (writer: Writer) => Promise<T>,
+): Promise<T> {
+  const rollback = new Rollback();
+  await commit(database, scope, async (writer) => {
+    rollback.result = await work(writer);
+    throw rollback;
+  }).catch((error) => {
+    if (error !== rollback) throw error;
+  });
+  return rollback.result as T;
 }

@@ -1,8 +1,15 @@
 import type { Stream } from "../core/batches.ts";
 import { fingerprint } from "../core/digest.ts";
+import type { Memory } from "../core/memory.ts";
 import type { Run } from "../runs/run.ts";
 import type { Reader } from "../store/database.ts";
-import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
+import {
+  type Admission,
+  type ImportOptions,
+  type ImportReceipt,
+  type Incoming,
+  storeInBulk,
+} from "./bulk.ts";
 import {
   contentKey,
   DEFAULTS,
@@ -12,6 +19,8 @@ import {
   type Prepared,
   prepare,
 } from "./draft.ts";
+import { createCounter, ImportPlaces, type Positioned } from "./import-places.ts";
+import { PLACES } from "./places.ts";
 import { describeRefConflict, holdersOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
 
@@ -19,22 +28,48 @@ export interface Imported extends Draft {
   scope: string;
   /** Where it came from, for the receipt. */
   place?: string;
+  /** Names the file that it came from, by which a later import knows what has been forgotten. */
+  file?: string;
   /** If set, a stored memory with the same `ref` and different text is an older version, not a conflict. */
   revises?: boolean;
   /** Set if an earlier record was left out. Fixing that record must not make this message look new. */
   afterGap?: boolean;
 }
 
-/** Stores every message, in order, repeats included. A message that an earlier import stored is passed over. */
+/**
+ * Stores every message, in order, repeats included. A message that an earlier import stored is passed over,
+ * even if it has been forgotten since.
+ */
 export function importMessages(
   services: MemoryServices,
   run: Run,
   messages: Stream<Imported>,
+  { includeForgotten }: ImportOptions = {},
 ): Promise<ImportReceipt> {
-  return storeInBulk(services, run, prepareAll(messages, services.redacts), admitMessage);
+  const places = new ImportPlaces(run.id);
+  return storeInBulk(services, run, prepareAll(messages, services.redacts), async (reader, batch) => {
+    const scopesWithForgotten = new Set<string>();
+    for (const scope of new Set(batch.map(({ memory }) => memory.scope))) {
+      if (await reader.forgotten.has(PLACES.scope(scope))) scopesWithForgotten.add(scope);
+    }
+    // Forgotten messages may come before the first stored one, by which their input is known.
+    for (const message of batch.filter(({ memory }) => scopesWithForgotten.has(memory.scope))) {
+      if (places.isUnknown(message))
+        await places.recognise(reader, message, await findEarlier(reader, message));
+    }
+    return async (message) => {
+      const earlier = await findEarlier(reader, message);
+      await places.recognise(reader, message, earlier);
+      if (earlier.length > 0) return admitAgain(message, earlier);
+      const mayBeForgotten = !includeForgotten && scopesWithForgotten.has(message.memory.scope);
+      if (mayBeForgotten && (await places.isForgotten(reader, message))) return "forgotten";
+      places.assign(message);
+      return "store";
+    };
+  });
 }
 
-interface Message extends Prepared {
+interface Message extends Positioned {
   revises?: boolean;
   /** A key made of its place and text. It is stored after a gap, where the usual key would not be stable. */
   byPlace?: string;
@@ -42,19 +77,21 @@ interface Message extends Prepared {
 
 async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncGenerator<Incoming<Message>> {
   const makeKey = createKeyMaker();
+  const count = createCounter();
   let position = 0;
   for await (const message of messages) {
-    const { scope, place, revises, at } = message;
+    const { scope, place, file, revises, at } = message;
     position++;
     if (message.text.trim() === "") {
       yield { position, place, skip: "Its text is empty." };
       continue;
     }
-    const prepared: Message = await prepare(scope, message, {
-      inherited: { ...DEFAULTS, kind: "message" },
-      redacts,
-    });
-    prepared.revises = revises;
+    const found = {
+      ...(await prepare(scope, message, { inherited: { ...DEFAULTS, kind: "message" }, redacts })),
+      file,
+      time: at === undefined ? null : Date.parse(at),
+    };
+    const prepared: Message = { ...found, revises, ordinal: count(found) };
     if (prepared.memory.ref === null) {
       prepared.keys.push(makeKey(prepared, at !== undefined));
       if (place && at === undefined) prepared.byPlace = fingerprint([place, prepared.memory.text]);
@@ -85,22 +122,25 @@ function createKeyMaker(): (prepared: Prepared, dated: boolean) => string {
   };
 }
 
-async function admitMessage(reader: Reader, { memory, keys, revises, byPlace }: Message): Promise<Admission> {
-  if (memory.ref === null) {
-    for (const key of [importKeyOf(keys), byPlace]) {
-      if (key && (await reader.withKey(memory.scope, key)).length > 0) return "duplicate";
-    }
-    return "store";
+/** The versions that an earlier import made of a message, or that have its `ref`, oldest first. */
+async function findEarlier(reader: Reader, { memory, keys, byPlace }: Message): Promise<Memory[]> {
+  if (memory.ref !== null) return holdersOfRef(reader, memory);
+  for (const key of [importKeyOf(keys), byPlace]) {
+    const found = key ? await reader.withKey(memory.scope, key) : [];
+    if (found.length > 0) return found;
   }
-  const holders = await holdersOfRef(reader, memory);
-  const latest = holders.at(-1);
-  if (latest === undefined) return "store";
+  return [];
+}
+
+function admitAgain({ memory, revises }: Message, earlier: Memory[]): Admission {
+  if (memory.ref === null) return "duplicate";
+  const latest = earlier[earlier.length - 1];
   const isRevision = revises && latest.text !== memory.text && Date.parse(memory.at) >= Date.parse(latest.at);
   if (isRevision && latest.replacedBy === null) {
     memory.replaces = latest.id;
     return "store";
   }
-  return holders.some(({ text }) => text === memory.text)
+  return earlier.some(({ text }) => text === memory.text)
     ? "duplicate"
-    : { conflict: describeRefConflict(holders) };
+    : { conflict: describeRefConflict(earlier), id: latest.id };
 }

@@ -1,7 +1,5 @@
 import type { Database, Erasure } from "../store/database.ts";
 
-/** How long `forget` waits for the scrub before it answers `pending`. */
-const PATIENCE_MS = 2_000;
 const RETRY_EVERY_MS = 1_000;
 
 /** Scrubs erased data from disk in the background, whichever process erased it. */
@@ -15,9 +13,9 @@ export class Scrubbing {
     this.#timer = setInterval(() => this.#finish(), RETRY_EVERY_MS).unref();
   }
 
-  /** Scrubs for a short while. If the result is `pending`, the scrub continues in the background. */
+  /** Scrubs now. If the result is `pending`, the scrub continues in the background. */
   scrub(): Promise<Erasure> {
-    return this.#database.scrub(Date.now() + PATIENCE_MS);
+    return this.#database.scrub();
   }
 
   /** Finishes any pending scrub. If a reader blocks it, the next process to open the store finishes it. */
@@ -29,7 +27,7 @@ export class Scrubbing {
 
   /** Failures are ignored: the scrub stays pending, `status` shows that, and it is tried again. */
   #finish(): Promise<unknown> {
-    this.#background ??= Promise.allSettled([this.#database.scrub(Number.POSITIVE_INFINITY)]).then(() => {
+    this.#background ??= Promise.allSettled([this.#database.scrub()]).then(() => {
       this.#background = undefined;
     });
     return this.#background;

@@ -3,9 +3,16 @@ import type { Json, Source } from "../core/memory.ts";
 import type { Run } from "../runs/run.ts";
 import type { Database, Reader, Row, Writer } from "../store/database.ts";
 import { type RecordCollection, type StoredRecord, TRANSIENT } from "../store/records.ts";
-import { type Admission, type ImportReceipt, type Incoming, storeInBulk } from "./bulk.ts";
+import {
+  type Admission,
+  type ImportOptions,
+  type ImportReceipt,
+  type Incoming,
+  storeInBulk,
+} from "./bulk.ts";
 import { DEFAULTS, importKeyOf, type Prepared, prepare } from "./draft.ts";
 import { isNoteCollection } from "./notes/records.ts";
+import { PLACES } from "./places.ts";
 import { redactFor } from "./redact.ts";
 import { holdersOfRef } from "./refs.ts";
 import { scanScope } from "./scan.ts";
@@ -62,6 +69,7 @@ export async function importExported(
   services: MemoryServices,
   run: Run,
   exported: Stream<ExportedMemory | ExportedRecord>,
+  options: ImportOptions = {},
 ): Promise<ImportReceipt> {
   const records: ExportedRecord[] = [];
   async function* memories(): AsyncGenerator<ExportedMemory> {
@@ -70,22 +78,29 @@ export async function importExported(
       else records.push({ ...each, value: await redactFor(services, each.value as Json) });
     }
   }
-  const receipt = await storeInBulk(services, run, prepareAll(memories(), services.redacts), admitExported);
+  const receipt = await storeInBulk(
+    services,
+    run,
+    prepareAll(memories(), services.redacts),
+    async (writer) => (prepared) => admitExported(writer, prepared, options),
+  );
   for await (const batch of batches(records, RECORD_BATCH)) {
     const written = batch.map(({ scope }) => scope);
     await services.database.write(written, async (writer) => {
-      for (const record of batch) await restoreRecord(writer, record);
+      for (const record of batch) await restoreRecord(writer, record, options);
     });
   }
   await services.upkeep.finish([...new Set(records.map(({ scope }) => scope))], run.report, run.signal);
   return receipt;
 }
 
-/** Skips a record that already exists, or that depends on a memory that was not imported. */
+/** Skips a record that already exists, depends on a memory that was not imported, or went with all of its scope. */
 async function restoreRecord(
   writer: Writer,
   { scope, collection, key, value, restsOn }: ExportedRecord,
+  { includeForgotten }: ImportOptions,
 ): Promise<void> {
+  if (!includeForgotten && restsOn.length === 0 && (await writer.forgotten.has(PLACES.all(scope)))) return;
   if ((await writer.records.get({ scope, collection }, key)) !== undefined) return;
   for (const id of restsOn) if (!(await writer.get(scope, id))) return;
   await writer.records.put({ scope, collection }, key, value, restsOn);
@@ -103,20 +118,37 @@ async function* prepareAll(memories: Stream<ExportedMemory>, redacts: boolean): 
   }
 }
 
-async function admitExported(reader: Reader, { memory }: Prepared): Promise<Admission> {
+async function admitExported(
+  writer: Writer,
+  { memory, sources }: Prepared,
+  { includeForgotten }: ImportOptions,
+): Promise<Admission> {
   const { scope, id, replaces, text } = memory;
-  const known = await reader.get(scope, id);
+  const known = await writer.get(scope, id);
   if (known)
-    return known.text === text ? "duplicate" : { conflict: `Memory ${id} is stored with other text.` };
+    return known.text === text ? "duplicate" : { conflict: `Memory ${id} is stored with other text.`, id };
+  if (includeForgotten) await writer.forgotten.remove(PLACES.id(memory));
+  else if (await isForgotten(writer, scope, [id, replaces, ...sources.map((source) => source.id)])) {
+    // Its own later versions, and what was derived from it, must be left out as well.
+    await writer.forgotten.add([{ name: PLACES.id(memory), time: 0 }]);
+    return "forgotten";
+  }
 
-  const versions = replaces === null ? [] : await reader.versions(scope, replaces);
+  const versions = replaces === null ? [] : await writer.versions(scope, replaces);
   if (replaces !== null && versions.at(-1)?.id !== replaces) {
     return {
       conflict: `Memory ${id} replaces ${replaces}, which is missing or has been replaced by another.`,
     };
   }
-  const holder = (await holdersOfRef(reader, memory)).find(
+  const holder = (await holdersOfRef(writer, memory)).find(
     (each) => !versions.some(({ id }) => id === each.id),
   );
-  return holder ? { conflict: `The ref of memory ${id} belongs to memory ${holder.id}.` } : "store";
+  return holder
+    ? { conflict: `The ref of memory ${id} belongs to memory ${holder.id}.`, id: holder.id }
+    : "store";
+}
+
+async function isForgotten({ forgotten }: Reader, scope: string, ids: (string | null)[]): Promise<boolean> {
+  for (const id of ids) if (id !== null && (await forgotten.has(PLACES.id({ scope, id })))) return true;
+  return false;
 }

@@ -169,7 +169,20 @@ export const filters = {
 };
 
 export function filterOf(input: Omit<Filter, "now">, now = Date.now()): Filter {
-  const { since, until, asOf, speaker, thread, kind, tags, metadata, pinned, retired } = input;
+  const { since, until, asOf, speaker, thread, kind, tags, metadata, pinned, retired, expired } = input;
   const lastMoment = asOf === undefined ? undefined : asOf - 1;
-  return { now, since, until, asOf: lastMoment, speaker, thread, kind, tags, metadata, pinned, retired };
+  return {
+    now,
+    since,
+    until,
+    asOf: lastMoment,
+    speaker,
+    thread,
+    kind,
+    tags,
+    metadata,
+    pinned,
+    retired,
+    expired,
+  };
 }

@@ -37,6 +37,10 @@ export const SETTINGS = z.strictObject({
   models: optional(place, "The folder that models are downloaded to. By default in your cache folder."),
   offline: optional(toggle, "Never download a model."),
   redact: optional(toggle, "Redact credentials before storage. On by default."),
+  retentionDays: optional(
+    z.coerce.number().check(z.int(), z.minimum(1)),
+    "Erase for good each memory that has not been written or said for this many days. Off by default.",
+  ),
   ...modelFields,
   background: optional(
     toggle,

@@ -1,12 +1,13 @@
 import type { Filter, Memory, Passage, Source, Span, Timestamp } from "../core/memory.ts";
 import type { Backlog } from "./backlog.ts";
+import type { Forgotten } from "./forgotten.ts";
 import type { Journal } from "./journal.ts";
 import type { NoteWriter } from "./notes.ts";
 import type { Records } from "./records.ts";
-import type { Row } from "./row.ts";
+import type { Row, Version } from "./row.ts";
 import type { SearchIndex } from "./search.ts";
 
-export type { Row };
+export type { Row, Version };
 
 export interface DatabaseOptions {
   /** How long to wait for a store that another process has locked. */
@@ -39,15 +40,21 @@ export interface Database {
   readonly vectors: Vectors;
 
   /**
-   * Removes the last traces of erased records from the files, in short steps so that writers can go on.
-   * Resolves to `pending` if `deadline` passes or another reader blocks the scrub: call it again then.
+   * Removes the last traces of erased records from the files. Resolves to `pending` if another reader blocks
+   * the scrub: call it again then.
    */
-  scrub(deadline: number): Promise<Erasure>;
+  scrub(): Promise<Erasure>;
 
   describe(): Promise<Description>;
 
   /** Describes the faults in the stored data (`record`), and in the indexes that are built from it. */
   verify(): Promise<{ record: string[]; indexes: string[] }>;
+
+  /**
+   * Rewrites a damaged store from the tables that can be read. Its indexes must then be rebuilt. Resolves to
+   * false, having changed nothing, if part of the record is lost.
+   */
+  salvage(): Promise<boolean>;
 
   /** Frees the disk space of erased records. Writers wait meanwhile. */
   compact(): Promise<void>;
@@ -57,7 +64,7 @@ export interface Database {
 
 /**
  * `erased`: text, details and vectors are gone from the store's files. `pending`: nothing can read them any more,
- * but another reader or the store's size delays the scrub, which finishes by itself. `deleted`: nothing can read
+ * but another reader delays the scrub, which finishes by itself. `deleted`: nothing can read
  * them any more, but Postgres keeps bytes in its pages, its log and its backups until it reuses or drops those.
  */
 export type Erasure = "erased" | "pending" | "deleted";
@@ -65,6 +72,8 @@ export type Erasure = "erased" | "pending" | "deleted";
 export interface Reader {
   /** Any version by its id, whether current, replaced, retired or expired. */
   get(scope: string, id: string): Promise<Memory | undefined>;
+  /** The same, with all that is stored beside it. */
+  row(scope: string, id: string): Promise<Row | undefined>;
   /** Every version of the memory that this id is a version of, oldest first. */
   versions(scope: string, id: string): Promise<Memory[]>;
   /** Every version that was written with this key, oldest first. */
@@ -82,6 +91,7 @@ export interface Reader {
   readonly journal: Journal;
   readonly records: Records;
   readonly backlog: Backlog;
+  readonly forgotten: Forgotten;
 }
 
 export interface Writer extends Reader {
@@ -99,8 +109,11 @@ export interface Writer extends Reader {
   /** Records that a memory was said at one more time. */
   repeat(scope: string, id: string, at: Timestamp): Promise<void>;
   setRetired(scope: string, id: string, at: Timestamp | null): Promise<void>;
-  /** Erases these memories with all their versions, and everything derived from them, even indirectly. */
-  erase(scope: string, ids: string[]): Promise<Erased>;
+  /**
+   * Erases these memories with all their versions, and everything derived from them, even indirectly.
+   * `onErase` is told of each version that goes.
+   */
+  erase(scope: string, ids: string[], onErase?: (version: Version) => void): Promise<Erased>;
   /** Replaces a memory's index entries. A passage that has the same span as before keeps its vector. */
   reindex(scope: string, id: string, passages: Passage[]): Promise<void>;
   /** Drops index entries that belong to no memory, and counts each scope's statistics afresh. */

@@ -43,9 +43,11 @@ export function facetGroups(filter: Filter): Facet[][] {
   ].filter((group) => group !== undefined);
 }
 
+export const TERM_DIGITS = 12;
+
 /** A term as the keyword index stores it. The prefix groups a scope's postings, apart from other scopes'. */
 export function termToken(scope: number, term: string): string {
-  return `${scope}x${hexDigest(term, 12)}`;
+  return `${scope}x${hexDigest(term, TERM_DIGITS)}`;
 }
 
 /** A number for a thread that is the same for all its passages. */

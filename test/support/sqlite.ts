@@ -6,3 +6,11 @@ export function alter(path, sql) {
   database.exec(sql);
   database.close();
 }
+
+/** The first column of a query on a store's file. */
+export function column(path, sql) {
+  const database = new DatabaseSync(path, { returnArrays: true });
+  const rows = database.prepare(sql).all();
+  database.close();
+  return rows.map(([value]) => value);
+}

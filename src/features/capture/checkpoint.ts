@@ -1,6 +1,8 @@
+import { groupBy } from "../../core/batches.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Memory } from "../../core/memory.ts";
 import { localTimestamp } from "../../core/time.ts";
+import { hasForgottenTurn, PLACES } from "../../memory/places.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { rememberWithoutModels } from "../../memory/without-models.ts";
 import type { Reader } from "../../store/database.ts";
@@ -29,7 +31,7 @@ export type Summariser = (turns: Memory[]) => Promise<{ standing: WorkState; rea
  */
 export async function saveCheckpoint(
   services: MemoryServices,
-  { scope, thread, turns, ...given }: WorkState & { scope: string; thread: string; turns?: Turn[] },
+  { scope, thread, turns = [], ...given }: WorkState & { scope: string; thread: string; turns?: Turn[] },
   summariser?: Summariser,
 ): Promise<{ id: string; text: string } | null> {
   const { database } = services;
@@ -43,7 +45,9 @@ export async function saveCheckpoint(
     decisions = summary?.standing.decisions,
     next = summary?.standing.next,
   } = given;
-  const sections = buildSections({ ...given, task, decisions, next }, turns?.length ? turns : captured);
+  const mayQuote =
+    turns.length > 0 && !(await database.read((reader) => holdsForgotten(reader, scope, thread, turns)));
+  const sections = buildSections({ ...given, task, decisions, next }, mayQuote ? turns : captured);
   const text = sectionsWithin(CHARACTERS, sections);
   if (text === "") return null;
   // Forgetting a turn must take with it the checkpoint that quotes it.
@@ -59,6 +63,25 @@ export async function saveCheckpoint(
     if (earlier && earlier.id !== id) await writer.setRetired(scope, earlier.id, localTimestamp(Date.now()));
     return { id, text: (await writer.get(scope, id))?.text ?? "" };
   });
+}
+
+/**
+ * Whether a transcript may hold a forgotten turn. A forked conversation has a new thread, so it is told by its
+ * times. The whole transcript is then passed over, because the turns around a forgotten one often repeat it.
+ */
+async function holdsForgotten(
+  { forgotten }: Reader,
+  scope: string,
+  thread: string,
+  turns: Turn[],
+): Promise<boolean> {
+  if (await forgotten.has(PLACES.thread(scope, thread))) return true;
+  for (const [speaker, said] of groupBy(turns, (turn) => turn.speaker)) {
+    const times = said.flatMap(({ at }) => (at ? [Date.parse(at)] : []));
+    const period = { since: Math.min(...times), until: Math.max(...times) };
+    if (times.length > 0 && (await hasForgottenTurn(forgotten, { scope, speaker }, period))) return true;
+  }
+  return false;
 }
 
 /**

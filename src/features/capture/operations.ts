@@ -4,10 +4,11 @@ import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { formatMinute } from "../../display/wording.ts";
+import { PLACES } from "../../memory/places.ts";
 import { redactFor } from "../../memory/redact.ts";
 import { rememberWithoutModels } from "../../memory/without-models.ts";
 import { HEADINGS, UsageError } from "../../operations/command.ts";
-import { details, name, optional, scope, statement, text } from "../../operations/fields.ts";
+import { details, name, optional, scope, statement, text, time } from "../../operations/fields.ts";
 import { type Context, operation } from "../../operations/operation.ts";
 import { latestCheckpoint, type Summariser, saveCheckpoint } from "./checkpoint.ts";
 
@@ -18,7 +19,8 @@ const lines = z.array(statement).check(z.maxLength(LIMITS.items));
 
 export const capture = operation({
   name: "capture",
-  description: "Stores one turn of a conversation quickly. Its vector follows later.",
+  description:
+    "Stores one turn of a conversation quickly. Its vector follows later. Gives null if it is a retry of a turn that has been forgotten.",
   input: z.strictObject({
     scope,
     text: statement,
@@ -27,8 +29,12 @@ export const capture = operation({
     at: details.at,
   }),
   access: "write",
-  handle: ({ scope, ...turn }, { services }) =>
-    rememberWithoutModels(services, scope, { ...turn, kind: "message" }),
+  async handle({ scope, ...turn }, { services }) {
+    const { at, thread = null, speaker = null } = turn;
+    const place = at && PLACES.message({ scope, thread, speaker }, Date.parse(at));
+    if (place && (await services.database.read(({ forgotten }) => forgotten.has(place)))) return null;
+    return rememberWithoutModels(services, scope, { ...turn, kind: "message" });
+  },
 });
 
 export const checkpoint = operation({
@@ -45,8 +51,8 @@ export const checkpoint = operation({
     errors: optional(lines, "Errors that are still open."),
     next: optional(lines, "The next steps."),
     turns: optional(
-      z.array(z.strictObject({ speaker: name, text })).check(z.maxLength(LIMITS.ids)),
-      "The conversation to quote from, in place of what was captured.",
+      z.array(z.strictObject({ speaker: name, text, at: z.optional(time) })).check(z.maxLength(LIMITS.ids)),
+      "The conversation to quote from, in place of what was captured. It is ignored if any of it has been forgotten.",
     ),
     summarise: optional(z.boolean(), "Have the summariser, if one is configured, write what you leave out."),
   }),

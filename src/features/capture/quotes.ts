@@ -14,6 +14,7 @@ const LOOKS_AHEAD =
 export interface Turn {
   speaker: string | null;
   text: string;
+  at?: string;
 }
 
 export function decisionsIn(turns: Turn[]): string[] {

@@ -59,6 +59,19 @@ export async function revoke(
   return revoked;
 }
 
+/** Reads a store's revoked keys, and gives the work that revokes them in the store that replaces it. */
+export async function carryRevocations(before: Records): Promise<(after: Records) => Promise<number>> {
+  const revoked = (await before.list<Key>(KEYS)).filter(({ value }) => value.revokedAt !== null);
+  return async (after) => {
+    let revived = 0;
+    for (const { key, value } of revoked) {
+      if ((await after.get<Key>(KEYS, key))?.revokedAt === null) revived++;
+      await after.put(KEYS, key, value);
+    }
+    return revived;
+  };
+}
+
 export async function keyWithSecret(database: Database, secret: string): Promise<Key | undefined> {
   const key = await database.read(({ records }) => records.get<Key>(KEYS, hashOf(secret)));
   return key?.revokedAt === null ? key : undefined;

@@ -8,6 +8,8 @@ import { formatMinute } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
 import type { Explanation, RecallItem } from "../../recall/types.ts";
 
+type Listed = Pick<Memory, "id" | "at" | "speaker" | "thread" | "tags" | "pinned" | "text">;
+
 const EXCERPT = 400;
 const MOST_SIGNALS = 6;
 
@@ -51,7 +53,7 @@ function renderExplanation(score: number, { signals, matched }: Explanation): st
   return lines.join("\n");
 }
 
-export function renderList(memories: Memory[], wrap: Wrap): string {
+export function renderList(memories: Listed[], wrap: Wrap): string {
   return memories
     .map((memory) => `${wrap(citation(memory))}\n${wrap(excerpt(memory.text.trim(), EXCERPT), INDENT)}`)
     .join("\n\n");
@@ -69,7 +71,7 @@ export function renderVersions(versions: Memory[], wrap: Wrap): string {
 
 /** Where a memory came from: its id, when, who and where. */
 function citation(
-  { id, at, speaker, thread, tags, pinned }: RecallItem | Memory,
+  { id, at, speaker, thread, tags, pinned }: Omit<Listed, "text">,
   notes: (string | false | undefined)[] = [],
 ): string {
   const details = [thread && `in ${thread}`, ...tags.map((tag) => `#${tag}`), pinned && "pinned", ...notes];

@@ -5,7 +5,7 @@ import { PERSONAL } from "../../core/memory.ts";
 import { type DateOrder, withYearFirst } from "../../formats/imports/dates.ts";
 import type { Entry, Owner } from "../../formats/imports/entry.ts";
 import { readImport, readImportStream, type Verbatim } from "../../formats/imports/index.ts";
-import type { ImportReceipt, LeftOut } from "../../memory/bulk.ts";
+import type { ImportOptions, ImportReceipt, LeftOut } from "../../memory/bulk.ts";
 import type { Call } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
 import { isIgnored, projectScope } from "../../services/default-scope.ts";
@@ -15,7 +15,7 @@ import { importRecords } from "./operations.ts";
 /** A file that gives this many faults before its first message is of some other format. */
 const FAULTS_BEFORE_GIVING_UP = 1_000;
 
-export interface ImportFileOptions {
+export interface ImportFileOptions extends ImportOptions {
   /** Puts everything into this scope, whoever the file says that it belongs to. */
   scope?: string;
   /** Where messages go when the file names no owner: `personal` by default. */
@@ -52,14 +52,27 @@ export async function importFile(
   if (first === undefined) throw tally.nothingIn(typeof source === "string" ? source : "stdin");
   const receipt = options.dryRun
     ? await drain(records)
-    : await call(importRecords, { scope: options.scope, records }, watch);
+    : await call(
+        importRecords,
+        { scope: options.scope, includeForgotten: options.includeForgotten, records },
+        watch,
+      );
   const skipped = [...tally.skipped, ...receipt.skipped];
   return { ...receipt, skipped, scopes: Object.fromEntries(tally.scopes), faults: tally.faults };
 }
 
 async function drain(records: AsyncIterable<unknown>): Promise<Omit<FileReceipt, "scopes" | "faults">> {
   for await (const _record of records);
-  return { run: null, stored: 0, duplicates: 0, conflicts: [], skipped: [], redacted: [], notices: [] };
+  return {
+    run: null,
+    stored: 0,
+    duplicates: 0,
+    forgotten: 0,
+    conflicts: [],
+    skipped: [],
+    redacted: [],
+    notices: [],
+  };
 }
 
 /** Passes on what can be stored, each with its scope, and keeps count of the rest. */

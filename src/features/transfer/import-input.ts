@@ -17,6 +17,7 @@ const MESSAGE = z.strictObject(
     ...details,
     scope: z.optional(name),
     place: z.optional(text),
+    file: z.optional(name),
     revises: z.optional(z.boolean()),
     afterGap: z.optional(z.boolean()),
   },

@@ -14,6 +14,8 @@ const stream = z.custom<Stream<unknown>>(
   "expected an array, an iterable or an async iterable",
 );
 
+export const INCLUDE_FORGOTTEN = "Also store what was stored before and has been forgotten.";
+
 export const importRecords = operation({
   name: "import",
   description:
@@ -27,9 +29,11 @@ export const importRecords = operation({
     records: stream.check(
       z.describe("Messages, with the fields that remember takes; or the records of an export."),
     ),
+    // Beside a stream of records, fields travel in the query, as text.
+    includeForgotten: optional(z.union([z.boolean(), z.stringbool()]), INCLUDE_FORGOTTEN),
   }),
   access: "write",
-  async handle({ scope, records: given }, context) {
+  async handle({ scope, records: given, ...options }, context) {
     const { services, caller } = context;
     const { exportedIn, isExportHeader, messagesIn } = await import("./import-input.ts");
     const [first, records] = await peek(given);
@@ -39,13 +43,13 @@ export const importRecords = operation({
       const notices = new Set<string>();
       const memories = exportedIn(records, first, { target: scope, caller, notices });
       const receipt = await journaled(services.database, job, context, (run) =>
-        importExported(services, run, memories),
+        importExported(services, run, memories, options),
       );
       return { ...receipt, notices: [...receipt.notices, ...notices] };
     }
     const { importMessages } = await import("../../memory/import.ts");
     return journaled(services.database, job, context, (run) =>
-      importMessages(services, run, messagesIn(records, scope, caller)),
+      importMessages(services, run, messagesIn(records, scope, caller), options),
     );
   },
 });

@@ -14,7 +14,15 @@ export function leftOutOf({ conflicts, skipped }: FileReceipt): string[] {
     : listed;
 }
 
-export function renderImport({ run, stored, duplicates, conflicts, skipped, scopes }: FileReceipt): string {
+export function renderImport({
+  run,
+  stored,
+  duplicates,
+  forgotten,
+  conflicts,
+  skipped,
+  scopes,
+}: FileReceipt): string {
   const counts = Object.entries(scopes).map(([scope, count]) => ({ scope: escapeControls(scope), count }));
   const read = counts.reduce((sum, { count }) => sum + count, 0);
   const where = counts.length === 1 ? counts[0].scope : counted(counts.length, "scope");
@@ -30,5 +38,9 @@ export function renderImport({ run, stored, duplicates, conflicts, skipped, scop
     counts.length > 1
       ? counts.slice(0, MOST_LISTED).map(({ scope, count }) => `${grouped(count).padStart(10)}  ${scope}`)
       : [];
-  return [`${parts.filter(Boolean).join("; ")}.`, ...rows].join("\n");
+  return [`${parts.filter(Boolean).join("; ")}${describeForgotten(forgotten)}.`, ...rows].join("\n");
+}
+
+export function describeForgotten(count: number): string {
+  return count > 0 ? `; ${grouped(count)} left out as forgotten (add --include-forgotten to bring back)` : "";
 }

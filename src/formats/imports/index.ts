@@ -1,4 +1,5 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, isAbsolute } from "node:path";
+import { fingerprint } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decodeText, parseJson, readWhole } from "../json.ts";
@@ -81,9 +82,11 @@ async function* readOne(member: ImportedFile, origin: Origin): AsyncGenerator<En
     isJson || /\.(jsonl|ndjson)$/i.test(name)
       ? (await import("./json-items.ts")).jsonItems(bytes, name, head.trimStart())
       : (await import("./table-items.ts")).tableItems(bytes, name, head);
-  yield* /^\s*\{[^\n]*"type": ?"bethink-export"/.test(head)
-    ? verbatim(items)
-    : readEntries(items, name, origin);
+  if (/^\s*\{[^\n]*"type": ?"bethink-export"/.test(head)) return yield* verbatim(items);
+  const file = isAbsolute(member.id) ? fingerprint(member.id) : undefined;
+  for await (const entry of readEntries(items, name, origin)) {
+    yield "message" in entry ? { ...entry, message: { ...entry.message, file } } : entry;
+  }
 }
 
 async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {

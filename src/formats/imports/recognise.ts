@@ -59,7 +59,7 @@ function readByShape(row: Fields, place: string, origin: Origin): Entry[] {
 function transcriptEntries(line: Fields, place: string): Entry[] {
   const said = saidIn(line);
   if (!said) return [];
-  const message = { ...said, thread: line.sessionId, ref: line.uuid, at: line.timestamp };
+  const message = { ...said, thread: line.sessionId, ref: line.uuid };
   return [{ place, message, owner: typeof line.cwd === "string" ? { folder: line.cwd } : undefined }];
 }
 

@@ -35,6 +35,7 @@ export async function openPostgres(url: string, options: DatabaseOptions = {}): 
         ),
         scrubPending: false,
       }),
+      salvage: async () => false,
       compact: () =>
         pool.once(async (connection) => {
           const tables = await connection.values<string>(

@@ -166,6 +166,8 @@ const MIGRATIONS = [
   INSERT INTO backlog (scope, task, memory) SELECT scope, 'index', key FROM memories;
   INSERT INTO backlog (scope, task, memory) SELECT scope, 'notes', key FROM memories;
 
+  CREATE TABLE forgotten (place bigint, time bigint, PRIMARY KEY (place, time));
+
   ${NO_STATISTICS}
   `,
 ];

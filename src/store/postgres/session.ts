@@ -2,6 +2,7 @@ import type pg from "pg";
 import type { WrittenScopes } from "../database.ts";
 import type { Sql } from "../sql/engine.ts";
 import { postgresDialect } from "./dialect.ts";
+import { PostgresKeywords } from "./keywords.ts";
 import { lockNumber, ScopeBusy } from "./locks.ts";
 import { decodeJson, numberParameters } from "./parameters.ts";
 import { TRANSACTION_SETTINGS } from "./settings.ts";
@@ -9,6 +10,7 @@ import { TRANSACTION_SETTINGS } from "./settings.ts";
 /** One connection of the pool, for the length of one job. Its statements are pipelined, and run in order. */
 export class PostgresConnection implements Sql {
   readonly dialect = postgresDialect;
+  readonly keywords: PostgresKeywords = new PostgresKeywords(this);
   readonly #client: pg.ClientBase;
   /**
    * Whether a pooler may hand the session to another client after each transaction. If so, settings last for one
@@ -87,15 +89,6 @@ export class PostgresConnection implements Sql {
     return decodeJson((await this.value<string | null>(sql, ...parameters)) ?? "[]");
   }
 
-  async occurrences(tokens: string[]): Promise<number[][]> {
-    const lists = await this.values<string>(
-      `SELECT array_to_json(ARRAY(SELECT doc FROM postings WHERE term = token ORDER BY doc))
-       FROM unnest(CAST(:tokens AS text[])) WITH ORDINALITY AS asked (token, place) ORDER BY place`,
-      { tokens },
-    );
-    return lists.map((list) => JSON.parse(list));
-  }
-
   addBody(details: { speaker?: string | null; kind?: string }, text: string): Promise<number> {
     return this.insert(
       "INSERT INTO bodies (details, text, speaker, kind) VALUES (?, ?, ?, ?)",
@@ -142,11 +135,6 @@ export class PostgresConnection implements Sql {
     const expected = "(SELECT coalesce(sum(cardinality(string_to_array(terms, ' '))), 0) FROM keywords)";
     const whole = await this.value<boolean>(`SELECT count(*) = ${expected} FROM postings`);
     return { record: [], indexes: whole ? [] : ["the keyword index disagrees with its postings"] };
-  }
-
-  async clearDamagedKeywords(): Promise<void> {
-    if ((await this.damage()).indexes.length > 0)
-      await this.exec("DELETE FROM postings; DELETE FROM keywords");
   }
 
   #statement(sql: string, parameters: unknown[]): pg.QueryConfig {

@@ -26,12 +26,7 @@ export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | 
   const { asOf, since, until, pinned } = filter;
   const groups = facetGroups(filter);
   const clauses = [
-    filter.retired ? "m.retired_at IS NOT NULL" : "m.retired_at IS NULL",
-    "(m.expires_time IS NULL OR m.expires_time > :now)",
-    asOf === undefined
-      ? "m.replaced_by IS NULL"
-      : "m.first_time <= :now AND (m.replaced_time IS NULL OR m.replaced_time > :now)",
-    ...(filter.retired ? [] : sourcesHold(asOf)),
+    ...stateClauses(filter),
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),
     ...(pinned === undefined ? [] : [`m.pinned = ${Number(pinned)}`]),
     ...groups.map((_, index) => hasFacet(dialect, `:facets${index}`, among === "all" || among === index)),
@@ -51,6 +46,18 @@ function sourcesHold(asOf: number | undefined): string[] {
   return [
     asOf === undefined ? "m.outdated_time IS NULL" : "(m.outdated_time IS NULL OR m.outdated_time > :now)",
     "(m.lapse_time IS NULL OR m.lapse_time > :now)",
+  ];
+}
+
+function stateClauses({ asOf, retired, expired, everyVersion }: Filter): string[] {
+  if (everyVersion) return ["TRUE"];
+  return [
+    ...(retired ? ["m.retired_at IS NOT NULL"] : expired ? [] : ["m.retired_at IS NULL"]),
+    expired ? "m.expires_time <= :now" : "(m.expires_time IS NULL OR m.expires_time > :now)",
+    asOf === undefined
+      ? "m.replaced_by IS NULL"
+      : "m.first_time <= :now AND (m.replaced_time IS NULL OR m.replaced_time > :now)",
+    ...(retired || expired ? [] : sourcesHold(asOf)),
   ];
 }
 

@@ -9,7 +9,7 @@ import { SqlVectors } from "./vectors.ts";
 import { SqlWriter } from "./writer.ts";
 
 export function databaseOn(engine: Engine, { newestVectors }: DatabaseOptions): Database {
-  const { location, scrub, describe, compact, close } = engine;
+  const { location, scrub, describe, salvage, compact, close } = engine;
   const matrices = new Matrices(engine, newestVectors);
   const selections = new Selections();
   return {
@@ -27,6 +27,7 @@ export function databaseOn(engine: Engine, { newestVectors }: DatabaseOptions): 
     verify: () => engine.read(verify),
     scrub,
     describe,
+    salvage,
     compact,
     close,
   };

@@ -24,3 +24,6 @@ export interface Dialect {
   /** The type of a string of bytes. */
   readonly bytesType: string;
 }
+
+/** SQLite answers at once, and Postgres later. */
+export type Awaitable<T> = T | Promise<T>;

@@ -1,8 +1,7 @@
 import type { Database, WrittenScopes } from "../database.ts";
 import type { VectorSpace } from "../search.ts";
-import type { Dialect } from "./dialect.ts";
-
-type Awaitable<T> = T | Promise<T>;
+import type { Awaitable, Dialect } from "./dialect.ts";
+import type { Keywords } from "./keywords.ts";
 
 /**
  * One connection, for the length of one job. Statements are in the SQL that SQLite and Postgres share, and
@@ -10,6 +9,7 @@ type Awaitable<T> = T | Promise<T>;
  */
 export interface Sql {
   readonly dialect: Dialect;
+  readonly keywords: Keywords;
 
   /**
    * In a write, takes a scope's lock unless it is held already, and says whether it did: what was read of that scope
@@ -32,9 +32,6 @@ export interface Sql {
   /** An array that the query gathered as JSON: far quicker than many rows, each made into an object. */
   json<T extends unknown[]>(sql: string, ...parameters: unknown[]): Awaitable<T>;
 
-  /** For each token, the row of `keywords` of each of its occurrences, in ascending order. */
-  occurrences(tokens: string[]): Awaitable<number[][]>;
-
   /** Stores text and its details. Users' content goes only in `bodies` and `vectors`, so it can be erased. */
   addBody(details: object, text: string): Awaitable<number>;
   /** Drops a body. Only an `erased` body needs a scrub: traces of a `superseded` one may stay for a while. */
@@ -46,8 +43,6 @@ export interface Sql {
 
   /** What the engine itself finds wrong with its tables, and with the keyword index. */
   damage(): Awaitable<{ record: string[]; indexes: string[] }>;
-  /** Empties the keyword index if it is damaged. */
-  clearDamagedKeywords(): Awaitable<unknown>;
 }
 
 export type Transact = <T>(work: (sql: Sql) => Awaitable<T>) => Promise<T>;
@@ -55,7 +50,8 @@ export type Transact = <T>(work: (sql: Sql) => Awaitable<T>) => Promise<T>;
 export type Write = <T>(scopes: WrittenScopes, work: (sql: Sql) => Awaitable<T>) => Promise<T>;
 
 /** All that differs between databases. */
-export interface Engine extends Pick<Database, "location" | "scrub" | "describe" | "compact" | "close"> {
+export interface Engine
+  extends Pick<Database, "location" | "scrub" | "describe" | "salvage" | "compact" | "close"> {
   /** A read on one snapshot. */
   read: Transact;
   /** A read whose statements need not share a snapshot. */

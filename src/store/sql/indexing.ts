@@ -1,20 +1,13 @@
 import type { Passage } from "../../core/memory.ts";
-import type { Row } from "../database.ts";
+import type { Version } from "../database.ts";
 import { facetsOf, termToken, threadNumber } from "../facets.ts";
 import type { Sql } from "./engine.ts";
-
-/**
- * A row of the keyword index is numbered `passage * LENGTHS + length`, so that a posting brings its
- * passage's length along and scoring needs no second look-up.
- */
-export const LENGTHS = 1024;
-export const KEYWORD_ROW = `(id * ${LENGTHS} + CASE WHEN length < ${LENGTHS} THEN length ELSE ${LENGTHS - 1} END)`;
 
 /** The columns of a passage that the analyser fills, in the order of `analysisOf`. */
 const ANALYSED = "length, tokens, traits, about_since, about_until, language";
 
 /** A stored version, as its index entries need it. */
-export interface Indexed extends Pick<Row, "memory" | "keys"> {
+export interface Indexed extends Version {
   scope: number;
   key: number;
 }
@@ -57,7 +50,8 @@ export async function addToIndexes(
       [scope, key, thread, position++, start, end, vector],
       analysisOf(passage),
     );
-    await addKeywords(sql, scope, id, passage);
+    await sql.keywords.add({ id, length: passage.terms.length }, tokensOf(scope, passage));
+    await addToStatistics(sql, scope, passage.language, 1, passage.terms.length);
     ids.push(id);
   }
   return ids;
@@ -65,7 +59,7 @@ export async function addToIndexes(
 
 /**
  * Reindexes a version in place, so that its passages keep their ids and no process has to reload vectors.
- * Returns false, and does nothing, if the text now splits into different passages.
+ * Returns false, and does nothing, if the text now splits into different passages or terms.
  */
 export async function refreshIndexes(
   sql: Sql,
@@ -76,16 +70,20 @@ export async function refreshIndexes(
   const hasSameSpan = ({ start, end }: Passage, place: number): boolean =>
     old[place].start === start && old[place].end === end;
   if (old.length !== passages.length || !passages.every(hasSameSpan)) return false;
+  const { scope } = version;
+  for (const [place, passage] of passages.entries()) {
+    if ((await sql.keywords.tokens(old[place])) !== tokensOf(scope, passage)) return false;
+  }
   await addFacets(sql, version);
   for (const [place, passage] of passages.entries()) {
-    const { id } = old[place];
-    await removeKeywords(sql, version.scope, old[place]);
+    const { id, language, length } = old[place];
+    await addToStatistics(sql, scope, language, -1, -length);
     await sql.run(
       `UPDATE passages SET (${ANALYSED}) = (?, ?, ?, ?, ?, ?) WHERE id = ?`,
       analysisOf(passage),
       id,
     );
-    await addKeywords(sql, version.scope, id, passage);
+    await addToStatistics(sql, scope, passage.language, 1, passage.terms.length);
   }
   return true;
 }
@@ -104,7 +102,8 @@ export async function removeFromIndexes(sql: Sql, version: Indexed, kept: unknow
   const keptVectors = new Set(kept);
   for (const passage of await passagesOf(sql, key)) {
     if (passage.vector !== null && !keptVectors.has(passage.vector)) await sql.dropVector(passage.vector);
-    await removeKeywords(sql, scope, passage);
+    await sql.keywords.remove(passage);
+    await addToStatistics(sql, scope, passage.language, -1, -passage.length);
     await sql.run("DELETE FROM passages WHERE id = ?", passage.id);
   }
   await sql.run("UPDATE scopes SET generation = generation + 1 WHERE id = ?", scope);
@@ -122,18 +121,8 @@ async function addFacets(sql: Sql, version: Indexed): Promise<void> {
   );
 }
 
-async function addKeywords(sql: Sql, scope: number, id: number, { terms, language }: Passage): Promise<void> {
-  await sql.run(
-    "INSERT INTO keywords (rowid, terms) VALUES (?, ?)",
-    BigInt(id * LENGTHS + Math.min(terms.length, LENGTHS - 1)),
-    terms.map((term) => termToken(scope, term)).join(" "),
-  );
-  await addToStatistics(sql, scope, language, 1, terms.length);
-}
-
-async function removeKeywords(sql: Sql, scope: number, { id, length, language }: PassageRow): Promise<void> {
-  await sql.run(`DELETE FROM keywords WHERE rowid = (SELECT ${KEYWORD_ROW} FROM passages WHERE id = ?)`, id);
-  await addToStatistics(sql, scope, language, -1, -length);
+function tokensOf(scope: number, { terms }: Passage): string {
+  return terms.map((term) => termToken(scope, term)).join(" ");
 }
 
 async function addToStatistics(

@@ -1,12 +1,11 @@
 import { enqueueAll } from "./backlog.ts";
 import type { Sql } from "./engine.ts";
-import { KEYWORD_ROW } from "./indexing.ts";
+import { KEYWORD_ROW } from "./keywords.ts";
 
 type Checks = Record<string, string>;
 
 const NO_MEMORY = "NOT EXISTS (SELECT 1 FROM memories WHERE key = memory)";
 const KEYWORD_ROWS = `SELECT ${KEYWORD_ROW} FROM passages`;
-const STRAY_KEYWORDS = `SELECT rowid FROM keywords EXCEPT ${KEYWORD_ROWS}`;
 const LOST_VECTORS = "vector IS NOT NULL AND NOT EXISTS (SELECT 1 FROM vectors AS v WHERE v.id = vector)";
 const STATISTICS = "(SELECT count(*), coalesce(sum(length), 0) FROM passages WHERE scope = scopes.id)";
 
@@ -20,15 +19,19 @@ const RECORD_CHECKS: Checks = {
     "derivations WHERE NOT EXISTS (SELECT 1 FROM memories WHERE key = source)",
 };
 
+const KEYWORD_CHECKS: Checks = {
+  "passages missing from the keyword index": `(${KEYWORD_ROWS} EXCEPT SELECT rowid FROM keywords) AS lost`,
+  "keyword entries of no passage": `(SELECT rowid FROM keywords EXCEPT ${KEYWORD_ROWS}) AS stray`,
+};
+
 const INDEX_CHECKS: Checks = {
   "memories with no passage": "memories WHERE NOT EXISTS (SELECT 1 FROM passages WHERE memory = key)",
   "memories missing from the filter index":
     "(SELECT key FROM memories EXCEPT SELECT memory FROM facets) AS lost",
-  "passages missing from the keyword index": `(${KEYWORD_ROWS} EXCEPT SELECT rowid FROM keywords) AS lost`,
   "passages whose vector is lost": `passages WHERE ${LOST_VECTORS}`,
   "passages of no memory": `passages WHERE ${NO_MEMORY}`,
   "filter entries of no memory": `facets WHERE ${NO_MEMORY}`,
-  "keyword entries of no passage": `(${STRAY_KEYWORDS}) AS stray`,
+  ...KEYWORD_CHECKS,
   "scopes with wrong statistics": `scopes WHERE (passages, terms) != ${STATISTICS}`,
 };
 
@@ -36,9 +39,13 @@ export async function verify(sql: Sql): Promise<{ record: string[]; indexes: str
   const { record, indexes } = await sql.damage();
   if (record.length > 0) return { record, indexes: [] };
   return {
-    record: await findFaults(sql, RECORD_CHECKS),
+    record: await findRecordFaults(sql),
     indexes: indexes.length > 0 ? indexes : await findFaults(sql, INDEX_CHECKS),
   };
+}
+
+export function findRecordFaults(sql: Sql): Promise<string[]> {
+  return findFaults(sql, RECORD_CHECKS);
 }
 
 async function findFaults(sql: Sql, checks: Checks): Promise<string[]> {
@@ -51,10 +58,11 @@ async function findFaults(sql: Sql, checks: Checks): Promise<string[]> {
 }
 
 export async function repairIndexes(sql: Sql): Promise<void> {
-  await sql.clearDamagedKeywords();
   await sql.run(`DELETE FROM passages WHERE ${NO_MEMORY}`);
   await sql.run(`DELETE FROM facets WHERE ${NO_MEMORY}`);
-  await sql.run(`DELETE FROM keywords WHERE rowid ${sql.dialect.inQuery(STRAY_KEYWORDS)}`);
+  if ((await sql.damage()).indexes.length > 0 || (await findFaults(sql, KEYWORD_CHECKS)).length > 0) {
+    await sql.keywords.rebuild();
+  }
   await sql.run(`UPDATE passages SET vector = NULL WHERE ${LOST_VECTORS}`);
   await sql.run(`UPDATE scopes SET (passages, terms) = ${STATISTICS}, generation = generation + 1`);
   await sql.run("DELETE FROM languages");

@@ -5,6 +5,7 @@ import { horizonOf, seenBefore } from "../sayings.ts";
 import { SqlBacklog } from "./backlog.ts";
 import { holdersOf, LAST_SAID_BEFORE_HORIZON, MAY_END, narrows, passes } from "./conditions.ts";
 import type { Sql } from "./engine.ts";
+import { SqlForgotten } from "./forgotten.ts";
 import { SqlJournal } from "./journal.ts";
 import { SqlRecords } from "./records.ts";
 import { type MemoryRow, memoryOf, readRow, readSources, selectMemories } from "./rows.ts";
@@ -19,17 +20,24 @@ export class SqlReader implements Reader {
   readonly journal: SqlJournal;
   readonly records: SqlRecords;
   readonly backlog: SqlBacklog;
+  readonly forgotten: SqlForgotten;
 
   constructor(sql: Sql) {
     this.sql = sql;
     this.journal = new SqlJournal(sql);
     this.records = new SqlRecords(sql);
     this.backlog = new SqlBacklog(sql);
+    this.forgotten = new SqlForgotten(sql);
   }
 
   async get(scope: string, id: string): Promise<Memory | undefined> {
     const row = await this.find(scope, id);
     return row && memoryOf(row);
+  }
+
+  async row(scope: string, id: string): Promise<Row | undefined> {
+    const row = await this.find(scope, id);
+    return row && readRow(this.sql, row);
   }
 
   async versions(scope: string, id: string): Promise<Memory[]> {

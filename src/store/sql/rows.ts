@@ -1,12 +1,10 @@
 import type { Content, Memory, Source } from "../../core/memory.ts";
-import type { Row } from "../database.ts";
+import type { Row, Version } from "../database.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 
 /** What a memory's body holds beside its text. */
-export interface Details extends Omit<Content, "text" | "pinned"> {
-  keys: string[];
-}
+export type Details = Omit<Content, "text" | "pinned"> & Omit<Version, "memory">;
 
 export interface MemoryRow {
   key: number;
@@ -60,9 +58,14 @@ export function memoryOf(row: MemoryRow): Memory {
   };
 }
 
-export async function readRow(sql: Sql, row: MemoryRow): Promise<Row> {
+export function versionOf(row: MemoryRow): Version {
   const { replacedBy: _replacedBy, ...memory } = memoryOf(row);
-  return { memory, keys: detailsOf(row).keys, sources: await readSources(sql, row.key) };
+  const { keys, origin } = detailsOf(row);
+  return { memory, keys, origin };
+}
+
+export async function readRow(sql: Sql, row: MemoryRow): Promise<Row> {
+  return { ...versionOf(row), sources: await readSources(sql, row.key) };
 }
 
 export async function readSources(sql: Sql, key: number): Promise<Source[]> {

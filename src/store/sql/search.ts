@@ -6,7 +6,7 @@ import { horizonOf, seenBefore } from "../sayings.ts";
 import type { IndexEntry, Near, Postings, SearchIndex, VectorSpace } from "../search.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { entriesAround, entriesOfMemories, latestEntries, readEntries } from "./entries.ts";
-import { LENGTHS } from "./indexing.ts";
+import { LENGTHS } from "./keywords.ts";
 import type { Matrices } from "./matrices.ts";
 import { SqlNoteIndex } from "./note-index.ts";
 import { type MemoryRow, memoryOf, selectMemories } from "./rows.ts";
@@ -50,7 +50,8 @@ export class SqlSearch implements SearchIndex {
   async postings(terms: string[]): Promise<Postings[]> {
     const scopes = this.#scopes;
     const tokens = terms.flatMap((term) => scopes.map(({ id }) => termToken(id, term)));
-    const lists = tokens.length === 0 ? [] : await this.#engine.glance((sql) => sql.occurrences(tokens));
+    const lists =
+      tokens.length === 0 ? [] : await this.#engine.glance((sql) => sql.keywords.occurrences(tokens));
     return terms.map(() => this.#mergePostings(lists.splice(0, scopes.length)));
   }
 

@@ -1,6 +1,6 @@
 import { noSuchMemory } from "../../core/errors.ts";
 import type { Memory, Passage, Timestamp } from "../../core/memory.ts";
-import type { Erased, Row, Writer } from "../database.ts";
+import type { Erased, Row, Version, Writer } from "../database.ts";
 import { dequeue, enqueue } from "./backlog.ts";
 import { derive, discard } from "./bodies.ts";
 import { addToIndexes, type Indexed, passagesOf, refreshIndexes, removeFromIndexes } from "./indexing.ts";
@@ -8,13 +8,13 @@ import { repairIndexes } from "./integrity.ts";
 import { updateLapses } from "./lapses.ts";
 import { dropNotes, SqlNoteWriter } from "./note-writer.ts";
 import { SqlReader } from "./reader.ts";
-import { type Details, detailsOf, type MemoryRow, memoryOf } from "./rows.ts";
+import { type Details, type MemoryRow, versionOf } from "./rows.ts";
 import { noteAmendment } from "./selections.ts";
 
 export class SqlWriter extends SqlReader implements Writer {
   readonly notes = new SqlNoteWriter(this.sql);
 
-  async insert({ memory, keys, sources }: Row, passages: Passage[]): Promise<number[]> {
+  async insert({ memory, keys, origin, sources }: Row, passages: Passage[]): Promise<number[]> {
     const { sql } = this;
     const { kind, speaker, thread, ref, tags, metadata, expires } = memory;
     const scope =
@@ -22,7 +22,7 @@ export class SqlWriter extends SqlReader implements Writer {
       (await sql.insert("INSERT INTO scopes (name) VALUES (?)", memory.scope));
     const previous =
       memory.replaces === null ? undefined : await this.#require(memory.scope, memory.replaces);
-    const details: Details = { kind, speaker, thread, ref, tags, metadata, expires, keys };
+    const details: Details = { kind, speaker, thread, ref, tags, metadata, expires, keys, origin };
     const key = await sql.addBody(details, memory.text);
     const firstTime = Date.parse(memory.saidBefore[0] ?? memory.at);
     await sql.run(
@@ -80,7 +80,7 @@ export class SqlWriter extends SqlReader implements Writer {
     await noteAmendment(this.sql, scopeId);
   }
 
-  async erase(scope: string, ids: string[]): Promise<Erased> {
+  async erase(scope: string, ids: string[], onErase?: (version: Version) => void): Promise<Erased> {
     const named = new Set<number>();
     for (const id of ids) {
       const row = await this.find(scope, id);
@@ -93,7 +93,9 @@ export class SqlWriter extends SqlReader implements Writer {
         for (const dependent of await this.#lineagesRestingOn(row.key)) lineages.add(dependent);
         erased.derived += await this.records.eraseThoseOn(row.key);
         erased.steps += await this.journal.withdrawRunsOn(row.key);
-        await removeFromIndexes(this.sql, toIndexed(row));
+        const version = toIndexed(row);
+        onErase?.(version);
+        await removeFromIndexes(this.sql, version);
         await dropNotes(this.sql, row.key, "erased");
         await dequeue(this.sql, row.scopeId, row.key);
         await this.sql.run("DELETE FROM repeats WHERE memory = ?", row.key);
@@ -120,7 +122,10 @@ export class SqlWriter extends SqlReader implements Writer {
     const fresh = passages.map((each) => ({ ...each, vector: vectors.get(`${each.start}-${each.end}`) }));
     const kept = fresh.map(({ vector }) => vector);
     await removeFromIndexes(this.sql, toIndexed(row), kept);
-    await addToIndexes(this.sql, toIndexed(row), fresh, old.at(0));
+    const previous =
+      old.length > 0 || row.replaces === null ? undefined : await this.find(scope, row.replaces);
+    const place = (previous ? await passagesOf(this.sql, previous.key) : old).at(0);
+    await addToIndexes(this.sql, toIndexed(row), fresh, place);
   }
 
   async repairIndexes(): Promise<void> {
@@ -172,5 +177,5 @@ export class SqlWriter extends SqlReader implements Writer {
 }
 
 function toIndexed(row: MemoryRow): Indexed {
-  return { scope: row.scopeId, key: row.key, memory: memoryOf(row), keys: detailsOf(row).keys };
+  return { scope: row.scopeId, key: row.key, ...versionOf(row) };
 }

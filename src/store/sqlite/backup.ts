@@ -2,6 +2,7 @@ import { existsSync, rmSync, statSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
 import { writeAtomically } from "../../formats/atomic-write.ts";
 import { verify } from "../sql/integrity.ts";
+import { addChecksum, verifyChecksum, WRONG_CHECKSUM } from "./checksum.ts";
 import { type Connection, createPrivately } from "./connection.ts";
 import { codeOf, explain } from "./errors.ts";
 import { versionOf } from "./migrations.ts";
@@ -15,7 +16,10 @@ export async function backUp(path: string, file: string): Promise<{ bytes: numbe
   if (existsSync(file)) throw new BethinkError("conflict", `${file} exists already. Name a new file.`);
   await writeAtomically(file, async (draft) => {
     await connected(path, (store) => store.exclusive(() => copy(store, draft)));
-    await connected(draft, (copied) => requireSound(copied, path));
+    await connected(draft, async (copied) => {
+      await requireSound(copied, path);
+      await addChecksum(copied);
+    });
   });
   return { bytes: statSync(file).size };
 }
@@ -27,6 +31,7 @@ export async function requireSound(store: SealedConnection, name: string): Promi
     if (statSync(store.path).size % store.value<number>("PRAGMA page_size") > 0) return ["it is cut short"];
     return Object.values(await verify(store)).flat();
   });
+  if (faults.length === 0 && (await verifyChecksum(store)) === "wrong") faults.push(WRONG_CHECKSUM);
   if (faults.length > 0) {
     throw new BethinkError("storage", `${name} is damaged (${faults[0]}). \`bethink check\` says more.`);
   }

@@ -85,16 +85,22 @@ export class Connection {
     this.run(begin);
     try {
       const result = await work();
-      this.run("COMMIT");
+      // A read is rolled back, because SQLite refuses to commit a transaction in which it has met damage.
+      if (begin !== "BEGIN") this.run("COMMIT");
       return result;
     } finally {
       if (this.#database.isTransaction) this.run("ROLLBACK");
     }
   }
 
-  /** Lets this connection write to the tables in which FTS5 keeps its index, which SQLite otherwise refuses. */
-  allowShadowTableWrites(): void {
+  /** Lets `work` write to the schema, and to the tables in which FTS5 keeps its index. SQLite otherwise refuses. */
+  withoutGuards(work: () => void): void {
     this.#database.enableDefensive(false);
+    try {
+      work();
+    } finally {
+      this.#database.enableDefensive(true);
+    }
   }
 
   /** From now on, works on a copy in memory, and leaves the file alone. */

@@ -5,7 +5,10 @@ const CAUSES: [code: RegExp, cause: string][] = [
   [/^(SQLITE_FULL|ENOSPC)/, "cannot grow, because the disk is full. Free some space and try again"],
   [/^(SQLITE_READONLY|EROFS|EACCES|EPERM)/, "cannot be written. Check the permissions of it and its folder"],
   [/^SQLITE_NOTADB/, "is not a bethink store. Check the path"],
-  [/^SQLITE_CORRUPT/, "is damaged. Go back to a backup with `bethink restore-backup`"],
+  [
+    /^SQLITE_CORRUPT/,
+    "is damaged. Run `bethink check`, and if that cannot mend it, `bethink restore-backup`",
+  ],
   [/^(SQLITE_CANTOPEN|ENOTDIR|EEXIST|ENOENT)/, "cannot be opened. Check that it is a file that you may read"],
   [/^SQLITE_IOERR/, "met a disk error. Check the disk and its free space"],
 ];

@@ -1,5 +1,6 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Connection } from "./connection.ts";
+import { SqliteKeywords } from "./keywords.ts";
 
 /** "btnk", in the file's header. */
 const APPLICATION_ID = 0x62746e6b;
@@ -147,18 +148,33 @@ const MIGRATIONS = [
   ) STRICT;
   INSERT INTO backlog (scope, task, memory) SELECT scope, 'index', key FROM memories;
   INSERT INTO backlog (scope, task, memory) SELECT scope, 'notes', key FROM memories;
+
+  CREATE TABLE forgotten (place INTEGER, time INTEGER, PRIMARY KEY (place, time)) STRICT, WITHOUT ROWID;
+
+  -- The keyword index is made anew, in the form that erases in place: see keywords.ts.
+  CREATE TABLE term_lists (passage INTEGER PRIMARY KEY, scope INTEGER NOT NULL, digests BLOB NOT NULL) STRICT;
+  INSERT INTO term_lists
+    SELECT id, scope, coalesce(digests, x'') FROM passages LEFT JOIN (
+      SELECT doc / 1024 AS passage, unhex(group_concat(substr(term, -12), '' ORDER BY offset)) AS digests
+      FROM postings GROUP BY doc
+    ) ON passage = id ORDER BY id;
+  DROP TABLE keywords;
+  CREATE VIRTUAL TABLE keywords USING fts5 (terms, content = '', tokenize = ascii);
+  INSERT INTO keywords (keywords, rank) VALUES ('secure-delete', 1);
   `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
 
-/** Brings a store to the current format. Any number of processes may do so at once. */
-export async function migrate(connection: Connection): Promise<void> {
-  if ((await connection.read(() => versionOf(connection))) === FORMAT_VERSION) return;
+/** Brings a store to the current format, or to an earlier one. Any number of processes may do so at once. */
+export async function migrate(connection: Connection, format = FORMAT_VERSION): Promise<void> {
+  if ((await connection.read(() => versionOf(connection))) === format) return;
   await connection.exclusive(() => connection.exec("PRAGMA journal_mode = WAL"));
   await connection.write(() => {
-    for (const script of MIGRATIONS.slice(versionOf(connection))) connection.exec(script);
-    connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${FORMAT_VERSION}`);
+    const version = versionOf(connection);
+    for (const script of MIGRATIONS.slice(version, format)) connection.exec(script);
+    if (version === 1) new SqliteKeywords(connection).rebuild();
+    connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${format}`);
   });
 }
 

@@ -1,93 +1,87 @@
 import { existsSync, renameSync } from "node:fs";
 import { BethinkError } from "../../core/errors.ts";
 import { withTemporaryFile } from "../../formats/atomic-write.ts";
+import type { Reader, Writer } from "../database.ts";
+import { SqlReader } from "../sql/reader.ts";
+import { SqlWriter } from "../sql/writer.ts";
 import { connected, copy, requireSound } from "./backup.ts";
+import { dropChecksum } from "./checksum.ts";
 import { Connection, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
+import { newKeptCopy } from "./kept-copies.ts";
 import { migrate } from "./migrations.ts";
-import { emptyLog } from "./scrub.ts";
-import { counter, setState } from "./state.ts";
+import { replaceTables } from "./replace.ts";
+import { emptyLog, scrub } from "./scrub.ts";
 
-/** This exceeds any growth of a scope's generation between two restores. */
-const GENERATIONS_PER_RESTORE = 2 ** 36;
+/**
+ * Reads from the store that is about to be replaced whatever must outlast it, and gives the work that applies
+ * that to the restored one. The work runs before any other process can see what was restored.
+ */
+export type CarryOver<Result> = (before: Reader) => Promise<(after: Writer) => Promise<Result>>;
 
-/** The last id that a table has given out. */
-interface Sequence {
-  name: string;
-  seq: number;
+export interface Restored<Result> {
+  /** Where the replaced store is kept. */
+  replaced: string | null;
+  /** Null if there was no store, or if it was too damaged to read this from. */
+  carried: Result | null;
 }
 
-/** Atomically replaces a store's contents with a backup. Resolves to where the replaced store is kept. */
-export async function restore(file: string, path: string): Promise<{ replaced: string | null }> {
+/** Atomically replaces a store's contents with a backup. */
+export async function restore<Result>(
+  file: string,
+  path: string,
+  carryOver: CarryOver<Result>,
+): Promise<Restored<Result>> {
   if (!existsSync(file)) throw new BethinkError("not_found", `There is no backup at ${file}.`);
-  const kept = `${path}.before-${new Date().toISOString().replace(/[-:]/g, "")}`;
-  const replaced = existsSync(path) ? kept : null;
-  await withTemporaryFile(path, async (draft) => {
+  const replaced = existsSync(path) ? newKeptCopy(path) : null;
+  const carried = await withTemporaryFile(path, async (draft) => {
     await connected(file, async (backup) => {
       await requireSound(backup, file);
       await backup.exclusive(() => copy(backup, draft));
     });
-    await connected(draft, migrate);
-    await overwrite(path, draft, replaced).catch(async (error) => {
+    await connected(draft, async (incoming) => {
+      await migrate(incoming);
+      await incoming.write(() => dropChecksum(incoming));
+    });
+    if (replaced === null) return overwrite<Result>(path, draft, null, undefined);
+    return overwrite(path, draft, replaced, carryOver).catch(async (error) => {
       if (!causedBy(error, /^SQLITE_(CORRUPT|NOTADB)/)) throw error;
-      await setAside(path, kept);
-      await overwrite(path, draft, null);
+      await setAside(path, replaced);
+      const [read] = await Promise.allSettled([
+        connected(replaced, (damaged) => damaged.read(() => carryOver(new SqlReader(damaged)))),
+      ]);
+      return overwrite(path, draft, null, read.status === "fulfilled" ? async () => read.value : undefined);
     });
   });
-  return { replaced };
+  return { replaced, carried };
 }
 
 /** Copies the old store and restores in one transaction, so that no write is lost between the two. */
-function overwrite(path: string, draft: string, keepAt: string | null): Promise<void> {
+function overwrite<Result>(
+  path: string,
+  draft: string,
+  keepAt: string | null,
+  carryOver: CarryOver<Result> | undefined,
+): Promise<Result | null> {
   return connected(path, async (store) => {
     await migrate(store);
     await store.exclusive(() => store.exec(SETTINGS));
-    await store.exclusive(() => store.run("ATTACH ? AS restored", draft));
-    store.allowShadowTableWrites();
-    await connected(path, (reader) =>
-      store.write(() => {
+    await store.exclusive(() => store.run("ATTACH ? AS incoming", draft));
+    const carried = await connected(path, (reader) =>
+      store.write(async () => {
+        dropChecksum(store);
+        const apply = await carryOver?.(new SqlReader(store));
         if (keepAt) copy(reader, keepAt);
-        const restores = counter(store, "restores");
-        const sequences = store.rows<Sequence>("SELECT name, seq FROM main.sqlite_sequence");
-        replaceTables(store);
-        advanceCounters(store, restores, sequences);
+        replaceTables(store, { abandon: false });
         requireIntact(store);
+        return (await apply?.(new SqlWriter(store))) ?? null;
       }),
     );
-    await store.exclusive(() => store.exec("DETACH restored"));
+    await store.exclusive(() => store.exec("DETACH incoming"));
+    await scrub(store);
     await emptyLog(store);
+    return carried;
   });
-}
-
-/**
- * Makes each table and index anew from the attached backup, which has the same format. The keyword index is
- * copied as the plain tables that hold it. SQLite's backup API is of no use here, because the driver runs it
- * on another thread, and so the replaced store could not be copied under the same lock.
- */
-function replaceTables(store: Connection): void {
-  const objects = store.rows<{ type: string; name: string; sql: string }>(
-    `SELECT type, format('"%w"', name) AS name, sql FROM restored.sqlite_schema
-     WHERE rootpage > 0 AND name NOT GLOB 'sqlite_*' ORDER BY type = 'index'`,
-  );
-  const tables = objects.filter(({ type }) => type === "table");
-  for (const { name } of tables) store.run(`DROP TABLE IF EXISTS main.${name}`);
-  for (const { sql } of objects) store.run(sql);
-  for (const { name } of tables) store.run(`INSERT INTO main.${name} SELECT * FROM restored.${name}`);
-}
-
-/** Running processes cache by ids and generations, so a restore must never lower either. */
-function advanceCounters(store: Connection, restoresBefore: number, sequencesBefore: Sequence[]): void {
-  const restores = Math.max(restoresBefore, counter(store, "restores")) + 1;
-  setState(store, "restores", restores);
-  store.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_PER_RESTORE);
-  store.run("DELETE FROM main.sqlite_sequence");
-  store.run(
-    `INSERT INTO main.sqlite_sequence SELECT name, max(seq) FROM (
-       SELECT name, seq FROM restored.sqlite_sequence
-       UNION ALL SELECT value ->> 'name', value ->> 'seq' FROM json_each(?)
-     ) GROUP BY name`,
-    JSON.stringify(sequencesBefore),
-  );
 }
 
 /** Damage outside the tables, such as in the list of free pages, survives replacing the tables. */

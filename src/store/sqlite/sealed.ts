@@ -4,16 +4,21 @@
  * `secure_delete` zeroes a deleted row, but not the copies that SQLite leaves in the unused parts of pages
  * when it moves rows about. Only VACUUM clears those, and it stalls every writer for as long as it takes.
  * SQLite moves no row of a table that is only appended to, and overwrites a row in place when its size
- * stays the same. So `bodies` and `vectors` are never deleted from or resized: a row is blanked with as
- * many zeros as it had bytes, and its only copy is gone.
+ * stays the same. So `bodies`, `vectors` and `term_lists` are never deleted from or resized: a row is
+ * blanked with as many zeros as it had bytes, and its only copy is gone.
  */
+
+import { messageOf } from "../../core/errors.ts";
 import type { Sql } from "../sql/engine.ts";
 import { Connection } from "./connection.ts";
 import { sqliteDialect } from "./dialect.ts";
+import { codeOf } from "./errors.ts";
+import { SqliteKeywords } from "./keywords.ts";
 import { increase } from "./state.ts";
 
 export class SealedConnection extends Connection implements Sql {
   readonly dialect = sqliteDialect;
+  readonly keywords = new SqliteKeywords(this);
 
   /** A writer has the whole file locked already. */
   lock(): boolean {
@@ -50,21 +55,18 @@ export class SealedConnection extends Connection implements Sql {
     this.run("DELETE FROM vectors");
   }
 
-  occurrences(tokens: string[]): number[][] {
-    return tokens.map((token) =>
-      this.json("SELECT json_group_array(doc) FROM postings WHERE term = ?", token),
-    );
-  }
-
   damage(): { record: string[]; indexes: string[] } {
-    const lines = this.values<string>("PRAGMA integrity_check").filter((line) => line !== "ok");
+    const lines = this.#checkIntegrity().filter((line) => line !== "ok");
     const indexes = lines.filter((line) => /fts5/i.test(line));
     return { record: lines.length > indexes.length ? lines : [], indexes };
   }
 
-  clearDamagedKeywords(): void {
-    if (this.value("PRAGMA integrity_check(keywords)") !== "ok") {
-      this.run("INSERT INTO keywords (keywords) VALUES ('delete-all')");
+  #checkIntegrity(): string[] {
+    try {
+      return this.values("PRAGMA integrity_check");
+    } catch (error) {
+      if (/^SQLITE_CORRUPT/.test(codeOf(error))) return [messageOf(error)];
+      throw error;
     }
   }
 }

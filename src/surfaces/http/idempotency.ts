@@ -26,24 +26,36 @@ interface Entry {
   queued?: string;
 }
 
-/** Runs `work` once per key, and replays its result to repeats for at least a day. Failures are not kept. */
+/**
+ * Runs `work` once per key, and replays its result to repeats for at least a day. Failures are not kept. The
+ * result is erased with any memory that it names, but a mark stays, so that a repeat does not store it again.
+ */
 export async function once(
   database: Database,
   sent: Repeatable,
   work: () => Promise<unknown>,
 ): Promise<unknown> {
-  const { scope, key } = sent;
-  const entry: Entry = { request: fingerprint(sent.request), begunAt: Date.now() };
+  const { scope } = sent;
+  // The store never holds the key itself, so no guess at a request's text can be checked against its digest.
+  const key = fingerprint(sent.key);
+  const entry: Entry = { request: fingerprint([sent.key, sent.request]), begunAt: Date.now() };
   const today = Math.floor(entry.begunAt / DAY_MS);
   const collections = [today, today - 1].map((day) => ({ scope, collection: `${COLLECTION}${day}` }));
+  const marks = marksFor(collections[0]);
   const finished = await database.write([scope], (writer) => claim(writer, collections, key, entry));
   if (finished?.queued) throw queuedAs(finished.queued);
   if (finished) return finished.result;
   try {
     const result = await work();
-    await database.write([scope], async (writer) =>
-      writer.records.put(collections[0], key, { ...entry, result }, await memoriesIn(writer, scope, result)),
-    );
+    await database.write([scope, marks.scope], async (writer) => {
+      await writer.records.put(
+        collections[0],
+        key,
+        { ...entry, result },
+        await memoriesIn(writer, scope, result),
+      );
+      await writer.records.put(marks, key, true);
+    });
     return result;
   } catch (error) {
     const isQueued = error instanceof RunPaused && error.status === "queued";
@@ -69,8 +81,21 @@ async function claim(
   if (earlier && entry.begunAt - earlier.begunAt < CLAIM_MS) {
     throw new BethinkError("conflict", "A request with this Idempotency-Key is still under way.");
   }
+  for (const marks of collections.map(marksFor)) {
+    if (await records.get(marks, key)) {
+      throw new BethinkError(
+        "conflict",
+        "The request with this Idempotency-Key was carried out, and its reply went with a memory that has been forgotten.",
+      );
+    }
+  }
   await records.put(today, key, entry);
   return undefined;
+}
+
+/** Marks are kept under a digest of their scope's name, so that they outlast forgetting all of the scope. */
+function marksFor({ scope, collection }: RecordCollection): RecordCollection {
+  return { scope: `${TRANSIENT}${fingerprint(scope)}`, collection };
 }
 
 /** Finds the memories that a result names, so that forgetting any of them also erases the cached result. */

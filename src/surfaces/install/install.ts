@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { forget } from "../../app/forget.ts";
+import { forget } from "../../app/forgetting/operations.ts";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { writeAtomicallySync } from "../../formats/atomic-write.ts";

@@ -1,3 +1,2 @@
-export * from "./backup.ts";
 export * from "./doctor.ts";
 export * from "./store.ts";

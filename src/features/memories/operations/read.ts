@@ -113,6 +113,7 @@ export const recall = operation({
 });
 
 const retired = optional(z.literal(true), "The retired memories, in place of the others.");
+const expired = optional(z.literal(true), "The expired memories, in place of the others.");
 
 export const list = operation({
   name: "list",
@@ -123,6 +124,7 @@ export const list = operation({
     limit: optional(howMany, `At most this many: ${DEFAULT_PAGE} by default.`),
     after: optional(name, "The id of the last memory of the page before."),
     retired,
+    expired,
     ...filters,
   }),
   access: "read",
@@ -156,7 +158,7 @@ export const list = operation({
 export const count = operation({
   name: "count",
   description: "Counts the memories that recall can give: current, not retired and not expired.",
-  input: z.strictObject({ scope, retired, ...filters }),
+  input: z.strictObject({ scope, retired, expired, ...filters }),
   access: "read",
   handle: ({ scope, ...conditions }, { services }) =>
     services.database.read((reader) => reader.count(scope, filterOf(conditions))),

@@ -1,14 +1,16 @@
 /** Indexes pages as memories, so that recall finds them. The index can be rebuilt from the files. */
+
 import { batches } from "../../../core/batches.ts";
 import { fingerprint } from "../../../core/digest.ts";
 import type { Memory } from "../../../core/memory.ts";
+import { WIKI_KIND } from "../../../core/memory.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../../memory/draft.ts";
 import type { Database, Writer } from "../../../store/database.ts";
 import type { RecordCollection } from "../../../store/records.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
 import { type Sentence, sentencesOf } from "../pages/sentences.ts";
 import { redactStrings } from "../secrets/markdown.ts";
-import { listOwnThreads, mapCitations, WIKI_KIND } from "../sources/threads.ts";
+import { listOwnThreads, mapCitations } from "../sources/threads.ts";
 import { nameOf, WIKI } from "../vault/layout.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";

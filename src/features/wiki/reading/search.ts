@@ -1,10 +1,10 @@
 import type { Filter } from "../../../core/memory.ts";
+import { WIKI_KIND } from "../../../core/memory.ts";
 import { localTimestamp } from "../../../core/time.ts";
 import { search } from "../../../memory/search.ts";
 import type { Reranker } from "../../../models/embedder.ts";
 import type { Effort } from "../../../recall/types.ts";
 import type { Database } from "../../../store/database.ts";
-import { WIKI_KIND } from "../sources/threads.ts";
 import type { OpenedWiki } from "../wiki.ts";
 import { type Indexed, indexCollection } from "./indexing.ts";
 

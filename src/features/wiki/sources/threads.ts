@@ -1,6 +1,8 @@
 /** A remembered thread as a source. Each message is a passage of its own, so each can be withdrawn alone. */
+
 import { BethinkError } from "../../../core/errors.ts";
 import type { Memory } from "../../../core/memory.ts";
+import { WIKI_KIND } from "../../../core/memory.ts";
 import { type Redaction, redact } from "../../../memory/redact.ts";
 import { STORE_SCOPE } from "../../../runs/run.ts";
 import type { Database, Reader } from "../../../store/database.ts";
@@ -9,7 +11,6 @@ import type { Source, ThreadSource, VaultState } from "../vault/state.ts";
 import type { IncomingSource } from "./admit.ts";
 import { passagesIn, renderPassages } from "./passages.ts";
 
-export const WIKI_KIND = "wiki";
 /**
  * Holds the keys of the sources that are this store's threads. Other threads must be skipped, because their
  * messages are not in this store and would all look forgotten.

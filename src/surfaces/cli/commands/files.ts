@@ -3,8 +3,8 @@
 import * as z from "zod/mini";
 import { counted } from "../../../core/text/phrases.ts";
 import { storageNotices } from "../../../display/wording.ts";
-import { exportRecords, importRecords } from "../../../features/transfer/operations.ts";
-import { leftOutOf, renderImport } from "../../../features/transfer/render.ts";
+import { exportRecords, INCLUDE_FORGOTTEN, importRecords } from "../../../features/transfer/operations.ts";
+import { describeForgotten, leftOutOf, renderImport } from "../../../features/transfer/render.ts";
 import { HEADINGS } from "../../../operations/command.ts";
 import { name, optional } from "../../../operations/fields.ts";
 import { projectRoot } from "../../../services/tied-files.ts";
@@ -31,8 +31,9 @@ export const importing = special({
     path: name.check(z.describe("A file, folder or zip archive, or - for stdin.")),
     dates: optional(z.enum(["day-first", "month-first"]), "How to read 03/04/2026."),
     dryRun: optional(z.boolean(), "Say what would be imported, and store nothing."),
+    includeForgotten: optional(z.boolean(), INCLUDE_FORGOTTEN),
   },
-  act({ path, dryRun, dates }, flags) {
+  act({ path, dryRun, dates, includeForgotten }, flags) {
     const interrupted = "What was stored is kept. Run it again to finish: nothing is stored twice.";
     return withSession(
       flags,
@@ -40,7 +41,7 @@ export const importing = special({
       async ({ call, scopes, watch, print }) => {
         const { importFile } = await import("../../../features/transfer/import-file.ts");
         // Only --scope merges all owners into one scope. A scope from the settings is just the default.
-        const options = { scope: flags.scope, home: scopes().scope, dryRun, dates };
+        const options = { scope: flags.scope, home: scopes().scope, dryRun, dates, includeForgotten };
         const receipt = await importFile(call, path === "-" ? process.stdin : path, options, watch);
         await print(receipt, renderImport);
         notify(...leftOutOf(receipt), ...storageNotices(receipt));
@@ -76,7 +77,8 @@ export const seed = special({
   usage: "seed",
   summary: "start this repository's memory from its README, docs and git log",
   heading: HEADINGS.agents,
-  act: (_given, flags) =>
+  fields: { includeForgotten: optional(z.boolean(), INCLUDE_FORGOTTEN) },
+  act: ({ includeForgotten }, flags) =>
     withSession(
       flags,
       { store: "create", interrupted: "Run it again to finish." },
@@ -84,13 +86,13 @@ export const seed = special({
         const { seedsOf } = await import("../../../features/capture/seed.ts");
         const receipt = await call(
           importRecords,
-          { scope: scopes().scope, records: seedsOf(projectRoot(".")) },
+          { scope: scopes().scope, includeForgotten, records: seedsOf(projectRoot(".")) },
           watch,
         );
         await print(
           receipt,
-          ({ stored, duplicates }) =>
-            `Stored ${counted(stored, "memory", "memories")} from documents and commits; ${duplicates} already there.`,
+          ({ stored, duplicates, forgotten }) =>
+            `Stored ${counted(stored, "memory", "memories")} from documents and commits; ${duplicates} already there${describeForgotten(forgotten)}.`,
         );
         notify(...receipt.notices);
       },

@@ -1,7 +1,7 @@
 import { mkdtemp, readdir, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { renderErasure } from "../../../app/render-erasure.ts";
+import { renderErasure } from "../../../app/forgetting/render.ts";
 import { type RecallOptions, Scope } from "../../../app/scope.ts";
 import type { Render } from "../../../display/terminal.ts";
 import { paint } from "../../../display/terminal.ts";
@@ -101,7 +101,7 @@ async function eraseAndLook({ team, folder, show }: Tour): Promise<void> {
   const result = { receipt, copiesBefore, copiesAfter: await copiesOnDisk(folder, DOOR_CODE) };
   await show("Remember a door code, and forget it", result, (shown, wrap) => {
     const copies = `Copies of "${DOOR_CODE}" in the files' bytes: ${shown.copiesBefore} before, ${shown.copiesAfter} after.`;
-    return `${renderErasure(shown.receipt, wrap)}\n${wrap(copies)}`;
+    return `${renderErasure({ ...shown.receipt, echoes: [] }, wrap, "")}\n${wrap(copies)}`;
   });
 }
 

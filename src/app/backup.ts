@@ -1,14 +1,17 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { BethinkError } from "../../../core/errors.ts";
-import { HEADINGS } from "../../../operations/command.ts";
-import { name, optional, path } from "../../../operations/fields.ts";
-import { operation } from "../../../operations/operation.ts";
-import { loadConfig } from "../../../services/config.ts";
-import { isPostgres } from "../../../store/open.ts";
-import { backUp } from "../../../store/sqlite/backup.ts";
-import { IN_MEMORY } from "../../../store/sqlite/connection.ts";
-import { restore } from "../../../store/sqlite/restore.ts";
+import { BethinkError } from "../core/errors.ts";
+import { counted } from "../core/text/phrases.ts";
+import { carryRevocations } from "../features/keys/keys.ts";
+import { eraseAgain } from "../memory/forget.ts";
+import { HEADINGS } from "../operations/command.ts";
+import { name, optional, path } from "../operations/fields.ts";
+import { operation } from "../operations/operation.ts";
+import { loadConfig } from "../services/config.ts";
+import { isPostgres } from "../store/open.ts";
+import { backUp } from "../store/sqlite/backup.ts";
+import { IN_MEMORY } from "../store/sqlite/connection.ts";
+import { type CarryOver, restore } from "../store/sqlite/restore.ts";
 
 export const backup = operation({
   name: "backup",
@@ -33,8 +36,8 @@ export const backup = operation({
 export const restoreBackup = operation({
   name: "restore_backup",
   description:
-    "Replaces all of a SQLite store with a backup, and keeps a copy of what it replaces. Processes that have " +
-    "the store open go on with the restored one.",
+    "Replaces all of a SQLite store with a backup, and keeps a copy of what it replaces. What has been " +
+    "forgotten or revoked since stays so. Processes that have the store open go on with the restored one.",
   input: z.strictObject({
     file: path.check(z.describe("The backup.")),
     into: optional(name, "Another store's file, which may be missing or too damaged to open."),
@@ -43,7 +46,8 @@ export const restoreBackup = operation({
   local: true,
   async handle({ file, into }, { services: { database } }) {
     const store = fileOf(into ?? database.location);
-    return { store, ...(await restore(file, store)) };
+    const { replaced, carried } = await restore(file, store, keepErasures);
+    return { store, replaced, keptOut: carried };
   },
   command: {
     usage: "restore-backup <file>",
@@ -55,9 +59,31 @@ export const restoreBackup = operation({
     store: "unused",
     prepare: (given, { flags: { store } }) => ({ ...given, into: loadConfig({ store }).store }),
   },
-  print: ({ store, replaced }) =>
-    `Restored ${store}.${replaced ? `\nWhat it held before is in ${replaced}.` : ""}`,
+  print: ({ store, replaced, keptOut }) =>
+    [
+      `Restored ${store}.`,
+      keptOut &&
+        keptOut.versions + keptOut.keys > 0 &&
+        `${counted(keptOut.versions, "version")} and ${counted(keptOut.keys, "key")} were left out, as they have been forgotten or revoked since.`,
+      replaced && `What it held before is in ${replaced}.`,
+    ]
+      .filter(Boolean)
+      .join("\n"),
+  notices: ({ keptOut }) =>
+    keptOut
+      ? []
+      : ["No earlier store could be read, so anything forgotten or revoked since the backup is back."],
 });
+
+/** Counts the backup's versions that are erased again, and its keys that are revoked again. */
+const keepErasures: CarryOver<{ versions: number; keys: number }> = async (before) => {
+  const places = await before.forgotten.all();
+  const revokeAgain = await carryRevocations(before.records);
+  return async (after) => ({
+    versions: await eraseAgain(after, places),
+    keys: await revokeAgain(after.records),
+  });
+};
 
 function fileOf(store: string): string {
   if (store !== IN_MEMORY && !store.includes("://")) return resolve(store);
