@@ -11,11 +11,20 @@ import { agreement } from "./agreement.ts";
 import { Cluster } from "./cluster.ts";
 import { crowd } from "./crowd.ts";
 import { duringImport } from "./importing.ts";
+import { neighbour } from "./neighbour.ts";
 import { outage } from "./outage.ts";
 import { copiesOf, ENGINES, type EngineName, type Trial } from "./rig.ts";
 import { engines, surfaces } from "./surfaces.ts";
 
-const TRIALS: Record<string, Trial> = { surfaces, crowd, import: duringImport, outage, engines, agreement };
+const TRIALS: Record<string, Trial> = {
+  surfaces,
+  crowd,
+  import: duringImport,
+  neighbour,
+  outage,
+  engines,
+  agreement,
+};
 const NAMES = Object.keys(TRIALS);
 
 interface Options {
@@ -27,22 +36,26 @@ interface Options {
 await new Command("npm run bench:load --")
   .argument("<data>", "the folder of the data sets, laid out as docs/benchmarks.md says")
   .addOption(new Option("--only <trials...>").choices(NAMES).default(NAMES, "all"))
-  .addOption(new Option("--engines <names...>", "for crowd and import").choices(ENGINES).default(ENGINES))
+  .addOption(
+    new Option("--engines <names...>", "for crowd, import and neighbour").choices(ENGINES).default(ENGINES),
+  )
   .option("--cache <folder>", "where `npm run bench` keeps its stores", DEFAULT_CACHE)
   .action(bench)
   .parseAsync();
 
 async function bench(data: string, { only, engines, cache: folder }: Options): Promise<void> {
   const prepared = resolve(folder, `stores/bethink-${LARGE}`);
-  if (!existsSync(join(prepared, "stamp")))
-    throw new Error("First: npm run bench -- DATA --prepare --only floor");
   const cache = new Cache(resolve(folder));
   const cluster = await Cluster.start();
   try {
     const product = cache.scratch();
     buildProduct(product);
-    const stamp = readFileSync(join(prepared, "stamp"), "utf8");
-    const large = await copiesOf(join(prepared, STORE_FILE), stamp, cache, cluster);
+    const large: Rig["large"] = async (engine) => {
+      if (!existsSync(join(prepared, "stamp")))
+        throw new Error("First: npm run bench -- DATA --prepare --only floor");
+      const stamp = readFileSync(join(prepared, "stamp"), "utf8");
+      return (await copiesOf(join(prepared, STORE_FILE), stamp, cache, cluster))(engine);
+    };
     const rig = { data, product, cache, corpus: await Corpus.read(data), cluster, engines, large };
     console.log("| Load | Target | Measured | Met | Load average |\n| --- | --- | --- | --- | --- |");
     for (const name of only) {

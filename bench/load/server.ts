@@ -17,7 +17,7 @@ export class Server {
     this.#child = child;
     this.url = url;
     this.key = key;
-    this.#pool = new Pool(url);
+    this.#pool = new Pool(url, { headersTimeout: 0 });
   }
 
   /** `key` is needed once the store has had its first. */
@@ -51,12 +51,13 @@ export class Server {
     return 1024 * Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.pid}/status`, "utf8"))?.[1]);
   }
 
+  /** `input` may be JSON that is already encoded. */
   async call<Result>(operation: string, input: object): Promise<Result> {
     const { statusCode, body } = await this.#pool.request({
       path: `/v1/${operation}`,
       method: "POST",
       headers: { authorization: `Bearer ${this.key}`, "content-type": "application/json" },
-      body: JSON.stringify(input),
+      body: Buffer.isBuffer(input) ? input : JSON.stringify(input),
     });
     const text = await body.text();
     if (statusCode !== 200) throw new Error(`${operation}: ${statusCode} ${text}`);
