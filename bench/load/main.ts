@@ -13,7 +13,7 @@ import { crowd } from "./crowd.ts";
 import { duringImport } from "./importing.ts";
 import { neighbour } from "./neighbour.ts";
 import { outage } from "./outage.ts";
-import { copiesOf, ENGINES, type EngineName, type Trial } from "./rig.ts";
+import { copiesOf, ENGINES, type EngineName, type Rig, type Trial } from "./rig.ts";
 import { engines, surfaces } from "./surfaces.ts";
 
 const TRIALS: Record<string, Trial> = {

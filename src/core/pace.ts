@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import type { Stream } from "./batches.ts";
 import { uptimeMs } from "./deadline.ts";
 
 /** A request takes many turns of the event loop, and may wait this long for each. */
@@ -15,4 +16,15 @@ export function createPacer(): () => Promise<void> {
     await setImmediate();
     since = uptimeMs();
   };
+}
+
+/** The items of a stream, with a pause between two whenever producing and using them has taken a slice of time. */
+export async function* paced<Item>(items: Stream<Item>): AsyncGenerator<Item> {
+  const pace = createPacer();
+  let isFirst = true;
+  for await (const item of items) {
+    if (!isFirst) await pace();
+    isFirst = false;
+    yield item;
+  }
 }

@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import type * as z from "zod/mini";
 import { BethinkError, messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
+import { paced } from "../core/pace.ts";
 import { validate } from "../core/validate.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
@@ -13,6 +14,21 @@ export function decodeText(bytes: Uint8Array, where: string): string {
   } catch (cause) {
     throw notUtf8(where, cause);
   }
+}
+
+/** Decodes each chunk as it arrives, so that a large text never takes one long step. */
+export async function decodeChunks(chunks: AsyncIterable<Uint8Array>, where: string): Promise<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const decode = (chunk?: Uint8Array): string => {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined });
+    } catch (cause) {
+      throw notUtf8(where, cause);
+    }
+  };
+  let text = "";
+  for await (const chunk of paced(chunks)) text += decode(chunk);
+  return text + decode();
 }
 
 export function notUtf8(where: string, cause: unknown): BethinkError {
@@ -61,13 +77,22 @@ export function parseJson(text: string, problem: string): unknown {
 
 /** `JSON.parse` takes any depth, at a great cost in memory, and whatever then walks the value overflows the stack. */
 function isTooDeep(json: string): boolean {
-  let [depth, quoted] = [0, false];
+  let depth = 0;
   for (let at = 0; at < json.length && depth <= LIMITS.recordDepth; at++) {
     const character = json[at];
-    if (character === '"') quoted = !quoted;
-    else if (character === "\\") at++;
-    else if (!quoted && (character === "[" || character === "{")) depth++;
-    else if (!quoted && (character === "]" || character === "}")) depth--;
+    if (character === '"') at = endOfString(json, at);
+    else if (character === "[" || character === "{") depth++;
+    else if (character === "]" || character === "}") depth--;
   }
   return depth > LIMITS.recordDepth;
+}
+
+/** The position of the quote that closes a string: the next that has an even number of backslashes before it. */
+function endOfString(json: string, start: number): number {
+  for (let at = json.indexOf('"', start + 1); at >= 0; at = json.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (json[at - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
 }

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { batches, type Stream } from "../core/batches.ts";
+import { paced } from "../core/pace.ts";
 import type { Run } from "../runs/run.ts";
 import type { Reader, Writer } from "../store/database.ts";
 import type { Prepared } from "./draft.ts";
@@ -9,7 +10,6 @@ import type { MemoryServices } from "./services.ts";
 /** A transaction takes about this many characters, and a record counts for at least `LEAST_WEIGHT`. */
 const BATCH_WEIGHT = 100_000;
 const LEAST_WEIGHT = 500;
-const YIELD_EVERY_MS = 2;
 
 export interface ImportReceipt {
   /** The id of the run in the journal. */
@@ -75,7 +75,7 @@ export async function storeInBulk<Ready extends Prepared>(
     notices: [],
   };
   const scopes = new Set<string>();
-  for await (const batch of batches<Incoming<Ready>>(yieldPeriodically(records), BATCH_WEIGHT, weigh)) {
+  for await (const batch of batches<Incoming<Ready>>(paced(records), BATCH_WEIGHT, weigh)) {
     const ready = batch.filter((record) => "prepared" in record);
     const written = ready.map(({ prepared }) => prepared.memory.scope);
     const admissions = await database.write(written, async (writer) => {
@@ -84,7 +84,7 @@ export async function storeInBulk<Ready extends Prepared>(
         ready.map(({ prepared }) => prepared),
       );
       const decided: Admission[] = [];
-      for (const { prepared } of ready) {
+      for await (const { prepared } of paced(ready)) {
         const admission = await admit(prepared);
         decided.push(admission === "store" ? await admitSources(writer, prepared) : admission);
         if (decided.at(-1) === "store") await writer.insert(prepared, prepared.passages);
@@ -105,17 +105,6 @@ export async function storeInBulk<Ready extends Prepared>(
   }
   receipt.notices.push(...(await upkeep.finish([...scopes], run.report, run.signal)));
   return receipt;
-}
-
-/** Yields to the event loop regularly, so that preparing records does not block a server's other requests. */
-async function* yieldPeriodically<Item>(items: Stream<Item>): AsyncGenerator<Item> {
-  let since = performance.now();
-  for await (const item of items) {
-    yield item;
-    if (performance.now() - since < YIELD_EVERY_MS) continue;
-    await breathe();
-    since = performance.now();
-  }
 }
 
 async function admitSources(reader: Reader, { memory, sources }: Prepared): Promise<Admission> {

@@ -1,8 +1,9 @@
 import type { Memory, Passage, Span } from "../core/memory.ts";
+import { paced } from "../core/pace.ts";
 import { stemsOf, termsOf } from "../core/text/analyse.ts";
 import { datesIn } from "../core/text/dates.ts";
 import { detectLanguages } from "../core/text/languages/detect.ts";
-import { splitPassages } from "../core/text/split.ts";
+import { eachPassage } from "../core/text/split.ts";
 import { loadTokenCounter, type TokenCounter } from "../core/text/tokens.ts";
 import { calendarTerms } from "./calendar.ts";
 import { entryBody } from "./context.ts";
@@ -18,7 +19,7 @@ export async function splitIntoPassages(
   const time = Date.parse(memory.at);
   const name = nameTerms(memory.speaker);
   const passages: Passage[] = [];
-  for (const span of splitPassages(memory.text)) {
+  for await (const span of paced(eachPassage(memory.text))) {
     const text = memory.text.slice(span.start, span.end);
     const languages = await detectLanguages(text);
     const stems = languages.slice(0, 1).flatMap((language) => stemsOf(text, language));

@@ -1,6 +1,7 @@
 import { BethinkError } from "../core/errors.ts";
 import type { OnProgress } from "../core/progress.ts";
 import type { EmbedderSource, EmbedderSources } from "../memory/embedder-choice.ts";
+import { redactFor } from "../memory/redact.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import type { Entailer, Entailment } from "../models/entailer.ts";
 import type { LocalEmbedder, LocalEntailer, LocalModel, LocalReranker } from "../models/local/index.ts";
@@ -150,8 +151,7 @@ export class Models {
 }
 
 /** A caller's own model may be a remote service. Passages were redacted when they were stored, but queries were not. */
-async function redactQueries(queries: string[], { redact }: Config): Promise<string[]> {
-  const { redactFor } = await import("../memory/redact.ts");
+function redactQueries(queries: string[], { redact }: Config): Promise<string[]> {
   return redactFor({ redacts: redact }, queries);
 }
 

@@ -13,16 +13,20 @@ const EDGES = [/\n\s*\n/g, /[.!?]["'”’)]*\s|[。！？।؟]|\n/g, /[,;:]\s|
  * otherwise the passages are in order, and only white space lies outside them.
  */
 export function splitPassages(text: string): Span[] {
-  if (furthestEnd(text, 0) === text.length) return [{ start: 0, end: text.length }];
-  const spans: Span[] = [];
+  return [...eachPassage(text)];
+}
+
+/** As `splitPassages`, but each cut is made only when it is asked for. */
+export function* eachPassage(text: string): Generator<Span> {
+  if (furthestEnd(text, 0) === text.length) return yield { start: 0, end: text.length };
+  if (skipSpace(text, 0) === text.length) return yield { start: 0, end: 1 };
   for (let start = skipSpace(text, 0); start < text.length; ) {
     const limit = furthestEnd(text, start);
     const window = text.slice(start, limit);
     const passage = limit === text.length ? window : window.slice(0, lastEdge(window));
-    spans.push({ start, end: start + passage.trimEnd().length });
+    yield { start, end: start + passage.trimEnd().length };
     start = skipSpace(text, start + passage.length);
   }
-  return spans.length > 0 ? spans : [{ start: 0, end: 1 }];
 }
 
 /** About how many word pieces a small model makes of a text. */

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { localTimestamp } from "../../core/time.ts";
+import { redactFor } from "../../memory/redact.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { optional, statement } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
@@ -33,7 +34,6 @@ export const ask = operation({
   async handle(given, context): Promise<Answer> {
     const { asRun, withoutRun } = await import("../../operations/as-run.ts");
     const { answerOrQuote } = await import("./ask.ts");
-    const { redactFor } = await import("../../memory/redact.ts");
     // The question goes to a chat model, and into the journal if that is a batch.
     const input = { ...given, question: await redactFor(context.services, given.question) };
     const { scope, question, budget = DEFAULT_BUDGET } = input;

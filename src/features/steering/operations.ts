@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { newId } from "../../core/digest.ts";
 import { BethinkError, noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { redactFor } from "../../memory/redact.ts";
 import { listRecords, type SteeringRecords, steeringCollection } from "../../memory/steering.ts";
 import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
@@ -168,7 +169,6 @@ async function add<Value extends { id: string }>(
   collection: Collection,
   given: Value,
 ): Promise<Value> {
-  const { redactFor } = await import("../../memory/redact.ts");
   const value = await redactFor(services, given);
   return services.database.write([scope], async ({ records }) => {
     if ((await listRecords(records, scope, collection)).length >= LIMITS.rules) {

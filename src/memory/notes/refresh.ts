@@ -1,9 +1,11 @@
 /** Finds the notes of the memories that are queued in the backlog. */
 import type { Span } from "../../core/memory.ts";
+import { paced } from "../../core/pace.ts";
 import { detectLanguages } from "../../core/text/languages/detect.ts";
 import {
   type Classifiers,
   candidatesIn,
+  type NoteCandidate,
   notesFrom,
   overlap,
   type Utterance,
@@ -37,17 +39,21 @@ export async function refreshNotes(
 ): Promise<boolean> {
   const jobs = await database.read((reader) => readJobs(reader, scope, items));
   const index = await database.search([scope], { now: Date.now() });
-  const candidates = jobs.map(({ utterance }) => candidatesIn(utterance, classifiers));
+  const candidates: NoteCandidate[][] = [];
+  for await (const { utterance } of paced(jobs)) candidates.push(candidatesIn(utterance, classifiers));
   const wanted = candidates.flat().flatMap(({ toEmbed }) => toEmbed ?? []);
   const vectors = await vectorsFor(wanted, items, index, classifiers).catch(() => undefined);
   if (!vectors) return false;
-  const notes = jobs.map((job, place) =>
-    notesFrom(job.utterance, candidates[place], vectors, classifiers).map((note) => withStatus(note, job)),
-  );
+  const notes: NewNote[][] = [];
+  for await (const [place, job] of paced(jobs.entries())) {
+    notes.push(
+      notesFrom(job.utterance, candidates[place], vectors, classifiers).map((note) => withStatus(note, job)),
+    );
+  }
   const toRelink = await findMemoriesToRelink(jobs, notes, index);
 
   await database.write([scope], async ({ backlog, notes: writer }) => {
-    for (const [place, { item }] of jobs.entries()) {
+    for await (const [place, { item }] of paced(jobs.entries())) {
       if (!(await backlog.finish(item.entry))) continue;
       await writer.replace(item.key, notes[place]);
       if (notes[place].length > 0) await backlog.add(scope, "links", [item.key]);
@@ -161,7 +167,7 @@ async function findMemoriesToRelink(jobs: Job[], notes: NewNote[][], index: Sear
   const affected = (await index.notes.inMemories(adjacent.filter((key) => !own.has(key)))).map(
     ({ memory }) => memory,
   );
-  for (const [place, { item }] of jobs.entries()) {
+  for await (const [place, { item }] of paced(jobs.entries())) {
     const said = { memory: item.key, time: Date.parse(item.memory.at) };
     for (const { vector } of notes[place]) {
       const near = await (vector

@@ -1,6 +1,7 @@
 /** Links the notes of the memories queued in the backlog to the earlier notes that they outdate. */
 import { setImmediate as breathe } from "node:timers/promises";
 import { groupBy } from "../../core/batches.ts";
+import { paced } from "../../core/pace.ts";
 import type { CosineRange } from "../../recall/cosine-scale.ts";
 import type { PackedNetwork } from "../../recall/network.ts";
 import { NoteContexts } from "../../recall/notes/context.ts";
@@ -45,7 +46,7 @@ export async function refreshLinks(
   ];
 
   await database.write([scope], async (writer) => {
-    for (const { entry, key } of entries) {
+    for await (const { entry, key } of paced(entries)) {
       if (!(await writer.backlog.finish(entry))) continue;
       const own = byMemory.get(key)?.flatMap(({ note }) => byNewer.get(note) ?? []);
       if (own) await writer.notes.link(key, own);

@@ -22,7 +22,7 @@ const SAMPLE = /x{8}|X{8}|0{16}|EXAMPLE|your[_-]|YOUR[_-]/;
  * long run of non-space characters or a PEM header, and is not just a UUID.
  */
 export const MAY_HOLD_CREDENTIAL = new RegExp(
-  String.raw`^(?![\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)[^]*?(?:\S{${SHORTEST}}|-----BEGIN)`,
+  String.raw`^(?![\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$)[^]*?(?:(?<!\S)\S{${SHORTEST}}|-----BEGIN)`,
 );
 
 const KEY_LABEL = "[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----";

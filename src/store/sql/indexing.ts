@@ -1,4 +1,5 @@
 import type { Passage } from "../../core/memory.ts";
+import { paced } from "../../core/pace.ts";
 import type { Version } from "../database.ts";
 import { facetsOf, termToken, threadNumber } from "../facets.ts";
 import type { Sql } from "./engine.ts";
@@ -42,7 +43,7 @@ export async function addToIndexes(
   const thread = memory.thread === null ? -key : threadNumber(scope, memory.thread);
   let position = place?.thread === thread ? place.position : await endOfThread(sql, scope, thread);
   const ids: number[] = [];
-  for (const passage of passages) {
+  for await (const passage of paced(passages)) {
     const { start, end, vector = null } = passage;
     const id = await sql.insert(
       `INSERT INTO passages (scope, memory, thread, position, start, "end", vector, ${ANALYSED})
@@ -71,11 +72,11 @@ export async function refreshIndexes(
     old[place].start === start && old[place].end === end;
   if (old.length !== passages.length || !passages.every(hasSameSpan)) return false;
   const { scope } = version;
-  for (const [place, passage] of passages.entries()) {
+  for await (const [place, passage] of paced(passages.entries())) {
     if ((await sql.keywords.tokens(old[place])) !== tokensOf(scope, passage)) return false;
   }
   await addFacets(sql, version);
-  for (const [place, passage] of passages.entries()) {
+  for await (const [place, passage] of paced(passages.entries())) {
     const { id, language, length } = old[place];
     await addToStatistics(sql, scope, language, -1, -length);
     await sql.run(
@@ -100,7 +101,7 @@ export async function removeFromIndexes(sql: Sql, version: Indexed, kept: unknow
     );
   }
   const keptVectors = new Set(kept);
-  for (const passage of await passagesOf(sql, key)) {
+  for await (const passage of paced(await passagesOf(sql, key))) {
     if (passage.vector !== null && !keptVectors.has(passage.vector)) await sql.dropVector(passage.vector);
     await sql.keywords.remove(passage);
     await addToStatistics(sql, scope, passage.language, -1, -passage.length);

@@ -6,6 +6,7 @@ import { dropChecksum, verifyChecksum, WRONG_CHECKSUM } from "./checksum.ts";
 import { type Connection, IN_MEMORY, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
 import { FORMAT_VERSION, migrate, versionOf } from "./migrations.ts";
+import { Readers } from "./readers.ts";
 import { compact, emptyLog, scrub, scrubPending } from "./scrub.ts";
 import { SealedConnection } from "./sealed.ts";
 
@@ -25,12 +26,13 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
     }
     return write();
   }
+  const readers = new Readers(connection);
   return databaseOn(
     {
       location: connection.path,
-      read: (work) => connection.read(() => work(connection)),
-      glance: (work) => connection.read(() => work(connection)),
-      write: (_scopes, work) => writing(() => connection.write(() => work(connection))),
+      read: readers.read,
+      glance: readers.read,
+      write: (_scopes, work) => writing(() => connection.write(() => readers.beside(() => work(connection)))),
       writeLazily: (_scopes, work) => writing(() => connection.writeLazily(() => work(connection))),
       scrub: async () => ((await scrub(connection)) ? "erased" : "pending"),
       describe: () =>
@@ -49,7 +51,7 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
         if (isSalvaged) await scrub(connection);
         return isSalvaged;
       },
-      close: () => connection.close(),
+      close: () => readers.close(),
     },
     options,
   );

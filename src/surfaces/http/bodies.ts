@@ -2,7 +2,7 @@ import type { Context } from "hono";
 import { JSON_LINES } from "../../app/wire.ts";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { decodeText, parseJson } from "../../formats/json.ts";
+import { decodeChunks, parseJson } from "../../formats/json.ts";
 import { readJsonLines } from "../../formats/json-lines.ts";
 import type { Env } from "./env.ts";
 import { Refusal } from "./failures.ts";
@@ -17,18 +17,18 @@ export async function readInput(c: Context<Env>): Promise<Record<string, unknown
 }
 
 export async function readJson(c: Context<Env>): Promise<unknown> {
-  const chunks: Buffer[] = [];
+  const text = await decodeChunks(readBounded(c), "The request's body");
+  return parseJson(text || "{}", "The request's body is not JSON");
+}
+
+async function* readBounded(c: Context<Env>): AsyncGenerator<Buffer> {
   let size = 0;
   requireSize(Number(c.req.header("content-length")));
   for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
-    chunks.push(chunk);
     size += chunk.length;
     requireSize(size);
+    yield chunk;
   }
-  return parseJson(
-    decodeText(Buffer.concat(chunks), "The request's body") || "{}",
-    "The request's body is not JSON",
-  );
 }
 
 function requireSize(bytes: number): void {
