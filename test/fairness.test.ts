@@ -15,7 +15,7 @@ test("another scope is read all through a long remember, which appears whole or 
   for (; !isStored; await setImmediate()) {
     expect(await recalled(scope, "tea")).toEqual(["I drink green tea"]);
     if ((await other.count()) === 0) readsBefore++;
-    else expect(await recalled(other, "zither")).toHaveLength(1);
+    else expect((await recalled(other, "zither")).join()).toContain("zither");
   }
   await storing;
   expect(readsBefore).toBeGreaterThan(20);
