@@ -30,7 +30,14 @@ export async function redact(text: string): Promise<{ text: string; redacted: Re
 }
 
 /** Redacts every string in a JSON value. The value of a key such as `password` is redacted whole. */
-export async function redactJson<T extends Json>(value: T): Promise<{ value: T; redacted: Redaction[] }> {
+export function redactJson<T extends Json>(value: T): Promise<{ value: T; redacted: Redaction[] }> {
+  return redactTree(value, labelOf);
+}
+
+async function redactTree<T extends Json>(
+  value: T,
+  nameValue: typeof labelOf,
+): Promise<{ value: T; redacted: Redaction[] }> {
   const counts = new Map<string, number>();
   const pace = createPacer();
   let visited = 0;
@@ -51,7 +58,7 @@ export async function redactJson<T extends Json>(value: T): Promise<{ value: T; 
     }
     const entries: [string, Json][] = [];
     for (const [name, item] of Object.entries(node)) {
-      const label = labelOf(name, node, key);
+      const label = nameValue(name, node, key);
       entries.push([
         name.length < SHORTEST_SECRET_NAME ? name : await redactUnder("", name, mark),
         needsLook(item, label) ? await visit(item, label) : item,
@@ -66,9 +73,9 @@ export async function redactJson<T extends Json>(value: T): Promise<{ value: T; 
   };
 }
 
-/** A value as a store with these settings may keep it or send it on. */
+/** Redacts the strings of one of bethink's own values, unless redaction is off. Its keys are not read as labels. */
 export async function redactFor<T extends Json>({ redacts }: { redacts: boolean }, value: T): Promise<T> {
-  return redacts ? (await redactJson(value)).value : value;
+  return redacts ? (await redactTree(value, () => "")).value : value;
 }
 
 /** The name that an object gives to one of its values. In `{ name: "DB_PASSWORD", value }` it is `name`'s. */
