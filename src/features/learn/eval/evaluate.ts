@@ -46,10 +46,10 @@ export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<E
 
   const learned = await inParallel(run, folds, (fold, place) => learn(experiment, fold, place, inherited));
   const planned = folds.flatMap((fold, place) => plan(experiment, fold, place, learned[place]));
-  const known = new Map(earlier.flatMap(({ trials }) => trials).map((trial) => [trial.digest, trial]));
+  const known = new Map(earlier.flatMap(({ trials }) => trials).map((trial) => [trial.key, trial]));
   let done = 0;
-  const trials = await inParallel(run, planned, async ({ digest, fold, attempt }) => {
-    const trial = known.get(digest) ?? (await attempt());
+  const trials = await inParallel(run, planned, async ({ key, fold, attempt }) => {
+    const trial = known.get(key) ?? (await attempt());
     await run.report({ task: "Evaluating", done: ++done, total: planned.length, unit: "items" });
     return { ...trial, fold };
   });
@@ -68,7 +68,7 @@ export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<E
     scores: scoresOf(trials),
     folds: learned,
     trials,
-    reused: planned.filter(({ digest }) => known.has(digest)).length,
+    reused: planned.filter(({ key }) => known.has(key)).length,
   };
 }
 
@@ -97,13 +97,13 @@ async function learn(
   place: number,
   inherited: string[],
 ): Promise<FoldLessons> {
-  const digest = fingerprint([training.map(({ id }) => id), inherited, extractor.name, cap]);
+  const key = fingerprint([training.map(({ id }) => id), inherited, extractor.name, cap]);
   const isNeeded = conditions.length === 0 || conditions.includes("lessons") || conditions.includes("both");
-  const known = earlier.flatMap(({ folds }) => folds).find((fold) => fold.digest === digest && fold.lessons);
+  const known = earlier.flatMap(({ folds }) => folds).find((fold) => fold.key === key && fold.lessons);
   const lessons = isNeeded
     ? (known?.lessons ?? (await extractAfresh(extractor, `extract/${place}`, training, { inherited, cap })))
     : null;
-  return { digest, heldOut: heldOut.length, trainingAttempts: training.length, lessons };
+  return { key, heldOut: heldOut.length, trainingAttempts: training.length, lessons };
 }
 
 function plan(
@@ -111,7 +111,7 @@ function plan(
   { heldOut, training }: Fold,
   place: number,
   { lessons }: FoldLessons,
-): { digest: string; fold: number; attempt(): Promise<Trial> }[] {
+): { key: string; fold: number; attempt(): Promise<Trial> }[] {
   const { budget, effort } = design;
   const brief = briefer({ lessons: lessons ?? [], training }, { budget, effort, openScratch });
   const examples = training.map(({ id }) => id);
@@ -121,13 +121,13 @@ function plan(
     const memory = condition !== "none" && [memories[condition], budget, effort];
     const shared = fingerprint([setting, actor.chat.name, actor.protocol, actor.maxSteps, condition, memory]);
     return heldOut.map((task) => {
-      const digest = fingerprint([shared, task]);
+      const key = fingerprint([shared, task]);
       async function attempt(): Promise<Trial> {
-        const briefing = await run.step(`${digest}/briefing`, () => brief(task.text, condition));
-        const performance = await act(actor, digest, environment, { task, briefing });
-        return { digest, taskId: task.id, fold, condition, briefing, ...performance };
+        const briefing = await run.step(`${key}/briefing`, () => brief(task.text, condition));
+        const performance = await act(actor, key, environment, { task, briefing });
+        return { key, taskId: task.id, fold, condition, briefing, ...performance };
       }
-      return { digest, fold, attempt };
+      return { key, fold, attempt };
     });
   });
 }

@@ -6,8 +6,8 @@ export type Condition = (typeof CONDITIONS)[number];
 
 /** One attempt at a held-out task. */
 export interface Trial extends ActorResult {
-  /** A fingerprint of the trial's inputs. A later evaluation reuses a trial that has the same digest. */
-  digest: string;
+  /** A fingerprint of the trial's inputs. A later evaluation reuses a trial that has the same key. */
+  key: string;
   taskId: string;
   fold: number;
   condition: Condition;
@@ -16,7 +16,7 @@ export interface Trial extends ActorResult {
 }
 
 export interface FoldLessons {
-  digest: string;
+  key: string;
   heldOut: number;
   trainingAttempts: number;
   /** Null when no condition needed any. */
