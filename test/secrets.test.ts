@@ -20,9 +20,14 @@ function readRows(name) {
 const textOf = (value) =>
   value && typeof value === "object" ? Object.values(value).map(textOf).join("\n") : String(value);
 
-test.each(["tuning", "held-out-1"])(
+// The target is 95%. The last corpus falls short of it, so its test only keeps the rate from falling.
+test.each([
+  ["tuning", 0.95],
+  ["held-out-1", 0.95],
+  ["held-out-2", 0.9],
+])(
   "of the %s corpus, secrets are caught and near misses are kept",
-  async (name) => {
+  async (name, leastCaught) => {
     const scope = (await scratchStore()).scope;
     const [caught, altered] = [[], []];
     for (const { text, metadata, secrets } of readRows(name)) {
@@ -36,7 +41,7 @@ test.each(["tuning", "held-out-1"])(
     console.info(
       `${name}: ${caught.filter(Boolean).length} of ${caught.length} caught, ${altered.filter(Boolean).length} of ${altered.length} altered`,
     );
-    expect(share(caught)).toBeGreaterThanOrEqual(0.95);
+    expect(share(caught)).toBeGreaterThanOrEqual(leastCaught);
     expect(share(altered)).toBeLessThanOrEqual(0.03);
   },
   120_000,
