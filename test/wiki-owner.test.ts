@@ -31,3 +31,12 @@ test("a purge leaves the commits from before the source as they are", async () =
   expect(git("rev-list", "HEAD")).toContain(before);
   expect(git("cat-file", "--batch-all-objects", "--batch")).not.toContain("Harbour");
 });
+
+test("nothing is committed in the clear where the owner has set a filter", async () => {
+  const { wiki, add, git, write } = await scratchWiki();
+  write(".gitattributes", "raw/*.md filter=git-crypt\n");
+  await expect(add(FERRY)).rejects.toThrow(/raw\/Ferry.md has the git filter "git-crypt"/);
+  write("raw/Bridge.md", BRIDGE);
+  await expect(wiki.compile()).rejects.toThrow(/git filter/);
+  expect(git("cat-file", "--batch-all-objects", "--batch")).not.toMatch(/Harbour|Ferry/);
+});

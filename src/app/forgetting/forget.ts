@@ -8,9 +8,9 @@ import { PLACES } from "../../memory/places.ts";
 import type { Context } from "../../operations/operation.ts";
 import { HookFiles } from "../../services/hook-files.ts";
 import type { Database, Version } from "../../store/database.ts";
-import { forgetWithWiki } from "../forget-with-wiki.ts";
 import { findInCopies, forgetInCopies } from "./copies.ts";
 import type { ForgetReceipt, Listed } from "./receipt.ts";
+import { forgetWithWiki } from "./wiki.ts";
 
 const LISTED_CHARACTERS = 200;
 const MOST_ECHOES = 10;

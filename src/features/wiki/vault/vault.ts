@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { chunksOf } from "../../../core/batches.ts";
 import { hexDigest } from "../../../core/digest.ts";
 import { BethinkError } from "../../../core/errors.ts";
 import { decodeText, parseJson } from "../../../formats/json.ts";
@@ -142,6 +143,7 @@ export class Vault {
       const problem = `${blocked} holds a credential, so your edit is not committed, and the file cannot be changed.`;
       throw new BethinkError("conflict", `${problem} Take the credential out.`);
     }
+    await requireUnfiltered(this.git, files.changed());
     const commit = await writeCommits(this.git, NEXT, [files.asCommit(message, merged)]);
     await checkOut(this, files.commit, commit);
     return commit;
@@ -149,7 +151,10 @@ export class Vault {
 
   async #commitHandEdits(): Promise<void> {
     let edited = await this.uncommitted();
-    if (edited.length > 0) this.#requireSafeToCommit(edited);
+    if (edited.length > 0) {
+      this.#requireSafeToCommit(edited);
+      await requireUnfiltered(this.git, edited);
+    }
     const copies = this.copies();
     const substitutes = await this.#withholdCredentials(edited, copies);
     this.#withheld = new Set(substitutes.keys());
@@ -229,6 +234,19 @@ export class Vault {
     const isPlain = existsSync(file) && lstatSync(file).isFile() && realpathSync(file) === file;
     return isPlain ? readFileSync(file) : undefined;
   }
+}
+
+/** Files are committed as they are, so one that its owner means git-crypt to encrypt would be exposed. */
+async function requireUnfiltered(git: Git, paths: string[]): Promise<void> {
+  const fields = await git.list(["check-attr", "-z", "--stdin", "filter"], paths.join("\0"));
+  const filtered = chunksOf(fields, 3).find(([, , filter]) => !/^(unspecified|unset)$/.test(filter));
+  if (filtered === undefined) return;
+  const [path, , filter] = filtered;
+  const problem = `${path} has the git filter ${JSON.stringify(filter)}, which bethink cannot apply. Nothing was committed.`;
+  throw new BethinkError(
+    "conflict",
+    `${problem} Change .gitattributes, or keep the vault in a repository of its own.`,
+  );
 }
 
 export function isVault(folder: string): boolean {

@@ -1,10 +1,10 @@
 /** Extends forgetting to a scope's wikis. */
 import { existsSync } from "node:fs";
-import { messageOf } from "../core/errors.ts";
-import { shellWord } from "../core/text/phrases.ts";
-import { detach, listFormerVaults, listVaults } from "../features/wiki/attachments.ts";
-import type { Context } from "../operations/operation.ts";
-import type { ForgetReceipt, Remainder } from "./forgetting/receipt.ts";
+import { messageOf } from "../../core/errors.ts";
+import { shellWord } from "../../core/text/phrases.ts";
+import { detach, listFormerVaults, listVaults } from "../../features/wiki/attachments.ts";
+import type { Context } from "../../operations/operation.ts";
+import type { ForgetReceipt, Remainder } from "./receipt.ts";
 
 /** Erases, and then withdraws from the scope's vaults whatever rested on what was erased. */
 export async function forgetWithWiki(
@@ -18,7 +18,7 @@ export async function forgetWithWiki(
   if (roots.length === 0) return erase();
 
   const { openWiki, removeForgotten, dropIndex, indexCollection, vaultId, pagesBehind } = await import(
-    "../features/wiki/index.ts"
+    "../../features/wiki/index.ts"
   );
   const pages = await pagesBehind(database, scope, ids);
   const receipt = await erase();
