@@ -40,3 +40,16 @@ test("nothing is committed in the clear where the owner has set a filter", async
   await expect(wiki.compile()).rejects.toThrow(/git filter/);
   expect(git("cat-file", "--batch-all-objects", "--batch")).not.toMatch(/Harbour|Ferry/);
 });
+
+test("a vault in a SHA-256 repository compiles, stays compiled, and can be purged", async () => {
+  const { wiki, add, git, write } = await scratchWiki({ objectFormat: "sha256" });
+  await add(BRIDGE);
+  write("raw/Ferry.md", FERRY);
+  await wiki.compile();
+  expect(git("rev-parse", "HEAD")).toHaveLength(64);
+  expect(await wiki.status()).toMatchObject({ sources: 2, pending: 0 });
+  expect((await add(BRIDGE)).sources).toMatchObject([{ status: "duplicate" }]);
+  await wiki.remove("Harbour Bridge");
+  await wiki.purge("Harbour Bridge");
+  expect(git("cat-file", "--batch-all-objects", "--batch")).not.toContain("Harbour");
+});

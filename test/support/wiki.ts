@@ -14,10 +14,11 @@ export const FERRY = "# Ferry\n\nThe ferry leaves at dawn. Its captain once work
 export const TUNNEL = "# Tunnel\n\nThe tunnel was dug in 1988. It carries four lanes.\n";
 
 /** A new vault in a new store. */
-export async function scratchWiki(options = {}) {
+export async function scratchWiki({ objectFormat = undefined, ...options } = {}) {
   const { store, scope, path } = await scratchStore(options);
   const root = join(scratchFolder(), "vault");
   const wiki = scope.wiki(root);
+  if (objectFormat) execFileSync("git", ["init", "--quiet", `--object-format=${objectFormat}`, root]);
   await wiki.init();
   const git = (...words) =>
     execFileSync("git", ["-c", "user.name=Ana", "-c", "user.email=ana@localhost", ...words], {

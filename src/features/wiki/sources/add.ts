@@ -12,7 +12,6 @@ import type { Database } from "../../../store/database.ts";
 import { readRedacted } from "../secrets/files.ts";
 import { mergeRedactions, redactStrings } from "../secrets/markdown.ts";
 import { messageFor } from "../vault/books.ts";
-import { blobId } from "../vault/commits.ts";
 import { FEEDBACK, MANAGED, RAW, THREADS } from "../vault/layout.ts";
 import type { Source, VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -129,7 +128,7 @@ export async function unlessRefused<Read>(
 async function addOrUpdate(vaultState: VaultState, incoming: Incoming, untracked: string[]): Promise<Added> {
   const { origin, bytes, fileName, folder, redacted = [] } = incoming;
   const known = [...vaultState.sources.values()];
-  const hash = blobId(bytes);
+  const hash = vaultState.files.blobId(bytes);
   const earlier = known.find((source) => hasSameOrigin(source, incoming));
   // Threads are duplicates only if they have the same memories, not merely the same text.
   const isSame = (source: Source): boolean =>

@@ -7,7 +7,6 @@ import { withFields } from "../pages/front-matter.ts";
 import { linkTo } from "../pages/inline.ts";
 import { tidy, withdrawUnfounded, writeFootnotes } from "../pages/upkeep.ts";
 import { appendToLog, today } from "../vault/books.ts";
-import { blobId } from "../vault/commits.ts";
 import { fileNameFor, INBOX, identityOf, numbered, RAW, REVIEWS } from "../vault/layout.ts";
 import { type Cited, type Source, textPath, type VaultState } from "../vault/state.ts";
 import { freshId, renderPassages } from "./passages.ts";
@@ -32,7 +31,7 @@ export function admit(vaultState: VaultState, incoming: IncomingSource, raw: str
     format,
     raw,
     origin,
-    hash: blobId(bytes),
+    hash: vaultState.files.blobId(bytes),
     size: document.text.length,
     added: today(),
     thread,
@@ -51,7 +50,7 @@ export async function revise(
   raw = old.raw,
 ): Promise<number> {
   const { bytes, document, thread = old.thread, redacted } = incoming;
-  const hash = blobId(bytes);
+  const hash = vaultState.files.blobId(bytes);
   // Sentences may be withdrawn now, so even a later return to the compiled version needs a compile.
   const compiled = old.compiled && hash !== old.hash ? { ...old.compiled, hash: "" } : old.compiled;
   const source = {

@@ -21,9 +21,9 @@ export function writeCommits(git: Git, ref: string, commits: NewCommit[]): Promi
   return git.run(["fast-import", "--quiet", "--force", "--done"], bytes);
 }
 
-/** Computes the same id as `git hash-object`. */
-export function blobId(bytes: Uint8Array): string {
-  return createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+/** Computes the same id as `git hash-object` does in a repository of this object format. */
+export function blobId(bytes: Uint8Array, format: "sha1" | "sha256" = "sha1"): string {
+  return createHash(format).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
 
 function commandsFor(ref: string, { message, parents = [], files, author }: NewCommit): (string | Buffer)[] {

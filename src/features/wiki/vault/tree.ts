@@ -68,9 +68,18 @@ export class Tree {
     return this.#changes.has(path) ? this.#changes.get(path) !== null : this.#snapshot.listing.has(path);
   }
 
+  /** The id that these bytes have in this repository, whose object format shows in the length of its ids. */
+  blobId(bytes: Uint8Array): string {
+    return blobId(bytes, this.commit.length === 64 ? "sha256" : "sha1");
+  }
+
   idOf(path: string): string | undefined {
     const changed = this.#changes.get(path);
-    return changed === undefined ? this.#snapshot.listing.get(path) : changed ? blobId(changed) : undefined;
+    return changed === undefined
+      ? this.#snapshot.listing.get(path)
+      : changed
+        ? this.blobId(changed)
+        : undefined;
   }
 
   under(folder: string): string[] {
@@ -107,7 +116,7 @@ export class Tree {
   /** With no content, the file is deleted. */
   write(path: string, content: string | Buffer | undefined): void {
     const bytes = content === undefined ? null : Buffer.from(content);
-    const isAsBefore = (bytes ? blobId(bytes) : undefined) === this.#snapshot.listing.get(path);
+    const isAsBefore = (bytes ? this.blobId(bytes) : undefined) === this.#snapshot.listing.get(path);
     if (isAsBefore) this.#changes.delete(path);
     else this.#changes.set(path, bytes);
   }
