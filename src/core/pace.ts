@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import type { Stream } from "./batches.ts";
 import { uptimeMs } from "./deadline.ts";
 
@@ -13,7 +12,7 @@ export function createPacer(): () => Promise<void> {
   let since = uptimeMs();
   return async () => {
     if (uptimeMs() - since < SLICE_MS) return;
-    await setImmediate();
+    await new Promise((resolve) => setImmediate(resolve));
     since = uptimeMs();
   };
 }
