@@ -48,7 +48,7 @@ async function twoStores(options = {}) {
 
 /** A question for a batch model is a run, which pauses with the memories that it recalled in its journal. */
 function askAsRun(scope, also) {
-  const options = { also: [also], model: "openai/batch", batchDir: scratchFolder() };
+  const options = { also: [also], model: "batch/large", batchDir: scratchFolder() };
   return Promise.allSettled([scope.ask("Which ore is secret?", options)]);
 }
 
@@ -133,7 +133,7 @@ describe.runIf(POSTGRES)("on Postgres", () => {
 
   test.for([
     ["links itself to the memory", "INSERT ON bethink.derivations", "true"],
-    ["journals a step that quotes it", "INSERT ON bethink.bodies", "NEW.text LIKE '%Zanzibarite%'"],
+    ["journals a step that quotes it", "INSERT ON bethink.bodies", "NEW.text LIKE '%secret ore%'"],
   ])("forgetting erases a run of another scope that just then %s", async ([, change, condition]) => {
     const { one, two, path } = await twoStores();
     const { id } = await one.scope("team").remember("The secret ore is Zanzibarite");

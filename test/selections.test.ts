@@ -4,13 +4,20 @@ import { scratchStore, wordEmbedder } from "./support/store.ts";
 
 const day = (number) => new Date(Date.UTC(2090, 0, number)).toISOString();
 const days = fc.integer({ min: 1, max: 6 }).map(day);
-const FILTERS = [{}, { speaker: "Ana" }, { since: day(4) }, { asOf: day(3) }];
+const FILTERS = [
+  {},
+  { speaker: "Ana" },
+  { since: day(4) },
+  { asOf: day(3) },
+  { metadata: { size: { gte: 2 } } },
+];
 
 const step = fc.record({
   action: fc.constantFrom("remember", "remember", "replace", "replace", "retire", "unretire", "forget"),
   text: fc.constantFrom("apple pie", "apple tart", "apple jam"),
   details: fc.record({
     speaker: fc.constantFrom("Ana", "Kim"),
+    metadata: fc.record({ size: fc.integer({ min: 1, max: 2 }) }),
     at: days,
     expires: fc.option(days, { freq: 2 }),
   }),

@@ -2,11 +2,12 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { storeByMeaning, textsOf } from "./support/conversation.ts";
 import { POSTGRES, query, scratchDatabase } from "./support/postgres.ts";
 import { startProgram } from "./support/process.ts";
-import { collect, recalled, scratchPath } from "./support/store.ts";
+import { collect, recalled, scratchPath, scratchStore } from "./support/store.ts";
 
 const fixture = (name) => join(import.meta.dirname, "fixtures", "format-1", name);
 const unpacked = (name) => gunzipSync(readFileSync(fixture(`${name}.gz`)));
@@ -37,6 +38,16 @@ const WAYS = {
     },
   }),
 };
+
+test("a list in the metadata of format 1 matches by its items before it is indexed again", async () => {
+  const path = copyOf("store.sqlite");
+  const old = new DatabaseSync(path);
+  old.exec(`UPDATE bodies SET details = json_set(details, '$.metadata.topic', json('["cycling", "repairs"]'))
+    WHERE text = 'My bicycle has a flat tyre again.'`);
+  old.close();
+  const { scope } = await scratchStore({ path });
+  expect(await scope.count({ metadata: { topic: "repairs" } })).toBe(1);
+});
 
 test.each(Object.keys(WAYS))("%s keeps all that it held, and gains notes and stems", async (way) => {
   const { store, scope } = await WAYS[way]();

@@ -8,6 +8,8 @@ export const LIMITS = {
   /** Characters in a memory's metadata, as JSON. */
   metadata: 262_144,
   metadataDepth: 32,
+  /** Speakers, threads or kinds in one filter. */
+  alternatives: 10_000,
   /** Items from one recall or one page of a list. */
   items: 10_000,
   /** Memories from one call of `retrieve_memory`. */

@@ -69,7 +69,7 @@ export interface Filter {
   kind?: string[];
   /** All of these. */
   tags?: string[];
-  /** All of these keys, with equal values. */
+  /** All of these keys, each with a value, any of a list, or a range: see metadata-filter.ts. */
   metadata?: Record<string, Json>;
   pinned?: boolean;
   /** See the retired memories, in place of the others. */

@@ -21,7 +21,7 @@ import {
 } from "./draft.ts";
 import { createCounter, ImportPlaces, type Positioned } from "./import-places.ts";
 import { PLACES } from "./places.ts";
-import { describeRefConflict, holdersOfRef } from "./refs.ts";
+import { describeRefConflict, holdersOfRef, lastHolderOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
 
 export interface Imported extends Draft {
@@ -122,8 +122,14 @@ function createKeyMaker(): (prepared: Prepared, dated: boolean) => string {
   };
 }
 
-/** The versions that an earlier import made of a message, or that have its `ref`, oldest first. */
-async function findEarlier(reader: Reader, { memory, keys, byPlace }: Message): Promise<Memory[]> {
+/**
+ * The versions that an earlier import made of a message, or that have its `ref`, oldest first. For a revision, only
+ * the one that it replaces is read.
+ */
+async function findEarlier(reader: Reader, message: Message): Promise<Memory[]> {
+  const { memory, keys, byPlace, revises } = message;
+  const latest = revises ? await lastHolderOfRef(reader, memory) : undefined;
+  if (latest && isRevision(message, latest)) return [latest];
   if (memory.ref !== null) return holdersOfRef(reader, memory);
   for (const key of [importKeyOf(keys), byPlace]) {
     const found = key ? await reader.withKey(memory.scope, key) : [];
@@ -132,11 +138,16 @@ async function findEarlier(reader: Reader, { memory, keys, byPlace }: Message): 
   return [];
 }
 
-function admitAgain({ memory, revises }: Message, earlier: Memory[]): Admission {
+function isRevision({ memory, revises = false }: Message, latest: Memory): boolean {
+  const isNewer = latest.text !== memory.text && Date.parse(memory.at) >= Date.parse(latest.at);
+  return revises && isNewer && latest.replacedBy === null;
+}
+
+function admitAgain(message: Message, earlier: Memory[]): Admission {
+  const { memory } = message;
   if (memory.ref === null) return "duplicate";
   const latest = earlier[earlier.length - 1];
-  const isRevision = revises && latest.text !== memory.text && Date.parse(memory.at) >= Date.parse(latest.at);
-  if (isRevision && latest.replacedBy === null) {
+  if (isRevision(message, latest)) {
     memory.replaces = latest.id;
     return "store";
   }

@@ -8,6 +8,20 @@ export async function holdersOfRef(reader: Reader, memory: Row["memory"]): Promi
   return key === undefined ? [] : reader.withKey(memory.scope, key);
 }
 
+/** The newest version that has a new memory's `ref`. All that have it are versions of one memory. */
+export async function lastHolderOfRef(reader: Reader, memory: Row["memory"]): Promise<Memory | undefined> {
+  const key = refKey(memory);
+  return key === undefined ? undefined : reader.lastWithKey(memory.scope, key);
+}
+
+/** A version that has a new version's `ref`, unless it is of the memory whose current version is `replaces`. */
+export async function rivalForRef(reader: Reader, memory: Row["memory"]): Promise<Memory | undefined> {
+  const holder = await lastHolderOfRef(reader, memory);
+  return holder && (await reader.current(memory.scope, holder.id))?.id !== memory.replaces
+    ? holder
+    : undefined;
+}
+
 export function describeRefConflict(holders: Memory[]): string {
   const { ref, thread, id } = holders[holders.length - 1];
   const where = thread === null ? "" : ` in the thread ${JSON.stringify(thread)}`;

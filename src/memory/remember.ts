@@ -6,7 +6,7 @@ import type { Reader, Writer } from "../store/database.ts";
 import { contentKey, DEFAULTS, type Draft, type Prepared, prepare } from "./draft.ts";
 import { noteCollection } from "./notes/records.ts";
 import type { Redaction } from "./redact.ts";
-import { describeRefConflict, holdersOfRef } from "./refs.ts";
+import { describeRefConflict, holdersOfRef, rivalForRef } from "./refs.ts";
 import { findRetiredLesson, STAYS_RETIRED } from "./retired-lessons.ts";
 import type { MemoryServices } from "./services.ts";
 
@@ -59,8 +59,11 @@ export async function remember(
   }
   const outcome = await database.write([scope], async (writer) => {
     const added = await (previous ? addVersion(writer, prepared, previous) : addMemory(writer, prepared));
-    if (draft.byAgent && added !== "overtaken" && added.status === "stored") {
-      await writer.records.put(noteCollection(scope, "note-authors"), added.id, "agent", [added.id]);
+    if (added === "overtaken" || added.status !== "stored") return added;
+    const authors = noteCollection(scope, "note-authors");
+    // A new version of an agent's memory, such as pinning creates, may still be in the agent's words.
+    if (draft.byAgent || (previous && (await writer.records.get(authors, previous.id)))) {
+      await writer.records.put(authors, added.id, "agent", [added.id]);
     }
     return added;
   });
@@ -80,7 +83,7 @@ export async function remember(
 
 /** The newest version of the memory that has a version with this id. */
 async function currentVersion(reader: Reader, scope: string, id: string): Promise<Memory> {
-  const current = (await reader.versions(scope, id)).at(-1);
+  const current = await reader.current(scope, id);
   if (current === undefined) throw noSuchMemory(scope, id);
   return current;
 }
@@ -121,16 +124,15 @@ async function addVersion(
   previous: Memory,
 ): Promise<Outcome | "overtaken"> {
   const { memory, sources } = prepared;
-  const versions = await writer.versions(memory.scope, previous.id);
-  if (versions.at(-1)?.id !== previous.id) return "overtaken";
-  const holders = await holdersOfRef(writer, memory);
-  const others = holders.filter((holder) => !versions.some(({ id }) => id === holder.id));
-  if (others.length > 0) throw new BethinkError("conflict", describeRefConflict(others));
+  if ((await writer.current(memory.scope, previous.id))?.id !== previous.id) return "overtaken";
+  const version = { ...memory, replaces: previous.id };
+  const rival = await rivalForRef(writer, version);
+  if (rival) throw new BethinkError("conflict", describeRefConflict([rival]));
 
   if (previous.retiredAt !== null) await writer.setRetired(memory.scope, previous.id, null);
-  const duplicates = await writer.withKey(memory.scope, contentKey(memory, sources));
-  if (duplicates.some(({ id }) => id === previous.id)) return recordRepeat(writer, previous, prepared);
-  return store(writer, { ...prepared, memory: { ...memory, replaces: previous.id } });
+  if (await writer.hasKey(memory.scope, previous.id, contentKey(memory, sources)))
+    return recordRepeat(writer, previous, prepared);
+  return store(writer, { ...prepared, memory: version });
 }
 
 async function store(writer: Writer, prepared: Prepared): Promise<Outcome> {

@@ -14,7 +14,7 @@ import { DEFAULTS, importKeyOf, type Prepared, prepare } from "./draft.ts";
 import { isNoteCollection } from "./notes/records.ts";
 import { PLACES } from "./places.ts";
 import { redactFor } from "./redact.ts";
-import { holdersOfRef } from "./refs.ts";
+import { rivalForRef } from "./refs.ts";
 import { scanScope } from "./scan.ts";
 import type { MemoryServices } from "./services.ts";
 
@@ -134,15 +134,12 @@ async function admitExported(
     return "forgotten";
   }
 
-  const versions = replaces === null ? [] : await writer.versions(scope, replaces);
-  if (replaces !== null && versions.at(-1)?.id !== replaces) {
+  if (replaces !== null && (await writer.current(scope, replaces))?.id !== replaces) {
     return {
       conflict: `Memory ${id} replaces ${replaces}, which is missing or has been replaced by another.`,
     };
   }
-  const holder = (await holdersOfRef(writer, memory)).find(
-    (each) => !versions.some(({ id }) => id === each.id),
-  );
+  const holder = await rivalForRef(writer, memory);
   return holder
     ? { conflict: `The ref of memory ${id} belongs to memory ${holder.id}.`, id: holder.id }
     : "store";

@@ -1,15 +1,13 @@
 import { BethinkError } from "../core/errors.ts";
 import { STORE_SCOPE } from "../runs/run.ts";
+import type { ScopeNames } from "../store/database.ts";
 
 /** Each level includes those before it. */
 export const LEVELS = ["read", "write", "admin"] as const;
 export type Access = (typeof LEVELS)[number];
 
-/** Scopes by their exact names, and by how their names begin. The prefix "" is the whole store. */
-export interface Reach {
-  scopes: string[];
-  prefixes: string[];
-}
+/** The scopes that a caller or a key may touch. */
+export type Reach = ScopeNames;
 
 /** Who is asking, and what they may reach. */
 export interface Caller extends Reach {
@@ -35,6 +33,16 @@ export function reachesAll({ prefixes }: Reach): boolean {
 export function covers(caller: Caller, { scopes, prefixes }: Reach): boolean {
   const isWithin = (prefix: string): boolean => caller.prefixes.some((own) => prefix.startsWith(own));
   return scopes.every((scope) => reaches(caller, scope)) && prefixes.every(isWithin);
+}
+
+/** The part of a reach whose names begin with `prefix`. */
+export function narrowReach({ scopes, prefixes }: Reach, prefix: string): Reach {
+  return {
+    scopes: scopes.filter((scope) => scope.startsWith(prefix)),
+    prefixes: prefixes.some((own) => prefix.startsWith(own))
+      ? [prefix]
+      : prefixes.filter((own) => own.startsWith(prefix)),
+  };
 }
 
 export function requireScope(caller: Caller, scope: string): void {

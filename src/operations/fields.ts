@@ -5,6 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import { inputSchemaOf } from "../core/json-schema.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Filter, Json } from "../core/memory.ts";
+import { parseMetadataFilter } from "../core/metadata-filter.ts";
 import { localTimestamp, parseTime, periodOf } from "../core/time.ts";
 
 export function optional<Schema extends z.ZodMiniType>(
@@ -119,6 +120,14 @@ const metadata = z.pipe(
   }),
 );
 
+const metadataFilter = z.pipe(
+  metadata,
+  reading((value: Record<string, Json>) => {
+    parseMetadataFilter(value);
+    return value;
+  }),
+);
+
 const tags = z.array(name).check(z.maxLength(LIMITS.tags));
 
 const offset = z.optional(z.int().check(z.minimum(0)));
@@ -153,7 +162,12 @@ export const details = {
 
 const oneOrMore = z.pipe(
   z.union([nameOrNumber, z.array(nameOrNumber)]),
-  z.transform((value) => [value].flat()),
+  reading((value: string | string[]) => {
+    const values = [value].flat();
+    if (values.length > LIMITS.alternatives)
+      throw new Error(`must have at most ${LIMITS.alternatives} values`);
+    return values;
+  }),
 );
 
 export const filters = {
@@ -164,7 +178,10 @@ export const filters = {
   thread: optional(oneOrMore, "Only these threads."),
   kind: optional(oneOrMore, "Only these kinds."),
   tags: optional(tags, "Only memories that have all these tags."),
-  metadata: optional(metadata, "Only memories whose metadata has all these values."),
+  metadata: optional(
+    metadataFilter,
+    'Only memories whose metadata matches at all these keys: a value, any of a list, or a range such as {"gte": 4, "lt": 9}.',
+  ),
   pinned: optional(z.boolean(), "Only pinned memories, or only the others."),
 };
 

@@ -8,6 +8,7 @@ import { isNonLatin } from "../core/text/script.ts";
 import { isSmallTalk } from "./small-talk.ts";
 import { isQuestion } from "./traits.ts";
 
+/** Half are taken from each end of a query that has more. */
 const MOST_KEYWORDS = 128;
 const MOST_DATES = 2;
 const OF_ASSISTANT =
@@ -61,13 +62,19 @@ export interface Query {
   includesAssistant: boolean;
 }
 
+/** What is asked about a pasted document comes before it or after it, so a long query loses its middle. */
+function bothEnds(query: string): string {
+  const half = LIMITS.query / 2;
+  return query.length <= LIMITS.query ? query : `${query.slice(0, half)}\n${query.slice(-half)}`;
+}
+
 /** `scopeLanguages` are the tags of the languages beside English that the searched scopes hold. */
 export async function parseQuery(
   query: string,
   now: Timestamp,
   scopeLanguages: string[] = [],
 ): Promise<Query> {
-  const text = query.trim().slice(0, LIMITS.query);
+  const text = bothEnds(query.trim());
   const [detected, inScopes] = [await detectLanguages(text), await languagesByCode(scopeLanguages)];
   const languages = [...new Set([...inScopes, ...detected])];
   const dates = datesIn(text, now, languages).slice(0, MOST_DATES);
@@ -122,7 +129,9 @@ function withoutRelativeDates(text: string, dates: Mention[]): string {
 }
 
 function keywordsIn(text: string, own: Language | undefined, languages: Language[]): Keyword[] {
-  const all = keywordsOf(text).slice(0, MOST_KEYWORDS);
+  const all = keywordsOf(text).filter(
+    (_, place, { length }) => Math.min(place, length - 1 - place) < MOST_KEYWORDS / 2,
+  );
   const stopWords = own ? stopWordsIn(text, own) : [];
   const contentWords = all.filter(({ source }) => !stopWords.includes(source));
   const stems = languages.flatMap((language) => stemsOf(text, language));

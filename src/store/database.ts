@@ -5,9 +5,10 @@ import type { Journal } from "./journal.ts";
 import type { NoteWriter } from "./notes.ts";
 import type { Records } from "./records.ts";
 import type { Row, Version } from "./row.ts";
+import type { ScopeNames } from "./scope-names.ts";
 import type { SearchIndex } from "./search.ts";
 
-export type { Row, Version };
+export type { Row, ScopeNames, Version };
 
 export interface DatabaseOptions {
   /** How long to wait for a store that another process has locked. */
@@ -76,12 +77,21 @@ export interface Reader {
   row(scope: string, id: string): Promise<Row | undefined>;
   /** Every version of the memory that this id is a version of, oldest first. */
   versions(scope: string, id: string): Promise<Memory[]>;
+  /** The newest version of the memory that this id is a version of. */
+  current(scope: string, id: string): Promise<Memory | undefined>;
+  /** Those of `ids` that are versions of the same memory as `id`, oldest first. */
+  versionsAmong(scope: string, id: string, ids: string[]): Promise<string[]>;
+  /** Whether this very version was written with this key. */
+  hasKey(scope: string, id: string, key: string): Promise<boolean>;
+  /** The newest version that was written with this key. */
+  lastWithKey(scope: string, key: string): Promise<Memory | undefined>;
   /** Every version that was written with this key, oldest first. */
   withKey(scope: string, key: string): Promise<Memory[]>;
   /** Newest first, beginning after the memory with the id `after`. */
   list(scope: string, filter: Filter, page: { limit: number; after?: string }): Promise<Memory[]>;
   count(scope: string, filter: Filter): Promise<number>;
-  scopes(): Promise<string[]>;
+  /** The scopes that hold memories, among these or all, in the order of their names. */
+  scopes(among?: ScopeNames, page?: { limit?: number; after?: string }): Promise<string[]>;
   /** Every version, in the order of writing. Pass `next` back as `cursor` until a page is empty. */
   scan(scope: string, page: { limit: number; cursor: number }): Promise<{ rows: Row[]; next: number }>;
   /** The sources that a version was derived from. */

@@ -1,5 +1,6 @@
 import { canonical, hexDigest } from "../core/digest.ts";
-import type { Filter } from "../core/memory.ts";
+import type { Filter, Json, Memory } from "../core/memory.ts";
+import { alternativesIn, type MetadataConditions } from "../core/metadata-filter.ts";
 import type { Row } from "./database.ts";
 
 /**
@@ -16,31 +17,40 @@ function facet(name: string, value: unknown): Facet {
 const speakerFacet = (speaker: string): Facet => facet("speaker", speaker.toLowerCase());
 export const keyFacet = (key: string): Facet => facet("key", key);
 
-function labelFacets({ tags = [], metadata = {} }: Pick<Filter, "tags" | "metadata">): Facet[] {
+const tagFacet = (tag: string): Facet => facet("tag", tag);
+const metadataFacets = (key: string, values: Json[]): Facet[] =>
+  values.map((value) => facet("metadata", [key, value]));
+
+/** The facets that a filter can ask for. */
+export function detailFacets(
+  details: Pick<Memory, "kind" | "speaker" | "thread" | "tags" | "metadata">,
+): Facet[] {
+  const { kind, speaker, thread, tags, metadata } = details;
   return [
-    ...tags.map((tag) => facet("tag", tag)),
-    ...Object.entries(metadata).map((entry) => facet("metadata", entry)),
+    facet("kind", kind),
+    ...(speaker === null ? [] : [speakerFacet(speaker)]),
+    ...(thread === null ? [] : [facet("thread", thread)]),
+    ...tags.map(tagFacet),
+    ...Object.entries(metadata).flatMap(([key, value]) => metadataFacets(key, alternativesIn(value))),
   ];
 }
 
 export function facetsOf({ memory, keys }: Pick<Row, "memory" | "keys">): Facet[] {
-  return [
-    facet("kind", memory.kind),
-    ...(memory.speaker === null ? [] : [speakerFacet(memory.speaker)]),
-    ...(memory.thread === null ? [] : [facet("thread", memory.thread)]),
-    ...labelFacets(memory),
-    ...keys.map(keyFacet),
-  ];
+  return [...detailFacets(memory), ...keys.map(keyFacet)];
 }
 
-/** A memory passes the filter if it has a facet from each group. */
-export function facetGroups(filter: Filter): Facet[][] {
+/** A memory passes a filter's conditions, other than those on metadata, if it has a facet from each group. */
+export function labelGroups({ thread, tags = [], speaker, kind }: Filter): Facet[][] {
   return [
-    filter.thread?.map((thread) => facet("thread", thread)),
-    ...labelFacets(filter).map((label) => [label]),
-    filter.speaker?.map(speakerFacet),
-    filter.kind?.map((kind) => facet("kind", kind)),
+    thread?.map((each) => facet("thread", each)),
+    ...tags.map((tag) => [tagFacet(tag)]),
+    speaker?.map(speakerFacet),
+    kind?.map((each) => facet("kind", each)),
   ].filter((group) => group !== undefined);
+}
+
+export function metadataGroups(equalities: MetadataConditions["equalities"]): Facet[][] {
+  return equalities.map(([key, values]) => metadataFacets(key, values));
 }
 
 export const TERM_DIGITS = 12;

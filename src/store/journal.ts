@@ -1,5 +1,6 @@
 import type { Timestamp } from "../core/memory.ts";
 import type { Progress } from "../core/progress.ts";
+import type { ScopeNames } from "./scope-names.ts";
 
 export type RunStatus =
   /** The run waits for a worker. */
@@ -59,10 +60,7 @@ export interface Step {
 export interface Journal {
   run(id: string): Promise<RunRecord | undefined>;
   /** Lists runs newest first, in the scopes with these names or prefixes, starting after the run `after`. */
-  runs(
-    of: { scopes: string[]; prefixes: string[] },
-    page: { limit: number; after?: string },
-  ): Promise<RunRecord[]>;
+  runs(of: ScopeNames, page: { limit: number; after?: string }): Promise<RunRecord[]>;
   saveRun(run: RunRecord): Promise<void>;
   /** Erases a run with its steps, and resolves to the number of steps. */
   eraseRun(id: string): Promise<number>;

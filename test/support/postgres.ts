@@ -6,7 +6,7 @@ import { onTestFinished } from "vitest";
 export const POSTGRES = process.env.TEST_POSTGRES_URL;
 
 export async function query(url, sql, values?) {
-  const client = new (await import("pg")).default.Client(url);
+  const client = new (await import("pg")).default.Client(url).on("error", () => undefined);
   await client.connect();
   try {
     return (await client.query(sql, values)).rows;

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { type Caller, covers, LEVELS, reaches } from "../../operations/caller.ts";
+import { type Caller, covers, LEVELS, narrowReach, reaches } from "../../operations/caller.ts";
 import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { count, name, optional } from "../../operations/fields.ts";
@@ -119,9 +119,9 @@ export const listScopes = operation({
   access: "read",
   handle: ({ prefix = "", limit = DEFAULT_PAGE, after = "" }, { services, caller }) =>
     services.database.read(async (reader) => {
-      const wanted = (await reader.scopes())
-        .filter((scope) => reaches(caller, scope) && scope.startsWith(prefix) && scope > after)
-        .sort();
+      // One more is read, because the store's own scope may have to be left out.
+      const found = await reader.scopes(narrowReach(caller, prefix), { limit: limit + 1, after });
+      const wanted = found.filter((scope) => reaches(caller, scope));
       const page: { name: string; memories: number }[] = [];
       for (const scope of wanted.slice(0, limit)) {
         page.push({ name: scope, memories: await reader.count(scope, { now: Date.now() }) });

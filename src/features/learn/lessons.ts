@@ -106,7 +106,7 @@ export async function lessonsTaughtBy(reader: Reader, scope: string, attempts: s
   const taught = new Set<string | undefined>();
   for (const attempt of attempts) {
     for (const { id } of await reader.derived(scope, attempt))
-      taught.add((await reader.versions(scope, id)).at(-1)?.id);
+      taught.add((await reader.current(scope, id))?.id);
   }
   return taught.size === 0 ? [] : (await currentLessons(reader, scope)).filter(({ id }) => taught.has(id));
 }

@@ -93,7 +93,7 @@ async function resolve(
   { scope, id, quote }: Target,
   mayAdd: boolean,
 ): Promise<{ memory: Memory; quotes: Quote[] }> {
-  const memory = (await services.database.read((reader) => reader.versions(scope, id))).at(-1);
+  const memory = await services.database.read((reader) => reader.current(scope, id));
   if (!memory) throw noSuchMemory(scope, id);
   if (quote !== undefined && !memory.text.includes(quote)) {
     throw new BethinkError(

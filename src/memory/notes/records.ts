@@ -55,15 +55,15 @@ export function noteCollection(scope: string, collection: NoteCollection): Recor
   return { scope, collection };
 }
 
-/** Reads these memories' records from a collection, keyed by memory id. */
+/** Reads these memories' records, or all, from a collection, keyed by memory id. */
 export async function readNoteRecords<Name extends NoteCollection>(
   records: Records,
   scope: string,
   collection: Name,
-  ids: string[],
+  ids: string[] | undefined,
 ): Promise<Map<string, NoteRecords[Name]>> {
   const found =
-    ids.length > 0 ? await records.list<NoteRecords[Name]>(noteCollection(scope, collection), ids) : [];
+    ids?.length !== 0 ? await records.list<NoteRecords[Name]>(noteCollection(scope, collection), ids) : [];
   return new Map(found.map(({ key, value }) => [key, value]));
 }
 

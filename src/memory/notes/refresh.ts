@@ -66,36 +66,36 @@ export async function refreshNotes(
 }
 
 async function readJobs(reader: Reader, scope: string, items: BacklogEntry[]): Promise<Job[]> {
-  const versions: string[][] = [];
-  for (const { memory } of items) {
-    versions.push(
-      memory.replaces ? (await reader.versions(scope, memory.id)).map(({ id }) => id) : [memory.id],
-    );
-  }
+  const ids = items.map(({ memory }) => memory.id);
   const authors = new Authors(reader);
-  const byAgent = await readNoteRecords(reader.records, scope, "note-authors", versions.flat());
-  const verdictsById = await readNoteRecords(reader.records, scope, "note-verdicts", versions.flat());
-  const choicesById = await readNoteRecords(reader.records, scope, "note-choices", versions.flat());
+  const byAgent = await readNoteRecords(reader.records, scope, "note-authors", ids);
+  const choicesById = await readNoteRecords(reader.records, scope, "note-choices", ids);
+  // A verdict on any earlier version counts. A scope has few verdicts, whereas a memory may have many versions.
+  const hasRevision = items.some(({ memory }) => memory.replaces !== null);
+  const verdictsById = await readNoteRecords(
+    reader.records,
+    scope,
+    "note-verdicts",
+    hasRevision ? undefined : ids,
+  );
   const linked = (await reader.records.list<StatedLink>(noteCollection(scope, "note-links")))
     .filter(({ value }) => value.holds)
     .flatMap(({ value }) => [value.older, value.newer]);
+  const mentioned = [...verdictsById.keys(), ...linked.map(({ id }) => id)];
   const jobs: Job[] = [];
-  for (const [place, item] of items.entries()) {
+  for (const item of items) {
     const { memory } = item;
-    const verdicts = versions[place].flatMap((id) => verdictsById.get(id) ?? []);
+    const versions = memory.replaces ? await reader.versionsAmong(scope, memory.id, mentioned) : [memory.id];
+    const verdicts = versions.flatMap((id) => verdictsById.get(id) ?? []);
     const choices = choicesById.get(memory.id);
     const quotes = [
       ...verdicts.toReversed().filter(({ status }) => status === "kept"),
       ...(choices ?? []),
-      ...linked.filter(({ id }) => versions[place].includes(id)),
+      ...linked.filter(({ id }) => versions.includes(id)),
     ];
     const utterance: Utterance = {
       memory,
-      // A new version of an agent's memory, such as pinning creates, may still be in the agent's words.
-      ...(await authors.of(
-        item,
-        versions[place].some((id) => byAgent.has(id)),
-      )),
+      ...(await authors.of(item, byAgent.has(memory.id))),
       foreign: (await detectLanguages(memory.text)).length > 0,
       chosen: dropOverlaps(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
       onlyChosen: choices !== undefined || !mayHaveNotes(item),

@@ -62,7 +62,7 @@ async function statedLinks(
   index: SearchIndex,
 ): Promise<NoteLink[]> {
   const notesAt = async ({ id, text }: Quote): Promise<NoteEntry[]> => {
-    const current = (await database.read((reader) => reader.versions(scope, id))).at(-1);
+    const current = await database.read((reader) => reader.current(scope, id));
     const span = current && spanOf(text, current.text);
     if (!span) return [];
     return (await index.notes.inMemories(await index.keys([current.id]))).filter((note) =>

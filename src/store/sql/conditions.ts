@@ -1,5 +1,5 @@
 import type { Filter } from "../../core/memory.ts";
-import { facetGroups } from "../facets.ts";
+import type { Facet } from "../facets.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** A condition on `memories AS m`. It also needs the parameter `:scope`. */
@@ -19,12 +19,17 @@ export function narrows({ now: _now, ...conditions }: Filter): boolean {
 }
 
 /**
- * The SQL condition for a filter. `among` chooses the plan: "all" starts from the facet index, "few" tests
+ * The SQL condition for a filter, given the `groups` that `planMatching` made of its labels and metadata.
+ * `among` chooses the plan: "all" starts from the facet index, "few" tests
  * memories that were already selected, and a number starts from that group of facets and tests the others.
  */
-export function passes(dialect: Dialect, filter: Filter, among: "all" | "few" | number = "all"): Condition {
+export function passes(
+  dialect: Dialect,
+  filter: Filter,
+  groups: Facet[][],
+  among: "all" | "few" | number = "all",
+): Condition {
   const { asOf, since, until, pinned } = filter;
-  const groups = facetGroups(filter);
   const clauses = [
     ...stateClauses(filter),
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),

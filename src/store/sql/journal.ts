@@ -2,6 +2,7 @@ import { type Journal, type RunRecord, type Step, withdrawn } from "../journal.t
 import { derive, digestOf, discard } from "./bodies.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
+import { conditionsFor } from "./reach.ts";
 
 /** A placeholder step. The memories that a run depends on are recorded as sources of this step. */
 const SOURCES: Step = { key: "sources", value: "null" };
@@ -21,17 +22,21 @@ export class SqlJournal implements Journal {
     return run && (await this.#sql.lock(run.scope)) ? this.run(id) : run;
   }
 
-  async runs(...[{ scopes, prefixes }, { limit, after }]: Parameters<Journal["runs"]>): Promise<RunRecord[]> {
-    const { dialect } = this.#sql;
-    const records = await this.#sql.values<string>(
-      `SELECT record FROM runs
-         WHERE (scope ${dialect.inList(":scopes")}
-           OR EXISTS (SELECT 1 FROM ${dialect.listTable(":prefixes")} WHERE substr(scope, 1, length(value)) = value))
-         ${after === undefined ? "" : "AND number < (SELECT number FROM runs WHERE id = :after)"}
-         ORDER BY number DESC LIMIT :limit`,
-      { scopes: dialect.list(scopes), prefixes: dialect.list(prefixes), after, limit },
-    );
-    return records.map((record) => JSON.parse(record));
+  async runs(...[of, { limit, after }]: Parameters<Journal["runs"]>): Promise<RunRecord[]> {
+    const found = new Map<number, string>();
+    for (const { clause, parameters } of conditionsFor(this.#sql.dialect, "scope", of)) {
+      // The unary plus keeps the planner from scanning every scope's runs in order.
+      const number = clause === "TRUE" ? "number" : "+number";
+      const rows = await this.#sql.rows<{ number: number; record: string }>(
+        `SELECT number, record FROM runs WHERE ${clause}
+           ${after === undefined ? "" : `AND ${number} < (SELECT number FROM runs WHERE id = :after)`}
+         ORDER BY ${number} DESC LIMIT :limit`,
+        { ...parameters, after, limit },
+      );
+      for (const row of rows) found.set(row.number, row.record);
+    }
+    const newestFirst = [...found].sort(([a], [b]) => b - a);
+    return newestFirst.slice(0, limit).map(([, record]) => JSON.parse(record));
   }
 
   async saveRun(run: RunRecord): Promise<void> {

@@ -153,7 +153,7 @@ export class SqlNoteIndex implements NoteIndex {
     const horizon = Math.min(horizonOf(this.#search.filter), Number.MAX_SAFE_INTEGER);
     const rows = await this.#search.engine.glance((sql) => {
       const { dialect } = sql;
-      const passing = filter && passes(dialect, filter, "few");
+      const passing = filter && passes(dialect, filter, [], "few");
       return sql.json<NoteColumns[]>(
         `SELECT ${dialect.jsonAggregate}(${dialect.jsonArray}(n.id, n.memory, p.id, n.start, n.end, n.priority,
            coalesce(${LAST_SAID_BEFORE_HORIZON}, m.time), b.details))

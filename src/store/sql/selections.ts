@@ -5,6 +5,7 @@ import type { Selection } from "../search.ts";
 import { MAY_END, narrows, passes } from "./conditions.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
+import { keysPassing, planMatching } from "./matching.ts";
 
 const CACHED_PASSAGES = 2_000_000;
 /** The fixed cost of caching a selection, counted in passages. */
@@ -83,24 +84,26 @@ async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached):
   const { edition, last } = scope;
   const now = filter.asOf ?? filter.now;
   const isValid = old && old.edition >= edition && old.since <= now && now < old.until;
+  if (isValid && last <= old.last) return old;
+  const { groups, test } = await planMatching(sql, scope.id, filter);
+  const { clause, parameters: own } = passes(dialect, filter, groups, isValid ? "few" : "all");
+  const parameters = { ...own, scope: scope.id, last: old?.last };
+  const findPassing = async (among: string): Promise<unknown> =>
+    test && dialect.list(await keysPassing(sql, { clause: `${among} AND ${clause}`, parameters }, test));
   if (isValid) {
-    if (last <= old.last) return old;
-    const { clause, parameters } = passes(dialect, filter, "few");
-    await updateSelection(sql, old, writtenSince(dialect), clause, {
-      ...parameters,
-      scope: scope.id,
-      last: old.last,
-    });
+    const written = writtenSince(dialect);
+    // Postgres makes a hash table of a subquery, but would search a list from its start for each row.
+    const isPassing = `CAST(m.key AS TEXT) IN (SELECT CAST(value AS TEXT) FROM ${dialect.listTable(":passing")})`;
+    const passing = await findPassing(written);
+    await updateSelection(sql, old, written, test ? isPassing : clause, { ...parameters, passing });
     return Object.assign(old, { last, since: now });
   }
   const only = narrows(filter);
   const fresh: Cached = { only, passages: new Set(), edition, last, since: now, until: Infinity };
-  const { clause, parameters } = passes(dialect, filter);
   const [among, allowedIf] = only ? [clause, "TRUE"] : [MAY_END, clause];
-  await updateSelection(sql, fresh, `m.scope = :scope AND ${among}`, allowedIf, {
-    ...parameters,
-    scope: scope.id,
-  });
+  const passing = await findPassing("m.scope = :scope");
+  const selected = test ? `m.key ${dialect.inList(":passing")}` : `m.scope = :scope AND ${among}`;
+  await updateSelection(sql, fresh, selected, allowedIf, { ...parameters, passing });
   return fresh;
 }
 

@@ -124,7 +124,7 @@ async function scopesIn(
   caller: Caller,
   { scope, environments }: { scope?: string; environments?: boolean },
 ): Promise<Set<string>> {
-  const others = environments ? (await reader.scopes()).filter(isEnvironmentScope) : [];
+  const others = environments ? (await reader.scopes(caller)).filter(isEnvironmentScope) : [];
   return new Set([
     ...(scope === undefined ? [] : [scope]),
     ...others.filter((each) => reaches(caller, each)),

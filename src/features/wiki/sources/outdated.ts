@@ -95,7 +95,7 @@ async function bringUpToDate(reader: Reader, scope: string, messages: Message[])
   const latest: Message[] = [];
   for (const message of messages) {
     const { id, replacedBy } = message.memory;
-    const memory = (replacedBy && (await reader.versions(scope, id)).at(-1)) || message.memory;
+    const memory = (replacedBy && (await reader.current(scope, id))) || message.memory;
     latest.push({ memory, isShown: current.has(memory.id) });
   }
   return latest;
