@@ -5,14 +5,13 @@ import { LIMITS } from "../../core/limits.ts";
 import { decodeText, parseJson, readWhole } from "../json.ts";
 import type { Entry, Item } from "./entry.ts";
 import { type ImportedFile, withMembers } from "./files.ts";
+import { isNote, readNotes } from "./notes.ts";
 import { type Origin, readEntries } from "./recognise.ts";
 
 const HEAD_BYTES = 32 * 1024;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
-const NOTE = /\.(md|markdown|txt)$/i;
 const RECORDS = /\.(jsonl?|ndjson|csv|tsv)$/i;
 const CONVERSATIONS = /^conversations(-\d+)?\.json$/;
-const DATED = /^---\s*\n(?:.*\n){0,50}?(?:date|created): *["']?(\d{4}-\d\d-\d\d[\dT :.+Z-]*)/;
 
 /** A line of bethink's own export, which is imported unchanged. */
 export type Verbatim = { place: string; exported: unknown };
@@ -37,7 +36,7 @@ async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
   const origins = new Map<string, Origin>();
   for (const member of chats.length > 0 ? chats : members) {
     const { name: place } = member;
-    if (!NOTE.test(place) && !RECORDS.test(place)) {
+    if (!isNote(place) && !RECORDS.test(place)) {
       yield { place, skip: "It is not Markdown, text, JSON or CSV." };
       continue;
     }
@@ -69,7 +68,7 @@ async function readJson({ name, bytes }: ImportedFile): Promise<unknown> {
 
 async function* readOne(member: ImportedFile, origin: Origin): AsyncGenerator<Entry | Verbatim> {
   const { name } = member;
-  if (NOTE.test(name)) return yield await readNote(member);
+  if (isNote(name)) return yield* readNotes(member);
   const { head, bytes } = await withHead(member.bytes());
   if (head.includes("\0"))
     throw new BethinkError(
@@ -94,19 +93,6 @@ async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {
     if ("fault" in item) throw new BethinkError("invalid", `${item.place}: ${item.fault}`);
     yield { place: item.place, exported: item.value };
   }
-}
-
-/** A note is one memory, and importing it after an edit makes a new version. */
-async function readNote({ name, id, modified, bytes }: ImportedFile): Promise<Entry> {
-  const text = decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name).replace(
-    /\r\n?/g,
-    "\n",
-  );
-  const at = DATED.exec(text)?.[1] ?? modified;
-  return {
-    place: name,
-    message: { text, kind: "document", ref: id, at, metadata: { file: basename(name) }, revises: true },
-  };
 }
 
 /** The start of a stream as text, and the stream again, less any byte order mark. */
