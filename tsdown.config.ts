@@ -10,6 +10,7 @@ const COPIED = {
   "@photostructure/sqlite": /^(dist\/index\.cjs|prebuilds\/.+\.node)$/,
   usearch: /^(javascript\/dist\/cjs\/(usearch\.js|package\.json)|prebuilds\/.+\.node)$/,
   "onnxruntime-web": /^dist\/(ort\.node\.min\.mjs|ort-wasm-simd-threaded\.(mjs|wasm))$/,
+  "chrono-node": /^dist\/cjs\/(package\.json|(?!locales\/(?!en\/)).+\.js)$/,
   "gpt-tokenizer":
     /^esm\/(package\.json|(encodingParams\/|_virtual\/.+\/)?[\w.]+\.js|(encoding|bpeRanks)\/o200k_base\.js)$/,
 };

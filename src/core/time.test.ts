@@ -15,6 +15,13 @@ describe("parseTime", () => {
     ["2026-05-08 00:30:00.123456-03", "2026-05-08T00:30:00.123-03:00"],
     ["2026-05-08 13:56:00 UTC", "2026-05-08T13:56:00Z"],
     ["2026/5/8", "2026-05-08T00:00:00Z"],
+    ["14-Mar-26", "2026-03-14T00:00:00Z"],
+    ["2026-03-14 09:30 CET", "2026-03-14T09:30:00+01:00"],
+    ["Sat Mar 14 09:30:00 +0000 2026", "2026-03-14T09:30:00Z"],
+    ["2026/05/08T13:56:07.25-0330", "2026-05-08T13:56:07.250-03:30"],
+    ["2026-05-08T13:56:00 GMT+9", "2026-05-08T13:56:00+09:00"],
+    ["2026-05-08, 1:56 pm", "2026-05-08T13:56:00Z"],
+    ["29 March 2026 02:30", "2026-03-29T02:30:00Z"],
     ["8 May 2026", "2026-05-08T00:00:00Z"],
     ["Sept. 3rd, 2026 at 12:05 a.m.", "2026-09-03T00:05:00Z"],
     ["May 8, 2026 1:56\u202fPM", "2026-05-08T13:56:00Z"],
@@ -22,8 +29,10 @@ describe("parseTime", () => {
     ["Fri, 08 May 2026 13:56:00 PDT", "2026-05-08T13:56:00-07:00"],
     ["Fri May 08 2026 13:56:00 GMT+0900 (Japan Standard Time)", "2026-05-08T13:56:00+09:00"],
   ])("reads %j whatever the machine's zone", (value, timestamp) => {
-    vi.stubEnv("TZ", "Asia/Kathmandu");
-    expect(parseTime(value)).toBe(timestamp);
+    for (const zone of ["Asia/Kathmandu", "Europe/Berlin"]) {
+      vi.stubEnv("TZ", zone);
+      expect(parseTime(value)).toBe(timestamp);
+    }
   });
 
   it.each([
@@ -36,6 +45,9 @@ describe("parseTime", () => {
     ["2026-05-08 13:56 IST", "unknown time zone"],
     ["2026-05-08T13:56+25:00", "unknown time zone"],
     ["", "not a time"],
+    ["5 days ago", "not a time"],
+    ["May 8", "not a time"],
+    ["8 May 2026 to 9 May 2026", "not a real date"],
   ])("refuses %j and says why", (value, problem) => {
     expect(() => parseTime(value)).toThrow(new RegExp(`${problem}.*Write it like`));
   });

@@ -1,47 +1,24 @@
+import type * as Chrono from "chrono-node/en";
 import { BethinkError } from "./errors.ts";
 import type { Period, Timestamp } from "./memory.ts";
 
 const MINUTE = 60_000;
 const DAY = 86_400_000;
 
-const MONTHS = "january february march april may june july august september october november december".split(
-  " ",
+const CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?`;
+const OFFSET = String.raw`z|(?<sign>[+-])(?<hours>\d\d)(?::?(?<minutes>\d\d))?`;
+const ISO_8601 = new RegExp(
+  String.raw`^(?<year>\d{4})(?:[-/.](?<month>\d\d?)(?:[-/.](?<day>\d\d?)(?:[t ]${CLOCK} ?(?:${OFFSET})?)?)?)?$`,
+  "i",
 );
+const NUMBERS_WITH_YEAR_LAST = /^(?:\p{L}+,? )?\d\d?([-/.])\d\d?\1\d\d/u;
+const MONTH_AND_YEAR = /^[a-z]{3,9}\.?,? \d{4}$/i;
+/** Each of these abbreviations names several zones that are in wide use. */
+const AMBIGUOUS_ZONE = /\b(IST|AST|AMT|GST|SST)$/i;
 
-/** The zone names of RFC 2822, in hours east. Other abbreviations, such as IST, name several zones. */
-const ZONES: Record<string, number> = {
-  ut: 0,
-  utc: 0,
-  gmt: 0,
-  est: -5,
-  edt: -4,
-  cst: -6,
-  cdt: -5,
-  mst: -7,
-  mdt: -6,
-  pst: -8,
-  pdt: -7,
-};
+let chrono: typeof Chrono | undefined;
 
-const YEAR = String.raw`(?<year>\d{4})`;
-const MONTH_NAME = String.raw`(?<month>[a-z]{3,9})\.?`;
-const DAY_OF_MONTH = String.raw`(?<day>\d{1,2})(?:st|nd|rd|th)?`;
-const WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
-const CLOCK = String.raw`(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?(?: ?(?<half>[ap])\.?m\.?)?`;
-const ZONE = String.raw`(?:(?:gmt|utc)?(?<sign>[+-])(?<hours>\d\d?)(?::?(?<minutes>\d\d))?|(?<zone>[a-z]{1,3}))(?: \([^()]*\))?`;
-const TIME = `(?:(?:t|,? |,? at )${CLOCK}(?: ?${ZONE})?)?`;
-
-// `Date.parse` cannot stand in for these: it reads some in the machine's zone, turns February 30 into
-// March 2, takes "room 12" for a date, and drops the offset.
-const SPELLINGS = [
-  String.raw`${YEAR}[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)${TIME}`,
-  `${WEEKDAY}${DAY_OF_MONTH}[ -]${MONTH_NAME},?[ -]${YEAR}${TIME}`,
-  `${WEEKDAY}${MONTH_NAME}[ -]${DAY_OF_MONTH},?[ -]${YEAR}${TIME}`,
-  String.raw`${YEAR}(?:-(?<month>\d\d))?`,
-  `${MONTH_NAME},? ${YEAR}`,
-].map((spelling) => new RegExp(`^${spelling}$`));
-
-/** The named groups of a spelling. */
+/** A time's parts, as the named groups of `ISO_8601`. */
 type Fields = Partial<Record<string, string>>;
 
 /**
@@ -82,21 +59,49 @@ export function offsetOf(at: Timestamp): number {
 }
 
 function parseFields(value: string): Fields {
-  const text = value.trim().toLowerCase().replace(/\s+/g, " ");
-  for (const spelling of SPELLINGS) {
-    const fields = spelling.exec(text)?.groups;
-    if (fields) return fields;
-  }
-  const yearLast = /^\d\d?[-/.]\d\d?[-/.]\d\d/.test(text);
-  throw invalid(
-    value,
-    yearLast ? "does not say which number is the day and which the month" : "is not a time",
-  );
+  const text = value.trim().replace(/\s+/g, " ");
+  const fields = ISO_8601.exec(text)?.groups;
+  if (fields) return fields;
+  if (NUMBERS_WITH_YEAR_LAST.test(text))
+    throw invalid(value, "does not say which number is the day and which the month");
+  if (AMBIGUOUS_ZONE.test(text)) throw invalid(value, "has an unknown time zone");
+  const hasNoDay = MONTH_AND_YEAR.test(text);
+  // JavaScript prints a zone's name in brackets after its offset.
+  const written = parseWritten(hasNoDay ? `1 ${text}` : text.replace(/(?<=\d) \([^()]*\)$/, ""));
+  if (written === undefined)
+    throw invalid(value, /\d{4}/.test(text) ? "is not a real date or time" : "is not a time");
+  return hasNoDay ? { ...written, day: undefined } : written;
+}
+
+/**
+ * Reads a whole text as one absolute time. `Date.parse` cannot stand in for chrono: it uses the machine's zone,
+ * turns February 30 into March 2, takes "room 12" for a date, and drops the offset.
+ */
+function parseWritten(text: string): Fields | undefined {
+  // chrono is slow to load, and most times are in ISO 8601.
+  chrono ??= process.getBuiltinModule("node:module").createRequire(import.meta.url)(
+    "chrono-node/en",
+  ) as typeof Chrono;
+  const [found] = chrono.strict.parse(text);
+  if (found?.text !== text || found.end || found.tags().has("result/relativeDate")) return undefined;
+  const { start } = found;
+  const part = (name: Chrono.Component, digits = 2): string | undefined =>
+    start.isCertain(name) ? String(start.get(name)).padStart(digits, "0") : undefined;
+  const [year, month, day] = [part("year", 4), part("month"), part("day")];
+  if (!year || !month || !day) return undefined;
+  const offset = formatOffset(Number(part("timezoneOffset", 0) ?? 0));
+  const clock = {
+    hour: part("hour"),
+    minute: part("minute"),
+    second: part("second"),
+    fraction: part("millisecond", 3),
+  };
+  return { year, month, day, ...clock, ...new RegExp(OFFSET, "i").exec(offset)?.groups };
 }
 
 function buildTimestamp(fields: Fields, value: string): Timestamp {
-  const { year, month = "1", day = "1", minute = "00", second = "00", fraction } = fields;
-  const wallClock = `${year}-${pad(parseMonth(month))}-${pad(day)}T${pad(parseHour(fields))}:${minute}:${second}`;
+  const { year, month = "1", day = "1", hour = "0", minute = "00", second = "00", fraction } = fields;
+  const wallClock = `${year}-${pad(month)}-${pad(day)}T${pad(hour)}:${minute}:${second}`;
   // The round trip catches what `Date` rolls over. `toJSON` gives null for what it refuses.
   if (!new Date(`${wallClock}Z`).toJSON()?.startsWith(wallClock))
     throw invalid(value, "is not a real date or time");
@@ -107,19 +112,8 @@ function buildTimestamp(fields: Fields, value: string): Timestamp {
   return timestamp;
 }
 
-/** From 1 to 12 for a month's name or the start of one, and 0 for any other word. */
-function parseMonth(month: string): number {
-  return Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;
-}
-
-function parseHour({ hour = "0", half }: Fields): number {
-  if (!half) return Number(hour);
-  return Number(hour) > 12 ? Number.NaN : (Number(hour) % 12) + (half === "p" ? 12 : 0);
-}
-
-function formatZone({ sign, hours = "0", minutes = "00", zone = "z" }: Fields): string {
-  if (sign) return `${sign}${pad(hours)}:${minutes}`;
-  return zone === "z" ? "Z" : formatOffset(ZONES[zone] * 60);
+function formatZone({ sign, hours, minutes = "00" }: Fields): string {
+  return sign ? `${sign}${hours}:${minutes}` : "Z";
 }
 
 function formatOffset(minutes: number): string {

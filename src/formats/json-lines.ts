@@ -89,6 +89,7 @@ async function* readChunks(input: Chunks, name: string): AsyncGenerator<string |
   try {
     yield* input;
   } catch (cause) {
+    if (cause instanceof BethinkError) throw cause;
     throw new BethinkError("not_found", `Cannot read ${name}: ${messageOf(cause)}`, { cause });
   }
 }

@@ -1,13 +1,10 @@
-import { createReadStream } from "node:fs";
-import type * as z from "zod/mini";
 import { BethinkError, messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { paced } from "../core/pace.ts";
-import { validate } from "../core/validate.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** `where` names the file or line for the error. A byte order mark is dropped. */
+/** Decodes what must be UTF-8, such as a request. `where` names the file or line for the error. */
 export function decodeText(bytes: Uint8Array, where: string): string {
   try {
     return utf8.decode(bytes);
@@ -33,37 +30,6 @@ export async function decodeChunks(chunks: AsyncIterable<Uint8Array>, where: str
 
 export function notUtf8(where: string, cause: unknown): BethinkError {
   return new BethinkError("invalid", `${where} is not UTF-8 text. Save the file as UTF-8.`, { cause });
-}
-
-/** Stops at the limit, since a pipe or a device has no size to ask for. */
-export async function readWhole(
-  bytes: AsyncIterable<Buffer>,
-  name: string,
-  megabytes: number,
-): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of bytes) {
-    size += chunk.length;
-    if (size > megabytes * 2 ** 20) throw new BethinkError("invalid", `${name} is over ${megabytes} MB.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-
-/** Reads a whole JSON file. `expected` says what it should be, for the error: "a LoCoMo file". */
-export async function readJsonFile<T>(path: string, schema: z.ZodMiniType<T>, expected: string): Promise<T> {
-  const bytes = await readWhole(createReadStream(path), path, LIMITS.jsonMegabytes).catch(
-    (cause: unknown) => {
-      if (cause instanceof BethinkError) throw cause;
-      throw new BethinkError("not_found", `Cannot read ${path} as ${expected}: ${messageOf(cause)}`, {
-        cause,
-      });
-    },
-  );
-  const text = decodeText(bytes, path);
-  const problem = `${path} is not ${expected}`;
-  return validate(schema, parseJson(text, problem), problem);
 }
 
 export function parseJson(text: string, problem: string): unknown {

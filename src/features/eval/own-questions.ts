@@ -1,9 +1,8 @@
-import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { parseTime } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
-import { readJsonLines } from "../../formats/json-lines.ts";
+import { readJsonLinesFile } from "../../formats/files.ts";
 import type { Watch } from "../../runs/run.ts";
 import { memoryEvidence, textEvidence } from "./evidence.ts";
 import { type Report, reportOf, type Settings } from "./report.ts";
@@ -29,7 +28,7 @@ const Row = z.object({
 /** Reads the whole file first, so that a bad row is reported before any time is spent. */
 export async function readOwnQuestions(path: string): Promise<Trial[]> {
   const trials: Trial[] = [];
-  for await (const { line, value } of readJsonLines(createReadStream(path), path)) {
+  for await (const { line, value } of readJsonLinesFile(path)) {
     const problem = `${path} line ${line} is not a question like ${EXAMPLE}`;
     const row = validate(Row, value, problem);
     try {

@@ -1,8 +1,9 @@
 /** Reports, read back from their files. */
+
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
-import { readJsonFile } from "../../formats/json.ts";
+import { readJsonFile } from "../../formats/files.ts";
 import type { AnswerReport } from "./answers/types.ts";
 import type { JudgeReport } from "./judges.ts";
 import type { Report } from "./report.ts";

@@ -1,4 +1,5 @@
 /** A policy on disk: `policy.json`, a folder for each checkpoint, and the tasks that were held out. */
+
 import { existsSync } from "node:fs";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,7 +7,7 @@ import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
 import { writeAtomically } from "../../formats/atomic-write.ts";
-import { readJsonFile } from "../../formats/json.ts";
+import { readJsonFile } from "../../formats/files.ts";
 import { type Embedder, nameOf } from "../../models/embedder.ts";
 import { Task } from "./tasks.ts";
 

@@ -1,12 +1,10 @@
-import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
 import { validate } from "../../core/validate.ts";
 import { Row } from "../../formats/datasets/hotpotqa.ts";
-import { readJsonFile } from "../../formats/json.ts";
-import { readJsonLines } from "../../formats/json-lines.ts";
+import { readJsonFile, readJsonLinesFile } from "../../formats/files.ts";
 
 const texts = z.array(z.string());
 
@@ -40,7 +38,7 @@ export function noteOf(title: string, sentence: string): string {
 export async function readTasks(path: string): Promise<Task[]> {
   const tasks: Task[] = [];
   if (/\.(?:jsonl|ndjson)$/i.test(path)) {
-    for await (const { line, value } of readJsonLines(createReadStream(path), path))
+    for await (const { line, value } of readJsonLinesFile(path))
       tasks.push(parseTask(value, `${path} line ${line}`));
   } else {
     const rows = await readJsonFile(

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { validate } from "../../core/validate.ts";
+import { asUtf8 } from "../../formats/encoding.ts";
 import { readJsonLines } from "../../formats/json-lines.ts";
 import { text } from "../../operations/fields.ts";
 import type { Claim } from "./types.ts";
@@ -17,7 +18,7 @@ export const claimRow = z.object({
 export async function readClaims(path: string): Promise<Claim[]> {
   const [name, input] = path === "-" ? ["stdin", process.stdin] : [path, createReadStream(path)];
   const claims: Claim[] = [];
-  for await (const { line, value } of readJsonLines(input, name)) {
+  for await (const { line, value } of readJsonLines(asUtf8(input, name), name)) {
     const { claim, source } = validate(claimRow, value, `${name} line ${line}`);
     // Rows that repeat a long source share one copy of it.
     const previous = claims.at(-1)?.source;

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { parseTime } from "../../core/time.ts";
-import { readJsonFile } from "../json.ts";
+import { readJsonFile } from "../files.ts";
 import { type Corpus, type Dataset, type Message, resolveEvidence } from "./dataset.ts";
 
 const CHAT = "chat.json";

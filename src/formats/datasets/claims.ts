@@ -1,8 +1,7 @@
-import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
-import { readJsonLines } from "../json-lines.ts";
+import { readJsonLinesFile } from "../files.ts";
 
 /** FEVER's labels, WiCE's, and the verifier's own verdicts. */
 const LABELS = {
@@ -37,7 +36,7 @@ export interface LabelledClaim {
 /** Reads FEVER Symmetric, WiCE, or rows of {claim, source, label}. WiCE's sentences become lines. */
 export async function readLabelledClaims(path: string): Promise<LabelledClaim[]> {
   const claims: LabelledClaim[] = [];
-  for await (const { line, value } of readJsonLines(createReadStream(path), path)) {
+  for await (const { line, value } of readJsonLinesFile(path)) {
     const where = `${path} line ${line}`;
     const row = validate(Row, value, where);
     const source = row.source ?? row.evidence ?? row.evidence_sentence;

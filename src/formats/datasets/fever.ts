@@ -1,7 +1,6 @@
-import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import { validate } from "../../core/validate.ts";
-import { readJsonLines } from "../json-lines.ts";
+import { readJsonLinesFile } from "../files.ts";
 
 /** FEVER Symmetric's made-up rows, whose evidence may be false. */
 const SYNTHETIC = /000000[234]$/;
@@ -25,7 +24,7 @@ export interface FeverClaim {
 /** The claims about the real world in a FEVER or FEVER Symmetric file. */
 export async function readFever(path: string): Promise<FeverClaim[]> {
   const claims: FeverClaim[] = [];
-  for await (const { line, value } of readJsonLines(createReadStream(path), path)) {
+  for await (const { line, value } of readJsonLinesFile(path)) {
     const { id, evidence, ...row } = validate(Row, value, `${path} line ${line}`);
     claims.push({ ...row, id: String(id), evidence: typeof evidence === "string" ? evidence : null });
   }

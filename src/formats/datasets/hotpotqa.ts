@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as z from "zod/mini";
-import { readJsonFile } from "../json.ts";
+import { readJsonFile } from "../files.ts";
 import { type Dataset, resolveEvidence } from "./dataset.ts";
 
 export const Row = z.object({

@@ -1,6 +1,7 @@
 /** The files of dial481/locomo-audit. */
+
 import * as z from "zod/mini";
-import { readJsonFile } from "../json.ts";
+import { readJsonFile } from "../files.ts";
 
 const answer = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
 const Asked = z.object({ question: z.string(), golden_answer: answer });

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { parseTime } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
-import { readJsonFile } from "../json.ts";
+import { readJsonFile } from "../files.ts";
 import { type Corpus, type Dataset, type Message, resolveEvidence } from "./dataset.ts";
 
 /** The data set numbers them from 1, in this order. */

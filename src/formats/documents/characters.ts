@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
+import { decode as decodeBytes } from "../encoding.ts";
 import { type Origin, refusal } from "./document.ts";
 
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303f\uff00-\uffef]/u;
@@ -8,17 +8,9 @@ export function charsetOf(from: Origin): string | undefined {
   return /charset="?([\w-]+)/i.exec(from.mediaType ?? "")?.[1];
 }
 
-/**
- * Decodes in the declared encoding, or else UTF-8. It never guesses, as a wrong guess corrupts quotations.
- */
-export function decode(bytes: Uint8Array, from: Origin, declared = charsetOf(from) ?? "UTF-8"): string {
-  const encoding = getBOMEncoding(bytes) ?? declared;
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch (cause) {
-    throw refusal(from, `is not ${encoding} text. Save the file as UTF-8.`, cause);
-  }
+/** A document's text, without control characters. */
+export function decode(bytes: Uint8Array, from: Origin, declared = charsetOf(from)): string {
+  const text = decodeBytes(bytes, from.name, { declared });
   if (text.includes("\0")) throw refusal(from, "is binary, not text. Save the file as UTF-8.");
   return tidy(stripVTControlCharacters(text));
 }

@@ -24,7 +24,7 @@ it.each([
   ["a.md", " \n---\n", "a.md has no text"],
   ["a.png", "x", "a.png is not Markdown"],
   ["a.txt", "a\0b", "a.txt is binary"],
-  ["a.txt", Buffer.from("café", "latin1"), "a.txt is not UTF-8"],
+  ["a.txt", Buffer.from("café", "latin1"), "a.txt cannot be read as"],
   ["a.srt", "Hello", "a.srt has no subtitles"],
   ["a.docx", "Hello", "a.docx is corrupt"],
   ["a.docx", Buffer.from("d0cf11e0a1b11ae1", "hex"), "a.docx is encrypted"],

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { LIMITS } from "../../core/limits.ts";
-import { decodeText, readWhole } from "../json.ts";
+import { decode } from "../encoding.ts";
+import { readWhole } from "../files.ts";
 import type { Entry } from "./entry.ts";
 import type { ImportedFile } from "./files.ts";
 
@@ -12,10 +13,7 @@ export function isNote(name: string): boolean {
 
 /** A note is one memory, and importing it after an edit makes a new version. */
 export async function* readNotes({ name, id, modified, bytes }: ImportedFile): AsyncGenerator<Entry> {
-  const text = decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name).replace(
-    /\r\n?/g,
-    "\n",
-  );
+  const text = decode(await readWhole(bytes(), name, LIMITS.recordMegabytes), name).replace(/\r\n?/g, "\n");
   const at = DATED.exec(text)?.[1] ?? modified;
   yield {
     place: name,

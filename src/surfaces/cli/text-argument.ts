@@ -5,6 +5,6 @@ export async function readText(text: string | undefined): Promise<string> {
   if (text === undefined && process.stdin.isTTY) throw new UsageError("give the text, or - to read stdin");
   if (text !== undefined && text !== "-") return text;
   const { buffer } = await import("node:stream/consumers");
-  const { decodeText } = await import("../../formats/json.ts");
-  return decodeText(await buffer(process.stdin), "stdin").replace(/\r?\n$/, "");
+  const { decode } = await import("../../formats/encoding.ts");
+  return decode(await buffer(process.stdin), "stdin").replace(/\r?\n$/, "");
 }

@@ -1,9 +1,8 @@
-import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import { hexDigest } from "../../../core/digest.ts";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
 import { validate } from "../../../core/validate.ts";
-import { readJsonLines } from "../../../formats/json-lines.ts";
+import { readJsonLinesFile } from "../../../formats/files.ts";
 import type { Environment, Episode, Task } from "./environment.ts";
 import * as shapes from "./shapes.ts";
 
@@ -57,7 +56,7 @@ type Row = z.output<typeof shapes.task>;
 async function readTasks(file: string | undefined, environment: string): Promise<Row[]> {
   const path = requireFile(file, environment);
   const rows: Row[] = [];
-  for await (const { line, value } of readJsonLines(createReadStream(path), path)) {
+  for await (const { line, value } of readJsonLinesFile(path)) {
     rows.push(validate(shapes.task, value, `${path} line ${line}`));
   }
   return rows;

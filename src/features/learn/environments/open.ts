@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
-import { readJsonFile } from "../../../formats/json.ts";
+import { readJsonFile } from "../../../formats/files.ts";
 import type { OpenScratch } from "../scratch.ts";
 import { BENCHMARKS, benchmarkEnvironment } from "./benchmarks.ts";
 import { type CheckedEnvironment, checked } from "./checked.ts";

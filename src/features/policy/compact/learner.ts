@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { mean } from "../../../core/statistics.ts";
 import { loadTokenCounter } from "../../../core/text/tokens.ts";
-import { readJsonFile } from "../../../formats/json.ts";
+import { readJsonFile } from "../../../formats/files.ts";
 import type { Embedder } from "../../../models/embedder.ts";
 import type { Learner } from "../learner.ts";
 import { seededStream } from "../random.ts";
