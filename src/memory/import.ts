@@ -147,11 +147,12 @@ function admitAgain(message: Message, earlier: Memory[]): Admission {
   const { memory } = message;
   if (memory.ref === null) return "duplicate";
   const latest = earlier[earlier.length - 1];
-  if (isRevision(message, latest)) {
+  const isKnown = earlier.some(({ text }) => text === memory.text);
+  // An edit can move a document's date back, so any new text of it is a revision.
+  const isEdited = message.revises && memory.kind === "document" && !isKnown && latest.replacedBy === null;
+  if (isEdited || isRevision(message, latest)) {
     memory.replaces = latest.id;
     return "store";
   }
-  return earlier.some(({ text }) => text === memory.text)
-    ? "duplicate"
-    : { conflict: describeRefConflict(earlier), id: latest.id };
+  return isKnown ? "duplicate" : { conflict: describeRefConflict(earlier), id: latest.id };
 }

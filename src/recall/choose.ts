@@ -1,4 +1,5 @@
 import type { Memory, Span } from "../core/memory.ts";
+import { withTitle } from "../core/titles.ts";
 import type { IndexEntry, SearchIndex } from "../store/search.ts";
 import { type Entry, fit } from "./context.ts";
 import { OUTDATES } from "./notes/link.ts";
@@ -9,6 +10,7 @@ import type { RecallItem, RecallRequest } from "./types.ts";
 const FEWEST_WORDS = 4;
 const FILLER = /^(?:an|the|please|really|very|actually|basically|ok|okay|btw|fyi)$/;
 
+/** Its `text` is as the context shows it, which for a document begins with the title. */
 export interface Choice extends Entry, Pick<RecallItem, "outdatedBy"> {
   hit: Hit;
   memory: Memory;
@@ -28,10 +30,10 @@ export async function choose(
   const memories = await index.memories(
     fitting.flatMap((hit) => [hit.entry.memory, outdating(hit)?.entry.memory ?? 0]),
   );
-  const entryOf = (entry: IndexEntry): Entry => ({
-    entry,
-    text: memories.get(entry.memory)?.text.slice(entry.start, entry.end) ?? "",
-  });
+  const entryOf = (entry: IndexEntry): Entry => {
+    const memory = memories.get(entry.memory);
+    return { entry, text: memory ? withTitle(memory, memory.text.slice(entry.start, entry.end)) : "" };
+  };
   const distinct = new Map<string | number, Choice>();
   const unwanted = new Set(fitting);
   for (const hit of fitting) {

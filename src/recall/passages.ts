@@ -5,6 +5,7 @@ import { datesIn } from "../core/text/dates.ts";
 import { detectLanguages } from "../core/text/languages/detect.ts";
 import { eachPassage } from "../core/text/split.ts";
 import { loadTokenCounter, type TokenCounter } from "../core/text/tokens.ts";
+import { otherNames, type Titled, withTitle } from "../core/titles.ts";
 import { calendarTerms } from "./calendar.ts";
 import { entryBody } from "./context.ts";
 import { nameTerms } from "./speakers.ts";
@@ -12,7 +13,7 @@ import { traitsOf } from "./traits.ts";
 
 /** Everything that is indexed of a memory, but for its vectors. There is always at least one passage. */
 export async function splitIntoPassages(
-  memory: Pick<Memory, "text" | "speaker" | "at">,
+  memory: Titled & Pick<Memory, "text" | "speaker" | "at" | "tags">,
   counter?: TokenCounter,
 ): Promise<Passage[]> {
   const countTokens = counter ?? (await loadTokenCounter());
@@ -22,15 +23,17 @@ export async function splitIntoPassages(
   for await (const span of paced(eachPassage(memory.text))) {
     const text = memory.text.slice(span.start, span.end);
     const languages = await detectLanguages(text);
-    const stems = languages.slice(0, 1).flatMap((language) => stemsOf(text, language));
+    const titled = withTitle(memory, text);
+    const words = passages.length === 0 ? [...otherNames(memory), titled].join("\n") : titled;
+    const stems = languages.slice(0, 1).flatMap((language) => stemsOf(words, language));
     const [mention] = datesIn(text, memory.at, languages);
     const about = mention ? { since: mention.since, until: mention.until } : null;
     const periods = [{ since: time, until: time + 1 }, ...(about ? [about] : [])];
     const calendar = new Set(periods.flatMap(calendarTerms));
     passages.push({
       ...span,
-      terms: [...name, ...termsOf(text), ...stems.map(({ term }) => term), ...calendar],
-      tokens: countTokens(entryBody(memory.speaker, text)),
+      terms: [...name, ...termsOf(words), ...stems.map(({ term }) => term), ...calendar],
+      tokens: countTokens(entryBody(memory.speaker, titled)),
       about,
       traits: traitsOf(text),
       language: languages[0]?.code ?? null,
@@ -40,7 +43,7 @@ export async function splitIntoPassages(
 }
 
 /** What the models read of a passage. */
-export function textToEmbed(memory: Pick<Memory, "text" | "speaker">, span: Span): string {
-  const text = memory.text.slice(span.start, span.end);
+export function textToEmbed(memory: Titled & Pick<Memory, "text" | "speaker">, span: Span): string {
+  const text = withTitle(memory, memory.text.slice(span.start, span.end));
   return memory.speaker ? `${memory.speaker}: ${text}` : text;
 }

@@ -58,7 +58,7 @@ export async function recall(
   const { hits, effort, notices } = await findHits(sources, request, rankers);
   const { chosen, current } = await choose(hits, request, sources[0].index);
   const items = chosen.map((choice) => ({
-    ...itemOf(choice),
+    ...itemOf({ ...choice, text: choice.memory.text.slice(choice.span.start, choice.span.end) }),
     ...(request.explain && { explanation: { signals: choice.hit.signals(), matched: choice.hit.matched() } }),
   }));
   return { items, ...render([...chosen, ...current]), effort, notices };

@@ -187,7 +187,7 @@ export interface Vectors {
 
 export interface Unembedded extends Span {
   passage: number;
-  memory: Pick<Memory, "text" | "speaker">;
+  memory: Pick<Memory, "text" | "speaker" | "kind" | "metadata">;
 }
 
 export interface Description {

@@ -2,13 +2,14 @@
 
 import type { Memory } from "../../core/memory.ts";
 import { counted, excerpt } from "../../core/text/phrases.ts";
+import { type Titled, titleOf } from "../../core/titles.ts";
 import type { Wrap } from "../../display/terminal.ts";
 import { escapeControls, INDENT, paint, renderFields } from "../../display/terminal.ts";
 import { formatMinute } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
 import type { Explanation, RecallItem } from "../../recall/types.ts";
 
-type Listed = Pick<Memory, "id" | "at" | "speaker" | "thread" | "tags" | "pinned" | "text">;
+type Listed = Pick<Memory, "id" | "at" | "speaker" | "thread" | "tags" | "pinned" | "text"> & Titled;
 
 const EXCERPT = 400;
 const MOST_SIGNALS = 6;
@@ -71,14 +72,14 @@ export function renderVersions(versions: Memory[], wrap: Wrap): string {
 
 /** Where a memory came from: its id, when, who and where. */
 function citation(
-  { id, at, speaker, thread, tags, pinned }: Omit<Listed, "text">,
+  { id, at, speaker, thread, tags, pinned, kind, metadata }: Omit<Listed, "text">,
   notes: (string | false | undefined)[] = [],
 ): string {
   const details = [thread && `in ${thread}`, ...tags.map((tag) => `#${tag}`), pinned && "pinned", ...notes];
   return [
     paint("cyan", id),
     formatMinute(at),
-    speaker && paint("bold", speaker),
+    ...[speaker, titleOf({ kind, metadata })].map((name) => name && paint("bold", name)),
     ...details.map((detail) => detail && paint("dim", detail)),
   ]
     .filter(Boolean)

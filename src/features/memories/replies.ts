@@ -2,6 +2,7 @@
 
 import type { Memory } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
+import { withTitle } from "../../core/titles.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { doubtsAbout, formatMinute, redactionNotices, reminderLines } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
@@ -63,7 +64,12 @@ function cutTo(length: number, memories: Memory[]): Shown[] {
   );
 }
 
-function memoryEntry({ id, at, speaker, text, pinned, replacedBy, retiredAt, cutFrom }: Shown): string {
+function memoryEntry(memory: Shown): string {
+  const { id, at, speaker, text, pinned, replacedBy, retiredAt, cutFrom } = memory;
   const states = [pinned && "pinned", replacedBy && "replaced", retiredAt && "retired"];
-  return entry([id, formatMinute(at), ...states, cutFrom && `cut from ${cutFrom} characters`], speaker, text);
+  return entry(
+    [id, formatMinute(at), ...states, cutFrom && `cut from ${cutFrom} characters`],
+    speaker,
+    withTitle(memory, text),
+  );
 }

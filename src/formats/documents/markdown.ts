@@ -1,25 +1,17 @@
 import MarkdownIt from "markdown-it";
 import type Token from "markdown-it/lib/token.mjs";
-import { parseDocument } from "yaml";
+import { parseProperties, scalarUnder, splitFrontMatter } from "../front-matter.ts";
 import { decode, spaceBetween } from "./characters.ts";
 import type { Origin, Reading } from "./document.ts";
-
-const FRONT_MATTER = /^---[ \t]*\n([\w"'#][^:\n]*:.{0,20000}?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/s;
 
 /** Only blocks are parsed: what is inside a line stays as its author wrote it. */
 const parser = new MarkdownIt({ html: true }).disable("inline");
 
 export function read(bytes: Uint8Array, from: Origin): Reading {
-  const source = decode(bytes, from).replace(/^\n+/, "");
-  const [frontMatter = "", fields = ""] = FRONT_MATTER.exec(source) ?? [];
-  const body = source.slice(frontMatter.length);
+  const { yaml, body } = splitFrontMatter(decode(bytes, from));
   const tokens = parser.parse(body, {});
-  return { title: titleField(fields) ?? titleHeading(tokens), text: unwrap(body, tokens).trim() };
-}
-
-function titleField(fields: string): string | undefined {
-  const title = parseDocument(fields, { schema: "failsafe" }).get("title");
-  return typeof title === "string" ? title : undefined;
+  const title = scalarUnder(parseProperties(yaml), "title") ?? titleHeading(tokens);
+  return { title, text: unwrap(body, tokens).trim() };
 }
 
 function titleHeading(tokens: Token[]): string | undefined {

@@ -6,6 +6,7 @@ import { enqueueAll } from "./backlog.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Engine, Sql } from "./engine.ts";
 import { dropNotes } from "./note-writer.ts";
+import type { Details } from "./rows.ts";
 
 const unembedded = (dialect: Dialect): string =>
   `scopes AS s ${dialect.join("passages", "p", "p.scope = s.id AND p.vector IS NULL")}`;
@@ -100,12 +101,16 @@ export class SqlVectors implements Vectors {
         `SELECT p.id AS passage, p.memory AS key, p.start, p.end FROM ${unembedded(sql.dialect)} WHERE s.name = :scope LIMIT :limit`,
         { scope, limit },
       );
-      const bodies = await sql.rows<Unembedded["memory"] & { id: number }>(
-        `SELECT id, text, ${sql.dialect.detail("b", "speaker")} AS speaker FROM bodies AS b
-         WHERE id ${sql.dialect.inList("?")}`,
+      const bodies = await sql.rows<{ id: number; text: string; details: string }>(
+        `SELECT id, text, details FROM bodies WHERE id ${sql.dialect.inList("?")}`,
         sql.dialect.list(passages.map(({ key }) => key)),
       );
-      const memories = new Map(bodies.map((body) => [body.id, body]));
+      const memories = new Map(
+        bodies.map(({ id, text, details }) => {
+          const { speaker, kind, metadata }: Details = JSON.parse(details);
+          return [id, { text, speaker, kind, metadata }];
+        }),
+      );
       return passages.flatMap(({ key, ...passage }) => {
         const memory = memories.get(key);
         return memory ? [{ ...passage, memory }] : [];
