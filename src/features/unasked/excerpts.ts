@@ -1,7 +1,9 @@
 /** Formats quotations from memories for a model, and tracks the budget that they use. */
+
 import { type Memory, PERSONAL, type Span } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
+import { titleOf } from "../../core/titles.ts";
 import { readNoteRecords } from "../../memory/notes/records.ts";
 import { isUser } from "../../recall/speakers.ts";
 import type { Database } from "../../store/database.ts";
@@ -74,9 +76,12 @@ export function lineOf(
 }
 
 /** What an agent stored is never shown as the user's, whatever speaker it was given. */
-function speakerLabel({ memory: { speaker, kind }, source }: Excerpt, ownVoice: boolean): string | null {
+function speakerLabel({ memory, source }: Excerpt, ownVoice: boolean): string | null {
+  const { speaker, kind } = memory;
   if (source === "assistant" && (speaker === null || isUser(speaker))) return source;
   if (ownVoice && isUser(speaker)) return null;
+  const title = titleOf(memory);
+  if (title) return `${kind} ${JSON.stringify(title)}`;
   return speaker ?? (/^(?:note|message)$/.test(kind) ? null : kind);
 }
 

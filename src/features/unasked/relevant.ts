@@ -1,6 +1,7 @@
 /** What a model is told with a prompt: the memories that probably bear on it, and nothing otherwise. */
 
 import type { Memory, Timestamp } from "../../core/memory.ts";
+import { titleOf } from "../../core/titles.ts";
 import { openSources, type SearchServices } from "../../memory/search.ts";
 import { steeringOf } from "../../memory/steering.ts";
 import { overlap } from "../../recall/notes/find.ts";
@@ -100,6 +101,7 @@ function isRepeat(each: Excerpt, other: Excerpt): boolean {
   return (
     textOf(each) === textOf(other) &&
     each.memory.speaker === other.memory.speaker &&
+    titleOf(each.memory) === titleOf(other.memory) &&
     each.outdated === other.outdated
   );
 }
