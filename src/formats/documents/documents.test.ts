@@ -15,6 +15,9 @@ it.each([
   ["README.md", "text/plain", "markdown"],
   ["notes.rst", "text/plain", "text"],
   ["stdin", undefined, "text"],
+  ["README.Debian", undefined, "text"],
+  ["server.log.1", undefined, "text"],
+  ["ports.csv", "text/csv", "text"],
 ])("reads %s of type %s as %s", async (name, mediaType, format) => {
   expect((await read(name, "Some words.", mediaType)).format).toBe(format);
 });
@@ -23,6 +26,8 @@ it.each([
   ["a.md", "", "a.md is empty"],
   ["a.md", " \n---\n", "a.md has no text"],
   ["a.png", "x", "a.png is not Markdown"],
+  ["a.xlsx", "PK\x03\x04\0\0", "a.xlsx is not Markdown"],
+  ["a.rtf", "{\\rtf1 Hello}", "a.rtf is not Markdown"],
   ["a.txt", "a\0b", "a.txt is binary"],
   ["a.txt", Buffer.from("café", "latin1"), "a.txt cannot be read as"],
   ["a.srt", "Hello", "a.srt has no subtitles"],
@@ -83,8 +88,34 @@ describe("text", () => {
     "eggs\nmilk\nbread",
     "- the first point, which is long enough to be a wrap\n- the second point",
     "2026-05-01 10:00 the server started and began to listen\n2026-05-01 10:01 the server stopped",
+    "To install the server, which takes five minutes, run:\n    apt-get install build-essential libssl-dev\n    make install",
+    "Then, as the deploy user on the main machine, run these\n    harbour fetch timetable\n    harbour publish",
+    "    docker compose pull postgres redis nginx worker scheduler\n    docker compose up",
+    "npm install left-pad right-pad middle-pad and-more-pads\nnpm run build",
+    "1. First fetch all of the things that the server will need\n   git submodule update",
+    "The ferry waits upon the morning tide,\nThe gulls are wheeling over Harwich sand,\nAnd all the boats lie leaning side by side.",
+    "Harbour Ferries Limited, Accounts Office\n12 Quay Street\nHull HU1 1AA",
+    "Port      Depth\n---------------\nHull      5",
+    "It prints::\n\n  The first line of a listing that happens to be prose\n  and its second.",
   ])("keeps the lines of %j", async (content) => {
     expect(await textOf("a.txt", content)).toBe(content);
+  });
+
+  const WRAPPED = "The harbour floods twice a day, and the ferry to\nthe island waits.";
+
+  it.each(["a.csv", "a.log.2", "a.yaml.txt"])("keeps every line of %s", async (name) => {
+    expect(await textOf(name, WRAPPED)).toBe(WRAPPED);
+  });
+
+  it.each([
+    ["a.rst", `=====\nTides\n=====\n${WRAPPED}\n\`\`\`\n${WRAPPED}\n\`\`\``],
+    ["a.adoc", `= Tides\n${WRAPPED}\n----\n${WRAPPED}\n----`],
+    ["a.org", `* Tides\n${WRAPPED}\n#+BEGIN_EXAMPLE\n${WRAPPED}\n#+END_EXAMPLE`],
+  ])("gives the headings and listings of %s", async (name, content) => {
+    expect(await read(name, content)).toMatchObject({
+      title: "Tides",
+      text: `# Tides\n\n${WRAPPED.replace("\n", " ")}\n\n\`\`\`\n${WRAPPED}\n\`\`\``,
+    });
   });
 });
 
@@ -133,6 +164,35 @@ describe("HTML", () => {
     );
   });
 
+  describe.each(["main", "div class=post"])("in <%s>", (tag) => {
+    it.each([
+      ["<h3><button>Spain</button></h3><div class=collapse>Yes", "### Spain\n\nYes"],
+      ["<button><h3>Spain</h3></button><div aria-hidden=true>Yes</div>", "### Spain\n\nYes"],
+      ["<details><summary>Spain?</summary>Yes</details>", "Spain?\n\nYes"],
+      ["<button class=accordion>Spain</button><div style='display:none'>Yes</div>", "Spain\n\nYes"],
+      ["<dl><dt><button aria-controls=a>Spain</button><dd id=a hidden>Yes</dl>", "Spain\n\nYes"],
+      ["<input type=checkbox id=a><label for=a>Spain?</label><div>Yes</div>", "Spain?\n\nYes"],
+      [
+        "<nav><a data-toggle=tab href=#a>Spain</a><a data-toggle=tab href=#b>Peru</a></nav><div id=a>Yes</div><div id=b hidden>No</div>",
+        "Spain\n\nYes\n\nPeru\n\nNo",
+      ],
+      [
+        "<ul role=tablist><li role=tab>Spain<li role=tab>Peru</ul><div><p role=tabpanel>Yes<p role=tabpanel hidden>No</div>",
+        "Spain\n\nYes\n\nPeru\n\nNo",
+      ],
+      [
+        "<p>Press <button>Save</button> now.</p><button>Copy</button><button aria-haspopup=true aria-expanded=false>Account</button><ul hidden><li>Log out</ul>",
+        "Press Save now.",
+      ],
+    ])("keeps the labels and panels of %s", async (html, text) => {
+      expect(await textOf("a.html", `<${tag}><p>${PROSE}</p>${html}`)).toBe(`${PROSE}\n\n${text}`);
+    });
+  });
+
+  it("is known by its start under any name", async () => {
+    expect(await textOf("index.php", "<!DOCTYPE html><main>Tides")).toBe("Tides");
+  });
+
   it("is decoded as it or its server declares", async () => {
     const latin = (html) => Buffer.from(html, "latin1");
     expect(await textOf("a.html", latin("<meta charset=iso-8859-1><p>\x93café\x94"))).toBe("“café”");
@@ -146,6 +206,7 @@ describe("HTML", () => {
     [`<title>Page not found · Harbour</title><nav>${PROSE}</nav><p>Try the search.`, "an error page"],
     ["<title>Sign in to Harbour</title><form><input type=password></form>", "a login wall"],
     ["<h1>Tides</h1><p>The harbour…<p>Subscribe to continue reading.", "a login wall"],
+    ["<h1>Tides</h1><p>You must be logged in to view this page.", "a login wall"],
     ["<title>App</title><div id=root></div><script src=app.js></script>", "a page that needs JavaScript"],
   ])("refuses page %#", async (html, wall) => {
     await expect(read("a.html", html)).rejects.toThrow(`a.html is ${wall}`);
@@ -155,6 +216,10 @@ describe("HTML", () => {
     `<title>404 Not Found</title><p>${PROSE}`,
     "<title>Error handling</title><p>The harbour logs each error.",
     "<title>451</title><p>The harbour was founded in this year.",
+    "<p>The harbour staff must sign in to view their payslips.",
+    "<p>Sign in to view your payslips. The harbour keeps them.",
+    "<title>Sign in help</title><form><input name=q></form><p>The harbour gives you a badge.",
+    "<ol><li>Sign in to continue.<li>Complete the captcha.</ol><p>The harbour may ask to verify you are human.",
   ])("takes page %# for the article that it is", async (html) => {
     expect(await textOf("a.html", html)).toContain("The harbour");
   });

@@ -11,18 +11,29 @@ export interface Element {
   className: string;
   children: ArrayLike<Element>;
   parentNode: Element;
+  parentElement: Element | null;
+  firstChild: Element | null;
+  previousSibling: Element | null;
+  nextSibling: Element | null;
+  previousElementSibling: Element | null;
+  nextElementSibling: Element | null;
   getAttribute(name: string): string | null;
   setAttribute(name: string, value: string): void;
+  removeAttribute(name: string): void;
+  matches(selector: string): boolean;
+  contains(other: Element): boolean;
   querySelector(selector: string): Element | undefined;
   querySelectorAll(selector: string): ArrayLike<Element>;
   closest(selector: string): Element | null;
-  replaceWith(text: string): void;
+  insertBefore(node: Element, before: Element | null): void;
+  replaceWith(replacement: Element | string): void;
   remove(): void;
 }
 
 export interface Page extends Element {
   title: string;
   body: Element;
+  createElement(name: string): Element;
 }
 
 // Domino is loaded with `require`, because its type declarations name a different package.

@@ -3,14 +3,15 @@ import { parseHTML } from "linkedom";
 import { LIMITS } from "../../core/limits.ts";
 import { openingHeading } from "./blocks.ts";
 import { charsetOf, decode, tidy } from "./characters.ts";
+import { HIDDEN, openDisclosures } from "./disclosures.ts";
 import { type Origin, type Reading, refusal } from "./document.ts";
 import { all, type Element, type Page, parseHtml } from "./dom.ts";
 import { toMarkdown } from "./to-markdown.ts";
 import { wallOf } from "./walls.ts";
 
 const NEVER_PROSE = `script, style, template, noscript, svg, iframe, object, canvas, button, select, textarea,
-  dialog, nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo], [hidden],
-  [aria-hidden=true], [style*='display:none'], [style*='display: none'], body > footer`;
+  dialog, nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo],
+  ${HIDDEN}, body > footer`;
 
 /**
  * Defuddle's clutter heuristics also remove lists and whole sections, and `useAsync` contacts other sites.
@@ -32,6 +33,7 @@ export async function read(bytes: Uint8Array, from: Origin): Promise<Reading> {
   const page = parseHtml(decode(bytes, from, encoding), from);
 
   const hasScripts = Boolean(page.querySelector("script"));
+  openDisclosures(page);
   for (const element of all(page, NEVER_PROSE)) element.remove();
   const text = toMarkdown(await findMainContent(page, from));
 

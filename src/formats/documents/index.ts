@@ -1,4 +1,5 @@
 import { extname, parse } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Document, type DocumentFormat, type DocumentReader, type Origin, refusal } from "./document.ts";
@@ -36,6 +37,12 @@ const FORMATS: Record<DocumentFormat, Format> = {
   },
 };
 
+const SNIFFED_BYTES = 8_192;
+const HTML_START = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype )?html[\s>]/i;
+/** Pictures, keys and layout languages can be written in ASCII, but are no text for a person. */
+const NOT_TEXT = /\.(?:png|jpe?g|gif|svg|e?ps|rtf|doc|pem|key)$/i;
+
+/** Whether a name says which format its file has. A text file may have any other name. */
 export function isDocument(name: string): boolean {
   return formatByName(name) !== undefined;
 }
@@ -69,16 +76,16 @@ async function readOrRefuse(
   }
 }
 
-/** Servers label any text `text/plain`, so the file's extension takes precedence over that type. */
+/** Servers label any text `text/plain`, so that type decides nothing. A file of no known type is told by its start. */
 function detectFormat(bytes: Uint8Array, from: Origin): DocumentFormat {
-  if (Buffer.from(bytes.subarray(0, 5)).toString() === "%PDF-") return "pdf";
+  const start = Buffer.from(bytes.subarray(0, SNIFFED_BYTES)).toString("latin1");
+  if (start.startsWith("%PDF-")) return "pdf";
   const type = from.mediaType?.split(";")[0].trim().toLowerCase() ?? "";
-  const isPlain = type === "text/plain" || extname(from.name) === "";
-  const format =
-    findFormat(({ mediaTypes }) => mediaTypes.includes(type)) ??
-    formatByName(from.name) ??
-    (isPlain ? "text" : undefined);
+  const format = findFormat(({ mediaTypes }) => mediaTypes.includes(type)) ?? formatByName(from.name);
   if (format) return format;
+  if (HTML_START.test(start)) return "html";
+  const isBinary = start.includes("\0") && !getBOMEncoding(bytes);
+  if (!isBinary && !NOT_TEXT.test(from.name)) return "text";
   throw refusal(from, "is not Markdown, text, HTML, PDF, DOCX or subtitles. Convert it to one of those.");
 }
 

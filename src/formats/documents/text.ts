@@ -1,65 +1,86 @@
-import { LIST_ITEM } from "./blocks.ts";
-import { decode, endsSentence, spaceBetween } from "./characters.ts";
+import { fenced } from "./blocks.ts";
+import { decode } from "./characters.ts";
 import type { Origin, Reading } from "./document.ts";
+import { type Markup, markupFor } from "./text-markup.ts";
+import { indentation, unwrap } from "./unwrap.ts";
 
-/** Prose is assumed never to be wrapped at fewer columns than this. */
-const NARROWEST = 40;
-const UNDERLINE = /^\s*([=\-~*])\1{2,}$/;
-/** A line that opens with a time, a date or a speaker, as in a log or a transcript. */
-const RECORD = /^\s*(?:\[?\d{1,4}[-:/]\d\d|\p{Lu}[\p{L}.-]*(?: \p{Lu}[\p{L}.-]*)?: )/u;
-const COLUMNS = /\S(?: {3,}|\t)\S|^\s*[|#>]|[{}]$/;
+const UNDERLINE = /^\s*([=\-~*^#])\1{2,}$/;
+
+/** The text of a block, and the index of the line after it. */
+interface Block {
+  text: string;
+  end: number;
+}
 
 export function read(bytes: Uint8Array, from: Origin): Reading {
-  const lines = decode(bytes, from)
-    .split("\n")
-    .map((line) => line.trimEnd());
-  const blocks = lines.join("\n").split(/\n{2,}/);
-  const text = blocks.map(unwrap).join("\n\n").trim();
-  return { title: findTitle(text), text };
+  const source = decode(bytes, from);
+  const markup = source.startsWith("#!") ? undefined : markupFor(from.name);
+  if (!markup) return { text: source.replace(/^\n+/, "").trimEnd() };
+
+  const lines = source.split("\n").map((line) => line.trimEnd());
+  const text = [...readBlocks(lines, markup)].join("\n\n");
+  return { title: markup.title?.exec(source)?.[1] ?? findTitle(text), text };
 }
 
 function findTitle(text: string): string | undefined {
-  const line = /^(?:#+ )?(.{1,100})\n\n/.exec(text)?.[1];
-  return line && /\p{L}/u.test(line) && !/[.,:;。]$/.test(line) ? line : undefined;
+  const line = /^(?:#+ )?(.{1,100})\n\n/.exec(text.trimStart())?.[1];
+  return line && /\p{L}/u.test(line) && !/[.,:;。]$|^\.\. /.test(line) ? line : undefined;
 }
 
-function unwrap(block: string): string {
-  const lines = block.split("\n").filter((line) => line !== "");
-  if (lines.length > 1 && UNDERLINE.test(lines[1])) {
-    const heading = `${lines[1].includes("=") ? "#" : "##"} ${lines[0].trim()}`;
-    return `${heading}\n\n${joinWrapped(lines.slice(2))}`.trimEnd();
+function* readBlocks(lines: string[], markup: Markup): Generator<string> {
+  let lead = "";
+  for (let start = 0; start < lines.length; start++) {
+    if (lines[start] === "") continue;
+    const { text, end } =
+      (markup.literalLead?.test(lead) ? readIndented(lines, start, indentation(lead)) : undefined) ??
+      readDelimited(lines, start, markup) ??
+      readHeading(lines, start, markup) ??
+      readParagraphs(lines, start, markup);
+    yield text;
+    start = end - 1;
+    lead = lines[start];
   }
-  return joinWrapped(lines);
 }
 
-function joinWrapped(lines: string[]): string {
-  const width = lines.reduce((widest, line) => Math.max(widest, displayWidth(line)), NARROWEST);
-  const wrapped = lines.map((line, index) => index > 0 && isWrap(lines[index - 1], line, width));
-  return lines
-    .map((line, index) => {
-      if (wrapped[index]) return separatorBetween(lines[index - 1], line.trimStart()) + line.trimStart();
-      // Indented prose would be code to a Markdown reader.
-      return (index > 0 ? "\n" : "") + (wrapped[index + 1] ? line.trimStart() : line);
-    })
-    .join("");
+function readIndented(lines: string[], start: number, margin: number): Block | undefined {
+  const end = findLine(lines, start, (line) => line !== "" && indentation(line) <= margin);
+  return end > start ? { text: lines.slice(start, end).join("\n").trimEnd(), end } : undefined;
 }
 
-/** A break is a wrap if the next word had no room, or if a long line stops in mid-sentence. */
-function isWrap(before: string, line: string, width: number): boolean {
-  const opensItem =
-    LIST_ITEM.test(line) && (LIST_ITEM.test(before) || !/^\s*\(/.test(line) || before.length < width * 0.8);
-  if (opensItem || RECORD.test(line) || COLUMNS.test(line) || COLUMNS.test(before)) return false;
-  if (UNDERLINE.test(line) || UNDERLINE.test(before)) return false;
-  const [word] = line.trimStart().split(" ", 1);
-  const length = displayWidth(before);
-  if (length >= NARROWEST && !endsSentence(before) && /^\p{Ll}/u.test(word)) return true;
-  return width <= 132 && length >= NARROWEST / 2 && length + 1 + Math.min(word.length, 30) > width * 0.9;
+function readDelimited(lines: string[], start: number, markup: Markup): Block | undefined {
+  const closes = markup.closerOf?.(lines[start]);
+  if (!closes) return undefined;
+  const last = findLine(lines, start + 1, closes);
+  const language = /(?:```|_src )\s*([\w+-]+)/i.exec(lines[start])?.[1];
+  return { text: fenced(lines.slice(start + 1, last).join("\n"), language), end: last + 1 };
 }
 
-function separatorBetween(before: string, line: string): string {
-  return /\p{L}-$/u.test(before.slice(-2)) && !/^(and|or) /.test(line) ? "" : spaceBetween(before, line);
+function readHeading(lines: string[], start: number, { heading }: Markup): Block | undefined {
+  if (heading) {
+    const [, marks, words] = heading.exec(lines[start]) ?? [];
+    return marks ? { text: `${"#".repeat(Math.min(marks.length, 6))} ${words}`, end: start + 1 } : undefined;
+  }
+  const at = UNDERLINE.test(lines[start]) ? start + 1 : start;
+  const [words = "", underline = ""] = lines.slice(at, at + 2);
+  // A table's header is underlined too, but it has columns, and a compiler underlines a part of a line.
+  if (underline !== "" && indentation(underline) > indentation(words)) return undefined;
+  if (!UNDERLINE.test(underline) || !/[\p{L}\p{N}]/u.test(words) || /\D\S(?: {3}|\t)\s*\S/.test(words))
+    return undefined;
+  return { text: `${underline.includes("=") ? "#" : "##"} ${words.trim()}`, end: at + 2 };
 }
 
-function displayWidth(line: string): number {
-  return line.length + (line.match(/[\u3000-\u9fff\uff00-\uff60]/g)?.length ?? 0);
+function readParagraphs(lines: string[], start: number, markup: Markup): Block {
+  const end = findLine(
+    lines,
+    start + 1,
+    (line) => line === "" || Boolean(markup.heading?.test(line) || markup.closerOf?.(line)),
+  );
+  return { text: unwrap(lines.slice(start, end)), end };
+}
+
+/** The index of the first line from `start` on that matches, or else the number of lines. */
+function findLine(lines: string[], start: number, matches: (line: string) => boolean): number {
+  let index = start;
+  while (index < lines.length && !matches(lines[index])) index++;
+  return index;
 }

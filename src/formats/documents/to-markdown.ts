@@ -10,6 +10,7 @@ const RULES: Record<string, Rule> = {
   "a em i strong b": (content) => content,
   img: () => "",
   hr: () => "\n\n",
+  "details summary legend": (content) => `\n\n${content}\n\n`,
   br: () => "\n",
   "del s strike": (content) => `~~${content}~~`,
   // Without the caret, 10⁶ would read as 106.
