@@ -55,6 +55,16 @@ test("a vault is found from its scope alone, and its pages are in the recall of 
   expect(await recalled(store.scope("team"), "ferry")).toEqual([]);
 });
 
+test("commands in a text file of any name are never run together", async () => {
+  const { wiki, read } = await scratchWiki();
+  const path = join(scratchFolder(), "README.Debian");
+  writeFileSync(path, "Setup\n\nTo install it, run:\n\n    apt-get install libssl-dev\n    make install\n");
+  await wiki.add({ places: [path] });
+  expect((await wiki.compile()).batches).toMatchObject([{ status: "published" }]);
+  expect(read("text/Setup.md")).toContain("    apt-get install libssl-dev\n    make install");
+  expect(read("wiki/sources/Setup.md")).toMatch(/libssl-dev\[.*\n- make install\[/);
+});
+
 test("a bad file is refused by name, and the rest of its folder goes on", async () => {
   const { wiki } = await scratchWiki();
   const folder = scratchFolder();

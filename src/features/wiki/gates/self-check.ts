@@ -2,6 +2,7 @@ import type { Entailer } from "../../../models/entailer.ts";
 import { verifyClaims } from "../../verify/verify.ts";
 import type { Draft } from "../compile/draft.ts";
 import { isMarked, plain } from "../pages/inline.ts";
+import { splitQuotable } from "../sources/quotable.ts";
 import type { Cited } from "../vault/state.ts";
 import { findChanges, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
@@ -21,14 +22,14 @@ export async function selfCheck(
   const { added } = await findChanges(draft);
   // Code blocks are skipped, because Gate 1 has already matched them verbatim to their source.
   const sentences = added.filter(({ text, form }) => form !== "code" && !isMarked(text));
+  // The quoting writer's sentences must match their source verbatim, which needs no model.
+  const isQuoted = draft.writer === null;
   const claims = await Promise.all(
     sentences.map(async ({ text, citations }) => ({
       claim: text,
-      source: joinEvidence(await draft.vaultState.cited(citations)),
+      source: joinEvidence(await draft.vaultState.cited(citations), isQuoted),
     })),
   );
-  // The quoting writer's sentences must match their source verbatim, which needs no model.
-  const isQuoted = draft.writer === null;
   const verifications = await verifyClaims(claims, isQuoted ? undefined : entailer, { signal });
   const [unavailable] = verifications.flatMap(({ notices }) => notices);
   if (unavailable && !isQuoted) return { findings: [], unavailable };
@@ -42,8 +43,16 @@ export async function selfCheck(
   return { findings };
 }
 
-/** Joins the passages with their source's title and their headings, which often supply the subject. */
-function joinEvidence(passages: Cited[]): string {
-  const grounds = passages.flatMap(({ source, headings, text }) => [source.title, ...headings, plain(text)]);
+/**
+ * Joins the passages with their source's title and their headings, which often supply the subject. For quotes, each
+ * command or record is also set apart, since the verifier would take adjacent lines for one wrapped sentence.
+ */
+function joinEvidence(passages: Cited[], isQuoted: boolean): string {
+  const grounds = passages.flatMap(({ source, headings, text }) => [
+    source.title,
+    ...headings,
+    plain(text),
+    ...(isQuoted && text.includes("\n") ? splitQuotable(plain(text)) : []),
+  ]);
   return [...new Set(grounds)].filter(Boolean).join("\n\n");
 }

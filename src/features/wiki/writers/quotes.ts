@@ -1,9 +1,9 @@
 /** Chooses which of a source's sentences to quote on a page. */
 import { keywordsOf } from "../../../core/text/analyse.ts";
-import { splitSentences } from "../../../core/text/sentences.ts";
 import { asText, cite, plain } from "../pages/inline.ts";
 import { HEADING, LINE_MARKS, sentencesOf, TABLE_RULE } from "../pages/sentences.ts";
 import { partsOf } from "../sources/passages.ts";
+import { splitQuotable } from "../sources/quotable.ts";
 import type { Cited } from "../vault/state.ts";
 
 /** A source of up to this many sentences is quoted whole. A longer one gives `PER_PART` from each part. */
@@ -50,9 +50,8 @@ export function quotesIn(passages: Cited[]): Quote[] {
 }
 
 function sentencesIn(markdown: string): Pick<Quote, "text" | "row">[] {
-  const words = plain(markdown);
-  return splitSentences(words).map(({ start, end }) => ({
-    text: words.slice(start, end).replace(LINE_MARKS, "").replace(/\s+/g, " "),
+  return splitQuotable(plain(markdown)).map((sentence) => ({
+    text: sentence.replace(LINE_MARKS, "").replace(/\s+/g, " "),
   }));
 }
 
