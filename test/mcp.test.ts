@@ -154,3 +154,36 @@ test("a model is told when nothing clearly matches, and what it saves does not e
   const { text } = await call("brief", {});
   expect([text.includes("pnpm"), text.includes("code review")]).toEqual([true, false]);
 });
+
+test("every schema keeps to what Gemini accepts", async () => {
+  const { client } = await connect(newUser());
+  const known =
+    /^(type|description|properties|required|items|enum|pattern|minimum|maximum|minItems|maxItems)$/;
+  function check(schema) {
+    for (const keyword of Object.keys(schema)) expect(keyword).toMatch(known);
+    expect(["object", "array", "string", "number", "integer", "boolean"]).toContain(schema.type);
+    for (const part of [...Object.values(schema.properties ?? {}), schema.items ?? []].flat()) check(part);
+  }
+  for (const { inputSchema } of (await client.listTools()).tools) check(inputSchema);
+});
+
+test.each([[""], [null]])("an optional field that is %j counts as left out", async (blank) => {
+  const { client, call } = await connect(newUser());
+  const { tools } = await client.listTools();
+  function filled(name, given) {
+    const fields = Object.keys(tools.find((tool) => tool.name === name).inputSchema.properties);
+    return call(name, { ...Object.fromEntries(fields.map((field) => [field, blank])), ...given });
+  }
+  const results = [
+    await filled("remember", { text: "Ana lives in Porto" }),
+    await filled("recall", { query: "Porto", speaker: [] }),
+    await filled("list", { retired: false, expired: false }),
+    await filled("checkpoint", { task: "Move to Porto" }),
+    await filled("restore"),
+    await filled("brief"),
+    await filled("learn-record", { task: "Move", outcome: "success" }),
+  ];
+  expect(results.filter(({ isError }) => isError)).toEqual([]);
+  for (const { text } of results.slice(1, 3)) expect(text).toContain("Ana lives in Porto");
+  expect((await filled("remember")).isError).toBe(true);
+});

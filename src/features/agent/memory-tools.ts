@@ -45,7 +45,7 @@ const INPUTS = {
       z.optional(
         z.union([z.literal("all"), z.int().check(z.minimum(1))], 'must be "all" or a number above 0'),
       ),
-      '"all" (the default), or how many of the last messages.',
+      "How many of the last messages. Leave it out for all.",
     ),
   }),
   filter: z.strictObject({

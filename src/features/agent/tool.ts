@@ -1,6 +1,7 @@
 import type * as z from "zod/mini";
 import { BethinkError, type ErrorCode } from "../../core/errors.ts";
 import { inputSchemaOf } from "../../core/json-schema.ts";
+import { portableSchema, withoutBlanks } from "../../core/tool-input.ts";
 import { validate } from "../../core/validate.ts";
 import { parseJson } from "../../formats/json.ts";
 import type { ToolCall, ToolDescription } from "../../models/chat/types.ts";
@@ -28,11 +29,12 @@ export function tool<Input extends z.ZodMiniObject>(definition: {
   run(input: z.output<Input>): string | ToolResult | Promise<string | ToolResult>;
 }): Tool {
   const { name, description, input, run } = definition;
+  const exact = inputSchemaOf(input);
   return {
     name,
     description,
-    parameters: inputSchemaOf(input),
-    run: async (given) => run(validate(input, given, `The input of ${name}`)),
+    parameters: portableSchema(exact),
+    run: async (given) => run(validate(input, withoutBlanks(given, exact), `The input of ${name}`)),
   };
 }
 

@@ -1,6 +1,7 @@
 import { BethinkError } from "../../core/errors.ts";
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import { excerpt } from "../../core/text/phrases.ts";
+import { withoutBlanks } from "../../core/tool-input.ts";
 import { type ChatMessage, type ToolDescription, withoutReasoning } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { byToolCalls, runLoop, transcriptOf } from "../agent/loop.ts";
@@ -83,7 +84,8 @@ function bindTool(described: ToolDescription, episode: Episode): Tool {
   return {
     ...described,
     async run(input) {
-      const fields = (input?.constructor === Object ? input : {}) as Record<string, unknown>;
+      const sent = input?.constructor === Object ? input : {};
+      const fields = withoutBlanks(sent, parameters) as Record<string, unknown>;
       const missing = parameters.required?.filter((field) => !Object.hasOwn(fields, field)) ?? [];
       if (missing.length > 0) throw new BethinkError("invalid", `${name} needs ${missing.join(" and ")}.`);
       const given = await episode.call(name, fields);

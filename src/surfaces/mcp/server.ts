@@ -2,7 +2,6 @@ import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import manifest from "../../../package.json" with { type: "json" };
 import { startBackgroundWork } from "../../app/background.ts";
-import { validate } from "../../core/validate.ts";
 import type { Access, Caller } from "../../operations/caller.ts";
 import { type Call, callAs } from "../../operations/operation.ts";
 import { hookScopes, type Scopes, scopesFor } from "../../services/default-scope.ts";
@@ -70,8 +69,7 @@ export function createServer(call: Call, scopes: Scopes, granted: Access, root?:
         inputSchema: publishSchema(() => tool.schema),
       },
       async (input) => {
-        validate(tool.input, input, name);
-        const lines = await tool.run(input, call);
+        const lines = await tool.run(tool.accept(input), call);
         return { content: [{ type: "text", text: lines.join("\n") }] };
       },
     );

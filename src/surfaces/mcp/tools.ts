@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 import { OPERATIONS } from "../../app/operations.ts";
 import { inputSchemaOf, type JsonSchema } from "../../core/json-schema.ts";
 import { PERSONAL } from "../../core/memory.ts";
+import { portableSchema, withoutBlanks } from "../../core/tool-input.ts";
+import { validate } from "../../core/validate.ts";
 import { optional } from "../../operations/fields.ts";
 import { inScopeOfId } from "../../operations/in-scopes.ts";
 import { type Call, type Operation, ownFields } from "../../operations/operation.ts";
@@ -21,8 +23,9 @@ type ToolOperation = Operation & Required<Pick<Operation, "tool">>;
 /** An operation as a model sees it. */
 export interface PublishedTool {
   operation: ToolOperation;
-  input: z.ZodMiniObject;
   schema: JsonSchema;
+  /** Returns what a model sent without its blank fields, or throws if that is not valid. */
+  accept(sent: unknown): Record<string, unknown>;
   run(input: Record<string, unknown>, call: Call): Promise<Reply>;
 }
 
@@ -45,7 +48,7 @@ export function toolsFor(scopes: Scopes, project: string | undefined): Published
   }));
 }
 
-type Schemas = Pick<PublishedTool, "input" | "schema">;
+type Schemas = Pick<PublishedTool, "schema" | "accept">;
 
 const knownSchemas = new Map<string, Schemas>();
 
@@ -63,7 +66,15 @@ function schemasFor(
   );
   const personal = hasPersonal && tool.personal && { personal: optional(z.boolean(), tool.personal) };
   const input = z.strictObject({ ...Object.fromEntries(offered), ...personal });
-  const made = { input, schema: inputSchemaOf(input) };
+  const exact = inputSchemaOf(input);
+  const made: Schemas = {
+    schema: portableSchema(exact),
+    accept(sent) {
+      const given = withoutBlanks(sent, exact);
+      validate(input, given, name);
+      return given as Record<string, unknown>;
+    },
+  };
   knownSchemas.set(key, made);
   return made;
 }
