@@ -1,21 +1,19 @@
 /** What the values in a filter's `metadata` mean. */
+import { canonical } from "./digest.ts";
 import type { Json } from "./memory.ts";
-import { periodOf } from "./time.ts";
+import { parseRange, RANGE_OPERATORS, type ValueTest } from "./ranges.ts";
 
-const OPERATORS = ["gt", "gte", "lt", "lte"] as const;
-/** The operators of other query languages. An object with such a key is refused, as it would silently match nothing. */
-const FOREIGN_OPERATOR =
+/** Our operators, and those of other query languages, which are refused as they would silently match nothing. */
+const OPERATOR =
   /^(\$\w+|eq|neq?|ge|le|[gl]te?|n?in|not|any_?of|all_?of|between|i?contains|i?like|regex|exists|(starts|ends)_?with|[<>]=?|[=!]=)$/i;
 const CONNECTIVE = /^(\$(and|n?or|not)|AND|OR|NOT)$/;
-const ISO_DATE = /^\d{4}-\d\d-\d\d/;
-
-type Bound = number | string;
-export type Range = Partial<Record<(typeof OPERATORS)[number], Bound>>;
+const HOW_TO_QUOTE = 'To match this very object, write {"eq": …} around it';
 
 export interface MetadataConditions {
   /** Each key must have one of its values. */
   equalities: [key: string, values: Json[]][];
-  ranges: [key: string, range: Range][];
+  /** The conditions that hold a range, which no index can answer. */
+  tests: ((metadata: Record<string, Json>) => boolean)[];
 }
 
 /** A stored list matches as a whole, or by any of its items. A list in a filter is read in the same way. */
@@ -23,67 +21,68 @@ export function alternativesIn(value: Json): Json[] {
   return Array.isArray(value) ? [value, ...value] : [value];
 }
 
-/** Throws if a value uses an unknown operator, or is a range that nothing could be in. */
+/** Throws if an operator is unknown or out of place, or if a range has bounds that cannot be compared. */
 export function parseMetadataFilter(metadata: Record<string, Json>): MetadataConditions {
-  const conditions: MetadataConditions = { equalities: [], ranges: [] };
-  for (const [key, value] of Object.entries(metadata)) {
-    if (CONNECTIVE.test(key) && value !== null && typeof value === "object") {
+  const conditions: MetadataConditions = { equalities: [], tests: [] };
+  for (const [key, condition] of Object.entries(metadata)) {
+    if (CONNECTIVE.test(key) && condition !== null && typeof condition === "object") {
       throw new Error(
         `has no operator "${key}". All its keys must match, and a list matches any of its values`,
       );
     }
-    if (hasOperator(value)) conditions.ranges.push([key, parseRange(key, value)]);
-    else conditions.equalities.push([key, alternativesIn(value)]);
+    const { values, ranges } = parseCondition(key, condition);
+    if (ranges.length === 0) conditions.equalities.push([key, values]);
+    else conditions.tests.push(testKey(key, [...ranges, isOneOf(values)]));
   }
   return conditions;
 }
 
+function parseCondition(key: string, condition: Json): { values: Json[]; ranges: ValueTest[] } {
+  const items = Array.isArray(condition) ? condition : [condition];
+  const values: Json[] = Array.isArray(condition) && !items.some(hasOperator) ? [condition] : [];
+  const ranges: ValueTest[] = [];
+  for (const item of items) {
+    if (!hasOperator(item)) values.push(requirePlain(key, item));
+    else if (Object.keys(item).join() === "eq") values.push(item.eq);
+    else ranges.push(parseRange(key, requireBounds(key, item)));
+  }
+  return { values, ranges };
+}
+
 function hasOperator(value: Json): value is Record<string, Json> {
   if (value === null || typeof value !== "object" || Array.isArray(value)) return false;
-  return Object.keys(value).some((name) => FOREIGN_OPERATOR.test(name));
+  return Object.keys(value).some((name) => OPERATOR.test(name));
 }
 
-function parseRange(key: string, given: Record<string, Json>): Range {
-  const unknown = Object.keys(given).find((name) => !OPERATORS.some((operator) => operator === name));
-  if (unknown !== undefined) {
-    throw new Error(
-      `${JSON.stringify(key)} has the unknown operator ${JSON.stringify(unknown)}. Use gt, gte, lt or lte, or a list ` +
-        "to match any of its values. To match this very object, put it in a list",
-    );
-  }
-  const isAll = (type: string): boolean => Object.values(given).every((bound) => typeof bound === type);
-  if (isAll("number") || isAll("string")) return given;
-  throw new Error(`the bounds of ${JSON.stringify(key)} must be all numbers or all strings`);
+function hidesOperator(value: Json): boolean {
+  if (value === null || typeof value !== "object") return false;
+  return hasOperator(value) || Object.values(value).some(hidesOperator);
 }
 
-export function isInRange(stored: Json | undefined, { gt, gte, lt, lte }: Range): boolean {
-  return alternativesIn(stored ?? null).some(
-    (value) =>
-      (gt === undefined || compare(value, gt) > 0) &&
-      (gte === undefined || compare(value, gte) >= 0) &&
-      (lt === undefined || compare(value, lt) < 0) &&
-      (lte === undefined || compare(value, lte) <= 0),
+function requirePlain(key: string, value: Json): Json {
+  if (!hidesOperator(value)) return value;
+  throw new Error(
+    `${JSON.stringify(key)} has a nested operator, but only top-level keys can be compared. ${HOW_TO_QUOTE}`,
   );
 }
 
-/**
- * Gives NaN, which is in no range, for a value of another type. Two ISO dates are compared as times, and a bound
- * that is a bare date equals every time of its UTC day.
- */
-function compare(value: Json, bound: Bound): number {
-  if (typeof value === "number" && typeof bound === "number") return value - bound;
-  if (typeof value !== "string" || typeof bound !== "string") return Number.NaN;
-  const period = isoPeriod(bound);
-  const time = period && isoPeriod(value)?.since;
-  if (period && time !== undefined) return time < period.since ? -1 : Number(time >= period.until);
-  return value < bound ? -1 : Number(value > bound);
+function requireBounds(key: string, given: Record<string, Json>): Record<string, Json> {
+  const unknown = Object.keys(given).find((name) => !RANGE_OPERATORS.includes(name));
+  if (unknown === undefined) return given;
+  const problem =
+    unknown === "eq" ? 'has "eq" beside other keys' : `has the unknown operator ${JSON.stringify(unknown)}`;
+  throw new Error(
+    `${JSON.stringify(key)} ${problem}. Use gt, gte, lt or lte, or a list to match any of its items. ${HOW_TO_QUOTE}`,
+  );
 }
 
-function isoPeriod(text: string): ReturnType<typeof periodOf> | undefined {
-  try {
-    return ISO_DATE.test(text) ? periodOf(text) : undefined;
-  } catch {
-    // Text that only begins like a date is compared as text.
-    return undefined;
-  }
+function isOneOf(values: Json[]): ValueTest {
+  const wanted = new Set(values.map((value) => canonical(value).normalize()));
+  return (value) => wanted.size > 0 && wanted.has(canonical(value).normalize());
+}
+
+function testKey(key: string, tests: ValueTest[]): MetadataConditions["tests"][number] {
+  return (metadata) =>
+    Object.hasOwn(metadata, key) &&
+    alternativesIn(metadata[key]).some((value) => tests.some((test) => test(value)));
 }

@@ -4,7 +4,7 @@
  */
 import { chunksOf } from "../../core/batches.ts";
 import type { Filter } from "../../core/memory.ts";
-import { isInRange, parseMetadataFilter } from "../../core/metadata-filter.ts";
+import { parseMetadataFilter } from "../../core/metadata-filter.ts";
 import { detailFacets, type Facet, labelGroups, metadataGroups } from "../facets.ts";
 import type { Condition } from "./conditions.ts";
 import type { Sql } from "./engine.ts";
@@ -22,7 +22,7 @@ export interface Matching {
 }
 
 export async function planMatching(sql: Sql, scope: number, filter: Filter): Promise<Matching> {
-  const { equalities, ranges } = parseMetadataFilter(filter.metadata ?? {});
+  const { equalities, tests } = parseMetadataFilter(filter.metadata ?? {});
   const [values, labels] = [metadataGroups(equalities), labelGroups(filter)];
   // Until a memory of format 1 has been indexed again, the items of its lists have no facets.
   const isBehind =
@@ -33,13 +33,13 @@ export async function planMatching(sql: Sql, scope: number, filter: Filter): Pro
   const others = [...indexable.slice(MOST_INDEXED_GROUPS), ...(isBehind ? values : [])].map(
     (group) => new Set(group),
   );
-  if (others.length === 0 && ranges.length === 0) return { groups };
+  if (others.length === 0 && tests.length === 0) return { groups };
   const hasOthers = (facets: Facet[]): boolean =>
     others.every((group) => facets.some((facet) => group.has(facet)));
   return {
     groups,
     test: (details) =>
-      ranges.every(([key, range]) => isInRange(details.metadata[key], range)) &&
+      tests.every((test) => test(details.metadata)) &&
       (others.length === 0 || hasOthers(detailFacets(details))),
   };
 }
