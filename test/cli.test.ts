@@ -125,7 +125,7 @@ describe("import and export", () => {
   test("faults and conflicts are given by file and line", async () => {
     const { run, cwd } = newUser();
     const first = '{"text": "one", "ref": "a"}\n\n';
-    for (const third of ['{"text": 3}', "{oops", '{"text": "other", "ref": "a"}']) {
+    for (const third of ['{"size": 3}', "{oops", '{"text": "other", "ref": "a"}']) {
       writeFileSync(join(cwd, "chat.jsonl"), `${first}${third}\n{"text": "last"}\n`);
       const stderr = expect.stringContaining("chat.jsonl line 3");
       expect(await run("import", "chat.jsonl")).toMatchObject({ code: 1, stderr });

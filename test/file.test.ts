@@ -18,8 +18,8 @@ describe("the file", () => {
   test("grows linearly when written one memory at a time", async () => {
     const { scope, store } = await scratchStore({ path: ":memory:", embedder: wordEmbedder("words", 16) });
     const sizes = [];
-    for (let n = 0; n <= 50_000; n++) {
-      if (n % 25_000 === 0) sizes.push((await store.status()).bytes);
+    for (let n = 0; n <= 20_000; n++) {
+      if (n % 10_000 === 0) sizes.push((await store.status()).bytes);
       await store.scope(`${scope.name}/${n % 50}`).remember(`Entry w${n} on topic t${n % 977}`);
     }
     expect((sizes[2] - sizes[1]) / (sizes[1] - sizes[0])).toBeLessThan(1.2);

@@ -1,47 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
+import { utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
 import fc from "fast-check";
-import JSZip from "jszip";
 import { expect, test } from "vitest";
 import { BethinkError } from "../src/index.ts";
 import { newUser } from "./support/cli.ts";
+import { fileOf, imported, lines, zipOf } from "./support/imports.ts";
 import { scratchFolder, scratchStore } from "./support/store.ts";
-
-const lines = (...rows) => rows.map((row) => JSON.stringify(row)).join("\n");
-
-function fileOf(name, content, folder = scratchFolder()) {
-  mkdirSync(dirname(join(folder, name)), { recursive: true });
-  writeFileSync(
-    join(folder, name),
-    typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
-  );
-  return join(folder, name);
-}
-
-function zipOf(files) {
-  const zip = new JSZip();
-  for (const [name, content] of Object.entries(files)) zip.file(name, JSON.stringify(content));
-  return zip.generateAsync({ type: "nodebuffer", compression: "DEFLATE" });
-}
-
-/** Imports twice, and gives the first receipt with what each scope then holds, oldest first. */
-async function imported(path, options = {}) {
-  const { store } = await scratchStore();
-  const receipt = await store.importFile(path, options);
-  expect(await store.importFile(path, options)).toMatchObject({ stored: 0, duplicates: receipt.stored });
-  const held = {};
-  for (const { name } of await store.scopes()) held[name] = (await store.scope(name).list()).reverse();
-  return {
-    store,
-    receipt,
-    held,
-    said: Object.values(held)
-      .flat()
-      .map(({ speaker, text }) => `${speaker}: ${text}`),
-  };
-}
 
 function chatGpt(id) {
   const node = (parent, role, parts, more = {}) => ({
@@ -283,9 +249,7 @@ test("dates with the year last are read in the order that is given, and never gu
   await expect(dateAs(undefined)).rejects.toThrow(/line 2.*--dates day-first/);
 });
 
-test("a JSON array in another encoding is refused, and so is a line that is nested without end", async () => {
-  const latin = fileOf("chat.json", Buffer.from('[{"text": "café"}]', "latin1"));
-  await expect(imported(latin)).rejects.toThrow(/not UTF-8/);
+test("a line that is nested without end is refused", async () => {
   const deep = fileOf("chat.jsonl", `{"messages": ${"[".repeat(1e5)}${"]".repeat(1e5)}}`);
   await expect(imported(deep)).rejects.toThrow(/nested over 200 levels/);
 });
@@ -301,7 +265,12 @@ test("lines of conversations keep their threads, however long the first is", asy
 test("a dry run reports, and makes no store", async () => {
   const user = newUser();
   const { stdout } = await user.run("import", fileOf("chat.csv", "text\none\ntwo\n"), "--dry-run");
-  expect(stdout).toBe("Would import 2 records into personal.\n");
+  expect(stdout.split("\n")).toEqual([
+    "Would import 2 records into personal.",
+    'Took text from "text", no speaker and no time.',
+    "2 records had no date, so the time of the import is used.",
+    "",
+  ]);
   expect((await user.run("status")).stderr).toContain("There is no store");
 });
 

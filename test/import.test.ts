@@ -110,7 +110,7 @@ describe("import", () => {
 describe("export", () => {
   test("10,001 memories survive re-embedding, export and import with their history", async () => {
     const first = await scratchStore({ embedder: wordEmbedder("old") });
-    const messages = times(9998, (n) => ({
+    const messages = times(9999, (n) => ({
       text: `turn ${n}`,
       thread: `t${n % 9}`,
       at: "2026-01-01T10:00:00-03:00",

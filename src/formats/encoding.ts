@@ -1,12 +1,15 @@
 /** Turns the bytes of a user's file into text. Every reader of files decodes here. */
 import { isAscii, isUtf8 } from "node:buffer";
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { detect } from "chardet";
+import { analyse } from "chardet";
 import { BethinkError } from "../core/errors.ts";
 
 /** An encoding is told from at most this many chunks, counted from the first that is not ASCII. */
 const SAMPLE_CHUNKS = 16;
 const SAMPLE_BYTES = 2 ** 20;
+const OTHER_LATIN = /^(ISO-8859-[29]|windows-125[0478])$/;
+/** In points of confidence, out of 100. */
+const CLEAR_LEAD = 15;
 
 export interface Decoding {
   /** The encoding that the file is said to have. A byte order mark overrides it. */
@@ -46,9 +49,17 @@ export async function* asUtf8(
 }
 
 function encodingOf(bytes: Uint8Array, { declared }: Decoding): string {
-  const guess = (): string =>
-    isUtf8(bytes) ? "utf-8" : (detect(bytes.subarray(0, SAMPLE_BYTES)) ?? "utf-8");
-  return (getBOMEncoding(bytes) ?? declared ?? guess()).toLowerCase();
+  return (getBOMEncoding(bytes) ?? declared ?? (isUtf8(bytes) ? "utf-8" : likeliest(bytes))).toLowerCase();
+}
+
+/** The Latin encodings look alike in a short text, so Excel's default in the West wins unless another leads clearly. */
+function likeliest(bytes: Uint8Array): string {
+  const matches = analyse(bytes.subarray(0, SAMPLE_BYTES));
+  const western = matches.find(({ name }) => /^(ISO-8859-1|windows-1252)$/.test(name))?.confidence ?? 0;
+  const best = matches.find(
+    ({ name, confidence }) => !OTHER_LATIN.test(name) || confidence > western + CLEAR_LEAD,
+  );
+  return best?.name ?? "windows-1252";
 }
 
 function decoderFor(

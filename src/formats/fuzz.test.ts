@@ -59,7 +59,7 @@ it.each([
           for (let start = 0; start < bytes.length; start += size) yield bytes.subarray(start, start + size);
         }
         const read = [];
-        for await (const { message } of readImportStream(chunks(), name)) read.push(message.text);
+        for await (const { message } of readImportStream(chunks(), name, {})) read.push(message.text);
         expect(read).toEqual(texts);
       },
     ),

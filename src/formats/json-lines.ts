@@ -1,10 +1,6 @@
 import { BethinkError, messageOf } from "../core/errors.ts";
-import { LIMITS } from "../core/limits.ts";
 import { decodeText, parseJson } from "./json.ts";
-
-const NEWLINE = 0x0a;
-
-type Chunks = AsyncIterable<string | Buffer>;
+import { type Chunks, splitLines } from "./lines.ts";
 
 export interface JsonLine {
   /** Counted from 1, blank lines included. */
@@ -22,8 +18,9 @@ export async function* readJsonLines(input: Chunks, name: string): AsyncGenerato
 export async function* readJsonLinesOrFaults(
   input: Chunks,
   name: string,
+  parse = parseJson,
 ): AsyncGenerator<JsonLine | { line: number; fault: string }> {
-  for await (const { line, read } of readRows(input, name)) {
+  for await (const { line, read } of readRows(input, name, parse)) {
     try {
       yield { line, value: read("It") };
     } catch (error) {
@@ -35,6 +32,7 @@ export async function* readJsonLinesOrFaults(
 async function* readRows(
   input: Chunks,
   name: string,
+  parse = parseJson,
 ): AsyncGenerator<{ line: number; read(where: string): unknown }> {
   let first = true;
   for await (const { line, bytes } of splitLines(input, name)) {
@@ -42,7 +40,7 @@ async function* readRows(
     if (loose === "") continue;
     if (first) refuseWholeDocument(loose, name);
     first = false;
-    yield { line, read: (where) => parseJson(decodeText(bytes, where).trim(), `${where} is not valid JSON`) };
+    yield { line, read: (where) => parse(decodeText(bytes, where).trim(), `${where} is not valid JSON`) };
   }
 }
 
@@ -53,43 +51,4 @@ function refuseWholeDocument(firstLine: string, name: string): void {
   };
   if (/^\[\s*(?:[{"\]]|$)/.test(firstLine)) refuse("a JSON array", ".[]");
   if (firstLine === "{") refuse("pretty-printed JSON", ".");
-}
-
-/** `readline` would hold a line of any length, and hide bytes that are not text. */
-async function* splitLines(input: Chunks, name: string): AsyncGenerator<{ line: number; bytes: Buffer }> {
-  let line = 1;
-  let pieces: Buffer[] = [];
-  let size = 0;
-
-  function hold(piece: Buffer): void {
-    size += piece.length;
-    if (size > LIMITS.recordMegabytes * 2 ** 20) {
-      const problem = `${name} line ${line} is longer than ${LIMITS.recordMegabytes} MB`;
-      throw new BethinkError(
-        "invalid",
-        `${problem}. Put each record on a line of its own, or split this one.`,
-      );
-    }
-    pieces.push(piece);
-  }
-
-  for await (const chunk of readChunks(input, name)) {
-    let rest = typeof chunk === "string" ? Buffer.from(chunk) : chunk;
-    for (let end = rest.indexOf(NEWLINE); end >= 0; end = rest.indexOf(NEWLINE)) {
-      hold(rest.subarray(0, end));
-      yield { line: line++, bytes: Buffer.concat(pieces) };
-      [rest, pieces, size] = [rest.subarray(end + 1), [], 0];
-    }
-    hold(rest);
-  }
-  yield { line, bytes: Buffer.concat(pieces) };
-}
-
-async function* readChunks(input: Chunks, name: string): AsyncGenerator<string | Buffer> {
-  try {
-    yield* input;
-  } catch (cause) {
-    if (cause instanceof BethinkError) throw cause;
-    throw new BethinkError("not_found", `Cannot read ${name}: ${messageOf(cause)}`, { cause });
-  }
 }

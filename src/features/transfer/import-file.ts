@@ -2,9 +2,13 @@ import { addAbortSignal, type Readable } from "node:stream";
 import { peek } from "../../core/batches.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { PERSONAL } from "../../core/memory.ts";
-import { type DateOrder, withYearFirst } from "../../formats/imports/dates.ts";
-import type { Entry, Owner } from "../../formats/imports/entry.ts";
-import { readImport, readImportStream, type Verbatim } from "../../formats/imports/index.ts";
+import type { Columns, Entry, Owner } from "../../formats/imports/entry.ts";
+import {
+  type ReadOptions,
+  readImport,
+  readImportStream,
+  type Verbatim,
+} from "../../formats/imports/index.ts";
 import type { ImportOptions, ImportReceipt, LeftOut } from "../../memory/bulk.ts";
 import type { Call } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
@@ -15,24 +19,32 @@ import { importRecords } from "./operations.ts";
 /** A file that gives this many faults before its first message is of some other format. */
 const FAULTS_BEFORE_GIVING_UP = 1_000;
 
-export interface ImportFileOptions extends ImportOptions {
+export interface ImportFileOptions extends ImportOptions, Pick<ReadOptions, "dates" | "encoding"> {
   /** Puts everything into this scope, whoever the file says that it belongs to. */
   scope?: string;
   /** Where messages go when the file names no owner: `personal` by default. */
   home?: string;
-  /** How to read a date such as 03/04/2026, which is otherwise refused. */
-  dates?: DateOrder;
   /** Reads and reports, and stores nothing. */
   dryRun?: boolean;
 }
 
-export interface FileReceipt extends Omit<ImportReceipt, "run"> {
-  /** Null for a dry run. */
-  run: string | null;
+/** What reading the files showed. */
+interface Reading {
   /** How many records were read for each scope. */
   scopes: Record<string, number>;
   /** How many of the skipped records were malformed. The others just had nothing to store. */
   faults: number;
+  /** The columns or fields that were taken for each, where a table or plain JSON was read. */
+  columns: Record<keyof Columns, string[]>;
+  /** How many records had no date, and so get the time of the import. */
+  undated: number;
+  /** The encodings that files had, other than UTF-8. */
+  encodings: string[];
+}
+
+export interface FileReceipt extends Omit<ImportReceipt, "run">, Reading {
+  /** Null for a dry run. */
+  run: string | null;
 }
 
 /** The file is read here and streamed to the store, so this works through a server too. */
@@ -43,11 +55,12 @@ export async function importFile(
   watch: Watch = {},
 ): Promise<FileReceipt> {
   const { signal } = watch;
+  const tally = new Tally(options, signal);
+  const reading = { ...options, onEncoding: (encoding: string) => tally.encodings.add(encoding) };
   const entries =
     typeof source === "string"
-      ? readImport(source)
-      : readImportStream(signal ? addAbortSignal(signal, source) : source, "stdin");
-  const tally = new Tally(options, signal);
+      ? readImport(source, reading)
+      : readImportStream(signal ? addAbortSignal(signal, source) : source, "stdin", reading);
   const [first, records] = await peek(tally.recordsOf(entries));
   if (first === undefined) throw tally.nothingIn(typeof source === "string" ? source : "stdin");
   const receipt = options.dryRun
@@ -58,10 +71,10 @@ export async function importFile(
         watch,
       );
   const skipped = [...tally.skipped, ...receipt.skipped];
-  return { ...receipt, skipped, scopes: Object.fromEntries(tally.scopes), faults: tally.faults };
+  return { ...receipt, skipped, ...tally.reading() };
 }
 
-async function drain(records: AsyncIterable<unknown>): Promise<Omit<FileReceipt, "scopes" | "faults">> {
+async function drain(records: AsyncIterable<unknown>): Promise<Omit<FileReceipt, keyof Reading>> {
   for await (const _record of records);
   return {
     run: null,
@@ -79,7 +92,10 @@ async function drain(records: AsyncIterable<unknown>): Promise<Omit<FileReceipt,
 class Tally {
   readonly skipped: LeftOut[] = [];
   readonly scopes = new Map<string, number>();
+  readonly encodings = new Set<string>();
   faults = 0;
+  #undated = 0;
+  readonly #columns = { text: new Set<string>(), speaker: new Set<string>(), at: new Set<string>() };
   readonly #options: ImportFileOptions;
   readonly #signal: AbortSignal | undefined;
   readonly #projects = new Map<string, string>();
@@ -95,7 +111,7 @@ class Tally {
     for await (const read of entries) {
       this.#signal?.throwIfAborted();
       position++;
-      const entry = "message" in read ? checked(read, this.#options.dates) : read;
+      const entry = "message" in read ? checked(read) : read;
       const { place } = entry;
       if ("exported" in entry) {
         const { type, scope } = entry.exported as { type?: string; scope: string };
@@ -103,6 +119,9 @@ class Tally {
         yield entry.exported;
       } else if ("message" in entry) {
         const scope = this.#count(this.#options.scope ?? this.#scopeOf(entry.owner));
+        if (!entry.message.at) this.#undated++;
+        for (const [field, column] of Object.entries(entry.columns ?? {}))
+          if (column) this.#columns[field as keyof Columns].add(column);
         yield { ...entry.message, scope, place, afterGap: this.skipped.length > 0 };
       } else {
         this.skipped.push({ position, place, reason: "skip" in entry ? entry.skip : entry.fault });
@@ -111,6 +130,17 @@ class Tally {
         if (++this.faults >= FAULTS_BEFORE_GIVING_UP && this.scopes.size === 0) return;
       }
     }
+  }
+
+  reading(): Reading {
+    const { text, speaker, at } = this.#columns;
+    return {
+      scopes: Object.fromEntries(this.scopes),
+      faults: this.faults,
+      columns: { text: [...text], speaker: [...speaker], at: [...at] },
+      undated: this.#undated,
+      encodings: [...this.encodings],
+    };
   }
 
   nothingIn(name: string): BethinkError {
@@ -133,17 +163,16 @@ class Tally {
   }
 }
 
-function checked(entry: Extract<Entry, { message: unknown }>, dates: DateOrder | undefined): Entry {
-  const { place, owner } = entry;
+function checked(entry: Extract<Entry, { message: unknown }>): Entry {
+  const { place, owner, message } = entry;
   if (owner && "folder" in owner && isIgnored(owner.folder))
     return { place, skip: "Its project has a .bethinkignore file." };
   try {
-    const message = withYearFirst(entry.message, dates);
     const { text } = checkMessage(
       { ...message, ...(owner && "scope" in owner && owner) },
       "It is not a message",
     );
-    return text.trim() === "" ? { place, skip: "Its text is empty." } : { ...entry, message };
+    return text.trim() === "" ? { place, skip: "Its text is empty." } : entry;
   } catch (error) {
     return { place, fault: messageOf(error) };
   }

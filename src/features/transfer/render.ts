@@ -14,15 +14,8 @@ export function leftOutOf({ conflicts, skipped }: FileReceipt): string[] {
     : listed;
 }
 
-export function renderImport({
-  run,
-  stored,
-  duplicates,
-  forgotten,
-  conflicts,
-  skipped,
-  scopes,
-}: FileReceipt): string {
+export function renderImport(receipt: FileReceipt): string {
+  const { run, stored, duplicates, forgotten, conflicts, skipped, scopes } = receipt;
   const counts = Object.entries(scopes).map(([scope, count]) => ({ scope: escapeControls(scope), count }));
   const read = counts.reduce((sum, { count }) => sum + count, 0);
   const where = counts.length === 1 ? counts[0].scope : counted(counts.length, "scope");
@@ -38,7 +31,29 @@ export function renderImport({
     counts.length > 1
       ? counts.slice(0, MOST_LISTED).map(({ scope, count }) => `${grouped(count).padStart(10)}  ${scope}`)
       : [];
-  return [`${parts.filter(Boolean).join("; ")}${describeForgotten(forgotten)}.`, ...rows].join("\n");
+  return [
+    `${parts.filter(Boolean).join("; ")}${describeForgotten(forgotten)}.`,
+    ...rows,
+    ...describeReading(receipt),
+  ].join("\n");
+}
+
+/** Shows what was assumed about the files, so that a wrong guess is seen at once. */
+function describeReading({ columns, undated, encodings }: FileReceipt): string[] {
+  const taken = (field: string, names: string[]): string =>
+    names.length > 0
+      ? `${field} from ${names
+          .slice(0, MOST_LISTED)
+          .map((name) => `"${escapeControls(name)}"`)
+          .join(" or ")}`
+      : `no ${field}`;
+  const lines = [
+    columns.text.length > 0 &&
+      `Took ${taken("text", columns.text)}, ${taken("speaker", columns.speaker)} and ${taken("time", columns.at)}.`,
+    undated > 0 && `${counted(undated, "record")} had no date, so the time of the import is used.`,
+    encodings.length > 0 && `Read as ${encodings.join(" and ")}. If letters look wrong, give --encoding.`,
+  ];
+  return lines.filter((line) => line !== false);
 }
 
 export function describeForgotten(count: number): string {

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { validate } from "../../core/validate.ts";
-import { type Entry, noise, type Owner, timeIn } from "./entry.ts";
+import { branchTo, type Entry, noise, type Owner } from "./entry.ts";
 
 const MESSAGE = z.object({
   author: z.object({ role: z.string() }),
@@ -21,10 +21,14 @@ const CONVERSATION = z.object({
   mapping: z.record(z.string(), z.object({ parent: z.nullish(z.string()), message: z.nullish(MESSAGE) })),
 });
 
-type Conversation = z.output<typeof CONVERSATION>;
-
-/** Citations and widgets are marked out with characters of the private use area. */
-const MARKS = /\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]/g;
+/** Names, links, citations and widgets are marked out with characters of the private use area. */
+const MARKS = /\ue200([^\ue200\ue201]*)\ue201|[\ue200-\ue206]/g;
+const JSON_STRING = String.raw`"(?:[^"\\]|\\["\\/bfnrt]|\\u\p{AHex}{4})*"`;
+/** An entity or product is a list whose second element is its name. A formula is a widget with `content`. */
+const SHOWN = new RegExp(
+  String.raw`(?:^\[\s*${JSON_STRING}\s*,|^\{"math[^]*?"content":)\s*(${JSON_STRING})`,
+  "u",
+);
 
 /** The branch of a conversation that its user last saw. */
 export function chatGptEntries(value: unknown, place: string, owner: Owner): Entry[] {
@@ -32,7 +36,9 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
   const { mapping, title } = conversation;
   const thread = conversation.conversation_id ?? conversation.id ?? `${title} ${conversation.create_time}`;
   let time = conversation.create_time;
-  const entries = findCurrentBranch(conversation).flatMap((ref): Entry[] => {
+  const parents = new Map(Object.entries(mapping).map(([id, { parent }]) => [id, parent ?? undefined]));
+  const last = conversation.current_node ?? Object.keys(mapping).at(-1);
+  const entries = branchTo(last, parents).flatMap((ref): Entry[] => {
     const { message } = mapping[ref];
     const text = message ? spokenText(message) : "";
     if (!message || text.trim() === "") return [];
@@ -42,8 +48,9 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
       speaker: message.author.role,
       thread,
       ref,
-      at: timeIn(time),
+      at: time,
       metadata: title ? { title } : undefined,
+      revises: true,
     };
     return [{ place: `${place}, message ${ref}`, message: found, owner }];
   });
@@ -51,19 +58,6 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
     ...entries,
     ...noise(place, Object.values(mapping).filter(({ message }) => message).length - entries.length),
   ];
-}
-
-function findCurrentBranch({ mapping, current_node: current }: Conversation): string[] {
-  const branch = new Set<string>();
-  let node = current ?? Object.keys(mapping).at(-1);
-  for (
-    ;
-    node && Object.hasOwn(mapping, node) && !branch.has(node);
-    node = mapping[node].parent ?? undefined
-  ) {
-    branch.add(node);
-  }
-  return [...branch].reverse();
 }
 
 function spokenText({ author, recipient, content, metadata }: z.output<typeof MESSAGE>): string {
@@ -79,5 +73,13 @@ function spokenText({ author, recipient, content, metadata }: z.output<typeof ME
   return texts
     .filter((text) => typeof text === "string")
     .join("\n")
-    .replace(MARKS, "");
+    .replace(MARKS, (_mark, inside = "") => shownFor(inside));
+}
+
+/** The words that the user saw in place of a mark. A citation or an image has none. */
+function shownFor(mark: string): string {
+  const [kind, first = "", second = ""] = mark.split("\ue202");
+  if (/^(url|video|link_title)$/.test(kind)) return /^https?:/.test(second) ? `${first} (${second})` : first;
+  const shown = /entity$|^product$|^genui$/.test(kind) && SHOWN.exec(first.replace(/\p{Cc}/gu, " "))?.[1];
+  return shown ? JSON.parse(shown) : "";
 }

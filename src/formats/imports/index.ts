@@ -2,49 +2,67 @@ import { basename, dirname, isAbsolute } from "node:path";
 import { fingerprint } from "../../core/digest.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { asUtf8, decode } from "../encoding.ts";
 import { readWhole } from "../files.ts";
-import { decodeText, parseJson } from "../json.ts";
-import type { Entry, Item } from "./entry.ts";
+import { parseJson } from "../json.ts";
+import { type DateOrder, withDatesSettled } from "./dates.ts";
+import { type Entry, isFields } from "./entry.ts";
 import { type ImportedFile, withMembers } from "./files.ts";
+import { jsonItems, readLines } from "./json-items.ts";
 import { isNote, readNotes } from "./notes.ts";
 import { type Origin, readEntries } from "./recognise.ts";
+import { SLACK_DAY, slackNames } from "./slack.ts";
+import { isWhatsAppChat, readWhatsAppChat } from "./whatsapp.ts";
 
 const HEAD_BYTES = 32 * 1024;
-const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 const RECORDS = /\.(jsonl?|ndjson|csv|tsv)$/i;
 const CONVERSATIONS = /^conversations(-\d+)?\.json$/;
+const SLACK_MEMBERS = /^(org_)?users\.json$/;
 
 /** A line of bethink's own export, which is imported unchanged. */
 export type Verbatim = { place: string; exported: unknown };
 
+export interface ReadOptions {
+  /** How to read a date such as 03/04/2026, if the file's other dates do not show it. */
+  dates?: DateOrder;
+  /** The encoding of files that have no byte order mark. By default it is told from their bytes. */
+  encoding?: string;
+  /** Told of each file that is not UTF-8. */
+  onEncoding?(encoding: string): void;
+}
+
 /** Every record of a file, folder or zip archive, as a stream. */
-export function readImport(path: string): AsyncGenerator<Entry | Verbatim> {
+export function readImport(path: string, options: ReadOptions): AsyncGenerator<Entry | Verbatim> {
   return withMembers(path, (members, isCollection) =>
-    isCollection ? readAll(members) : readOne(members[0], {}),
+    isCollection ? readAll(members, options) : readOne(members[0], {}, options),
   );
 }
 
 export function readImportStream(
   bytes: AsyncIterable<Buffer>,
   name: string,
+  options: ReadOptions,
 ): AsyncGenerator<Entry | Verbatim> {
-  return readOne({ name, id: name, modified: new Date(), bytes: () => bytes }, {});
+  return readOne({ name, id: name, modified: new Date(), bytes: () => bytes }, {}, options);
 }
 
 /** One file that cannot be read does not stop the others. */
-async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
-  const chats = members.filter(({ name }) => CONVERSATIONS.test(basename(name)));
+async function* readAll(members: ImportedFile[], options: ReadOptions): AsyncGenerator<Entry> {
+  const describing = members.filter(
+    ({ name }) => basename(name) === "user.json" || SLACK_MEMBERS.test(basename(name)),
+  );
   const origins = new Map<string, Origin>();
-  for (const member of chats.length > 0 ? chats : members) {
+  for (const member of chooseMembers(members)) {
     const { name: place } = member;
     if (!isNote(place) && !RECORDS.test(place)) {
       yield { place, skip: "It is not Markdown, text, JSON or CSV." };
       continue;
     }
     const folder = dirname(place);
-    origins.set(folder, origins.get(folder) ?? (await findOrigin(folder, members)));
+    const origin = origins.get(folder) ?? (await findOrigin(folder, describing));
+    origins.set(folder, origin);
     try {
-      for await (const entry of readOne(member, origins.get(folder) as Origin)) {
+      for await (const entry of readOne(member, origin, options)) {
         if ("exported" in entry)
           throw new BethinkError("invalid", "It is a bethink export. Import it by itself.");
         yield entry;
@@ -55,48 +73,69 @@ async function* readAll(members: ImportedFile[]): AsyncGenerator<Entry> {
   }
 }
 
-/** A ChatGPT export names its user in a file beside the conversations. */
-async function findOrigin(folder: string, members: ImportedFile[]): Promise<Origin> {
-  const user = members.find(({ name }) => basename(name) === "user.json" && dirname(name) === folder);
-  const [read] = await Promise.allSettled([user && readJson(user)]);
-  const id = read.status === "fulfilled" ? (read.value as { id?: unknown } | undefined)?.id : undefined;
-  return typeof id === "string" ? { account: id } : {};
+/** Beside its conversations, a product's export has files about the account, which hold no memories. */
+function chooseMembers(members: ImportedFile[]): ImportedFile[] {
+  const named = (pattern: RegExp): ImportedFile[] =>
+    members.filter(({ name }) => pattern.test(basename(name)));
+  const isSlack = named(SLACK_MEMBERS).length > 0 && named(/^(channels|groups|dms)\.json$/).length > 0;
+  const chats = named(isSlack ? SLACK_DAY : CONVERSATIONS);
+  return chats.length > 0 ? chats : members;
+}
+
+/** ChatGPT names its user in a file beside the conversations, and Slack its members in one above the channels. */
+async function findOrigin(folder: string, files: ImportedFile[]): Promise<Origin> {
+  async function read(pattern: RegExp, within: string): Promise<unknown> {
+    const file = files.find(({ name }) => pattern.test(basename(name)) && dirname(name) === within);
+    return file && readJson(file).catch(() => undefined);
+  }
+  const user = await read(/^user\.json$/, folder);
+  const names = slackNames(await read(SLACK_MEMBERS, dirname(folder)));
+  return isFields(user) && typeof user.id === "string" ? { account: user.id, names } : { names };
 }
 
 async function readJson({ name, bytes }: ImportedFile): Promise<unknown> {
-  return parseJson(decodeText(await readWhole(bytes(), name, LIMITS.recordMegabytes), name), name);
+  return parseJson(decode(await readWhole(bytes(), name, LIMITS.recordMegabytes), name), name);
 }
 
-async function* readOne(member: ImportedFile, origin: Origin): AsyncGenerator<Entry | Verbatim> {
+async function* readOne(
+  member: ImportedFile,
+  origin: Origin,
+  options: ReadOptions,
+): AsyncGenerator<Entry | Verbatim> {
   const { name } = member;
-  if (isNote(name)) return yield* readNotes(member);
-  const { head, bytes } = await withHead(member.bytes());
+  const decoding = { declared: options.encoding, onEncoding: options.onEncoding };
+  const { head, bytes } = await withHead(asUtf8(member.bytes(), name, decoding));
   if (head.includes("\0"))
-    throw new BethinkError(
-      "invalid",
-      `${name} is not UTF-8 text: it has zero bytes. Save the file as UTF-8.`,
-    );
-  if (head.trim() === "") return;
-  const isJson = /^\s*[[{]/.test(head) && !/\.[ct]sv$/i.test(name);
-  const items =
-    isJson || /\.(jsonl|ndjson)$/i.test(name)
-      ? (await import("./json-items.ts")).jsonItems(bytes, name, head.trimStart())
-      : (await import("./table-items.ts")).tableItems(bytes, name, head);
-  if (/^\s*\{[^\n]*"type": ?"bethink-export"/.test(head)) return yield* verbatim(items);
-  const file = isAbsolute(member.id) ? fingerprint(member.id) : undefined;
-  for await (const entry of readEntries(items, name, origin)) {
-    yield "message" in entry ? { ...entry, message: { ...entry.message, file } } : entry;
-  }
+    throw new BethinkError("invalid", `${name} is not text: it has zero bytes. Save the file as UTF-8.`);
+  if (!isNote(name) && /^\s*\{[^\n]*"type": ?"bethink-export"/.test(head))
+    return yield* readExport(bytes, name);
+  yield* withDatesSettled(readByKind({ ...member, bytes: () => bytes }, head, origin), options.dates);
 }
 
-async function* verbatim(items: AsyncIterable<Item>): AsyncGenerator<Verbatim> {
-  for await (const item of items) {
+/** `head` is the start of the file. */
+async function* readByKind(member: ImportedFile, head: string, origin: Origin): AsyncGenerator<Entry> {
+  const { name, id, bytes } = member;
+  const isChat = (/\.txt$/i.test(name) || !/\.\w+$/.test(name)) && isWhatsAppChat(head);
+  if (!isChat && isNote(name)) return yield* readNotes(member);
+  if (head.trim() === "") return;
+  const isJson = /\.(jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(head) && !/\.[ct]sv$/i.test(name));
+  const readItems = isJson ? jsonItems : (await import("./table-items.ts")).tableItems;
+  const entries = isChat
+    ? readWhatsAppChat(bytes(), name)
+    : readEntries(readItems(bytes(), name, head), name, origin);
+  const file = isAbsolute(id) ? fingerprint(id) : undefined;
+  for await (const entry of entries)
+    yield "message" in entry ? { ...entry, message: { ...entry.message, file } } : entry;
+}
+
+async function* readExport(bytes: AsyncIterable<Buffer>, name: string): AsyncGenerator<Verbatim> {
+  for await (const item of readLines(bytes, name)) {
     if ("fault" in item) throw new BethinkError("invalid", `${item.place}: ${item.fault}`);
     yield { place: item.place, exported: item.value };
   }
 }
 
-/** The start of a stream as text, and the stream again, less any byte order mark. */
+/** The start of a stream as text, and the stream again. */
 async function withHead(
   stream: AsyncIterable<Buffer>,
 ): Promise<{ head: string; bytes: AsyncIterable<Buffer> }> {
@@ -108,7 +147,6 @@ async function withHead(
     if (next.done) break;
     start = Buffer.concat([start, next.value]);
   }
-  if (start.subarray(0, 3).equals(BYTE_ORDER_MARK)) start = start.subarray(3);
   async function* bytes(): AsyncGenerator<Buffer> {
     yield start;
     yield* { [Symbol.asyncIterator]: () => rest };

@@ -1,8 +1,10 @@
 /** The files of other memory products. */
 import * as z from "zod/mini";
+import { groupBy } from "../../core/batches.ts";
 import { fingerprint } from "../../core/digest.ts";
+import { periodOf } from "../../core/time.ts";
 import { validate } from "../../core/validate.ts";
-import { type Entry, type Fields, timeIn } from "./entry.ts";
+import type { Entry, Fields } from "./entry.ts";
 
 const ENTITY = z.object({
   name: z.string(),
@@ -10,6 +12,12 @@ const ENTITY = z.object({
   observations: z.array(z.string()),
 });
 const RELATION = z.object({ from: z.string(), to: z.string(), relationType: z.string() });
+const OPEN_MEMORY = z.object({
+  user: z.object({ user_id: z.nullish(z.string()) }),
+  memories: z.array(z.record(z.string(), z.unknown())),
+  categories: z.nullish(z.array(z.object({ id: z.string(), name: z.string() }))),
+  memory_categories: z.nullish(z.array(z.object({ memory_id: z.string(), category_id: z.string() }))),
+});
 
 /** Reads a Mem0 record. Mem0's Python client writes snake_case, and its TypeScript client camelCase. */
 export function mem0Entries(row: Fields, place: string): Entry[] {
@@ -20,13 +28,31 @@ export function mem0Entries(row: Fields, place: string): Entry[] {
     kind: "note",
     ref: row.id,
     thread: run,
-    at: timeIn(row.updated_at ?? row.updatedAt ?? row.created_at ?? row.createdAt),
-    expires: row.expiration_date,
+    at: row.updated_at ?? row.updatedAt ?? row.created_at ?? row.createdAt,
+    expires: endOfLastDay(row.expiration_date ?? row.expirationDate),
     tags: row.categories,
     metadata: { ...(agent ? { agent } : {}), ...(row.metadata as object) },
     revises: true,
   };
   return [{ place, message, owner: scope ? { scope } : undefined }];
+}
+
+/** Mem0 still shows a memory on its expiration date. */
+function endOfLastDay(date: unknown): unknown {
+  return typeof date === "string" && /^\d{4}-\d\d-\d\d$/.test(date) ? new Date(periodOf(date).until) : date;
+}
+
+/** Reads OpenMemory's backup, which also holds the rows that its user deleted, archived or paused. */
+export function openMemoryEntries(backup: Fields, file: string): Entry[] {
+  const { user, memories, ...tables } = validate(OPEN_MEMORY, backup, "It is not an OpenMemory backup");
+  const names = new Map(tables.categories?.map(({ id, name }) => [id, name]));
+  const links = groupBy(tables.memory_categories ?? [], ({ memory_id }) => memory_id);
+  return memories.flatMap(({ content, state = "active", ...row }, index) => {
+    const place = `${file} record ${index + 1}`;
+    if (state !== "active") return { place, skip: `It is marked as ${state}.` };
+    const categories = links.get(String(row.id))?.flatMap(({ category_id }) => names.get(category_id) ?? []);
+    return mem0Entries({ ...row, memory: content, user_id: user.user_id, categories }, place);
+  });
 }
 
 /**

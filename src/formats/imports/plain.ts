@@ -1,73 +1,86 @@
-import { type Entry, type Fields, isFields, type RawMessage, textIn, timeIn } from "./entry.ts";
+import { type Field, type Match, matchColumn, zoneInName } from "./columns.ts";
+import { looksLikeDate, spellOut } from "./dates.ts";
+import { type Columns, type Entry, type Fields, isFields, type RawMessage, textIn } from "./entry.ts";
 
-/** What people call each field, best first, in lower case and without separators. */
-const NAMES = {
-  text: ["text", "content", "message", "body", "memory", "note", "msg", "utterance"],
-  speaker: ["speaker", "author", "sender", "from", "username", "name", "role", "user"],
-  at: ["at", "timestamp", "createdat", "datetime", "sentat", "created", "date", "time", "ts"],
-  thread: [
-    "thread",
-    "threadid",
-    "conversationid",
-    "conversation",
-    "chatid",
-    "sessionid",
-    "session",
-    "channel",
-  ],
-  scope: ["scope"],
-  ...Object.fromEntries(
-    ["ref", "kind", "tags", "pinned", "expires", "sources", "metadata"].map((name) => [name, [name]]),
-  ),
-};
+const CLOCK = /^\d\d?:\d\d/;
 
-const plainName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
-
-export function namesText(column: string): boolean {
-  return NAMES.text.includes(plainName(column));
+/** A record's fields under the names that a message has. `rest` is what was not recognised. */
+interface Sorted {
+  given: Partial<Record<Field, unknown>>;
+  columns: Partial<Record<Field, string>>;
+  rest: Fields;
 }
 
 /** Reads a record of no known product. Unrecognised fields are kept as metadata. */
 export function plainEntries(row: Fields, place: string): Entry[] {
-  const unused = new Map(
-    Object.entries(row).filter(([name, value]) => namesText(name) || (value !== null && value !== "")),
-  );
-  function take(names: string[]): unknown {
-    const columns = names.flatMap((name) =>
-      [...unused.keys()].filter((column) => plainName(column) === name),
-    );
-    const value = unused.get(columns[0]);
-    unused.delete(columns[0]);
-    return value;
-  }
-  const { text, scope, ...given } = Object.fromEntries(
-    Object.entries(NAMES).map(([field, names]) => [field, take(names)]),
-  );
-  if (text === undefined) {
+  const { given, columns, rest } = sortFields(row);
+  const { text, scope, speaker, thread, tags, pinned, metadata, ...others } = given;
+  if (!("text" in given)) {
     const fields = Object.keys(row).slice(0, 8).join(", ");
     return [
       { place, fault: `It has no field for its text, such as "text" or "content". It has: ${fields}.` },
     ];
   }
-  const clock =
-    /^\d\d?:\d\d/.test(String([...unused].find(([name]) => plainName(name) === "time")?.[1])) &&
-    take(["time"]);
-  const own =
-    given.metadata === undefined || isFields(given.metadata) ? given.metadata : { metadata: given.metadata };
   const message: RawMessage = {
-    ...given,
-    text: text === null || Array.isArray(text) ? textIn(text) : text,
-    speaker: isFields(given.speaker) ? (given.speaker.name ?? given.speaker.role) : given.speaker,
-    at: clock && !String(given.at).includes(":") ? `${given.at} ${clock}` : timeIn(given.at),
-    tags:
-      typeof given.tags === "string"
-        ? given.tags
-            .split(/[,;]/)
-            .map((tag) => tag.trim())
-            .filter(Boolean)
-        : given.tags,
-    pinned: typeof given.pinned === "string" ? /^(true|yes|1)$/i.test(given.pinned) : given.pinned,
-    metadata: { ...Object.fromEntries(unused), ...own },
+    ...others,
+    text: textOf(text),
+    speaker: nameOf(speaker),
+    thread: nameOf(thread),
+    tags: typeof tags === "string" ? tags.split(/[,;]/).flatMap((tag) => tag.trim() || []) : tags,
+    pinned: typeof pinned === "string" ? /^(true|yes|1)$/i.test(pinned) : pinned,
+    metadata: { ...rest, ...(metadata === undefined || isFields(metadata) ? metadata : { metadata }) },
   };
-  return [{ place, message, owner: scope === undefined ? undefined : { scope: String(scope) } }];
+  const used: Columns = { text: columns.text, speaker: columns.speaker, at: columns.at };
+  return [
+    { place, message, owner: scope === undefined ? undefined : { scope: String(scope) }, columns: used },
+  ];
+}
+
+/** Gives each of a message's fields the best-named column that has a value for it. */
+export function sortFields(row: Fields): Sorted {
+  const given: Sorted["given"] = {};
+  const columns: Sorted["columns"] = {};
+  const ranked = Object.entries(row)
+    .map(([name, value]) => ({ name, value, match: matchColumn(name) }))
+    .sort((a, b) => (a.match?.rank ?? 1000) - (b.match?.rank ?? 1000));
+  const unused = ranked.filter(({ name, value, match }) => {
+    if (!match || match.field in given || !holds(match, value)) return value !== null && value !== "";
+    [given[match.field], columns[match.field]] = [value, name];
+    return false;
+  });
+  const clock = unused.find(({ match, value }) => match?.field === "at" && CLOCK.test(String(value)));
+  const isJoined = clock && columns.at && !String(spellOut(given.at)).includes(":");
+  if (isJoined)
+    [given.at, columns.at] = [`${spellOut(given.at)} ${clock.value}`, `${columns.at} and ${clock.name}`];
+  const zone = columns.at && zoneInName(columns.at);
+  if (zone && /(?<![+-]\d?\d):\d\d(\.\d+)?( ?[ap]m)?$/i.test(String(given.at))) given.at += ` ${zone}`;
+  const kept = unused.filter((each) => !(isJoined && each === clock));
+  return { given, columns, rest: Object.fromEntries(kept.map(({ name, value }) => [name, value])) };
+}
+
+/** Whether a value can be the field that its column's name suggests. Otherwise it is metadata. */
+function holds({ field, isUsual }: Match, value: unknown): boolean {
+  if (field === "text") return true;
+  if (value === null || value === "") return false;
+  if (field === "at") return isUsual ? !CLOCK.test(String(value)) : looksLikeDate(value);
+  // Only a list of memories is `sources`. A table's column of that name says where its news came from.
+  if (field === "sources")
+    return (
+      Array.isArray(value) && value.every((each) => isFields(each) && /^[\da-f]{16}$/.test(`${each.id}`))
+    );
+  return field === "speaker" || field === "thread" ? nameOf(value) !== undefined : true;
+}
+
+/** The text may be a list of parts, a number, or an object that holds it under one of the usual names. */
+function textOf(value: unknown): unknown {
+  if (isFields(value)) return textOf(sortFields(value).given.text ?? JSON.stringify(value));
+  return value === null || Array.isArray(value) ? textIn(value) : String(value);
+}
+
+/** A speaker or thread may be a number, or an object with a name. */
+export function nameOf(value: unknown): string | undefined {
+  const name = isFields(value)
+    ? (value.name ?? value.displayName ?? value.display_name ?? value.username ?? value.role ?? value.id)
+    : value;
+  return typeof name === "string" || typeof name === "number" ? String(name) : undefined;
 }

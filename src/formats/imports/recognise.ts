@@ -1,17 +1,38 @@
-import { fingerprint, hexDigest } from "../../core/digest.ts";
+import { hexDigest } from "../../core/digest.ts";
 import { BethinkError } from "../../core/errors.ts";
-import { isTranscriptLine, saidIn } from "../transcript.ts";
+import { callsTool, isTranscriptLine, saidIn } from "../transcript.ts";
 import { chatGptEntries } from "./chatgpt.ts";
 import { claudeEntries } from "./claude.ts";
+import { conversationEntries } from "./conversations.ts";
 import { type Entry, type Fields, type Item, isFields, noise, type Owner } from "./entry.ts";
-import { graphEntries, mem0Entries } from "./memory-tools.ts";
+import { graphEntries, mem0Entries, openMemoryEntries } from "./memory-tools.ts";
 import { plainEntries } from "./plain.ts";
+import { isSlackMessage, slackEntries } from "./slack.ts";
+
+/** The fields under which an object holds records. Telegram's export of all chats has them in `chats.list`. */
+export const LISTS = [
+  "results",
+  "memories",
+  "conversations",
+  "chats",
+  "entities",
+  "relations",
+  "data",
+  "items",
+  "records",
+  "rows",
+  "notes",
+];
 
 /** What the files of one import share. */
 export interface Origin {
   /** Identifies the chat export: its user's id, or else its first conversation's id. */
   account?: string;
+  /** The names of a Slack workspace's members, by their ids. */
+  names?: Map<unknown, unknown>;
 }
+
+type Value = Extract<Item, { value: unknown }>;
 
 /** Each record is recognised by its own shape, so neither a file's name nor its wrapping matters. */
 export async function* readEntries(
@@ -20,40 +41,84 @@ export async function* readEntries(
   origin: Origin,
 ): AsyncGenerator<Entry> {
   let emptyRecords = 0;
-  for await (const item of items) {
-    if ("fault" in item) yield item;
-    else {
-      const entries = entriesOrFault(item.value, item.place, origin);
-      if (entries.length === 0) emptyRecords++;
-      yield* entries;
-    }
+  for await (const item of withoutAsides(items)) {
+    const entries = "fault" in item ? [item] : entriesOrFault(item, file, origin);
+    if (entries.length === 0) emptyRecords++;
+    yield* entries;
   }
   yield* noise(file, emptyRecords);
 }
 
-function entriesOrFault(value: unknown, place: string, origin: Origin): Entry[] {
+/** Holds a transcript's reply back until a later line shows whether it only led to a tool call. */
+async function* withoutAsides(items: AsyncIterable<Item>): AsyncGenerator<Item> {
+  let held: Item[] = [];
+  for await (const item of items) {
+    const line =
+      "value" in item && isFields(item.value) && isTranscriptLine(item.value) ? item.value : undefined;
+    const speaker = line && saidIn(line)?.speaker;
+    if (line && callsTool(line)) held = [];
+    if (!line || speaker === "user" || (line.type === "user" && !line.isSidechain)) yield* held.splice(0);
+    if (speaker === "assistant") held.push(item);
+    else yield item;
+    if (isFields(line?.message) && line.message.stop_reason === "end_turn") yield* held.splice(0);
+  }
+  yield* held;
+}
+
+function entriesOrFault(item: Value, file: string, origin: Origin): Entry[] {
+  const { value, place } = item;
   if (typeof value === "string") return [{ place, message: { text: value } }];
+  if (Array.isArray(value) && value.every(isFields)) return conversationEntries({}, value, { place });
   if (!isFields(value)) return [{ place, fault: "It is not an object." }];
   try {
-    return readByShape(value, place, origin);
+    return readByShape(value, item, file, origin);
   } catch (error) {
     if (error instanceof BethinkError) return [{ place, fault: error.message }];
     throw error;
   }
 }
 
-function readByShape(row: Fields, place: string, origin: Origin): Entry[] {
+function readByShape(row: Fields, item: Value, file: string, origin: Origin): Entry[] {
+  const { place } = item;
   function ownerAt(product: string): Owner {
     origin.account ??= String(row.conversation_id ?? row.id ?? row.uuid ?? row.create_time);
     return { scope: `${product}/${hexDigest(origin.account, 8)}` };
   }
+  if (isDeleted(row)) return [{ place, skip: "It is marked as deleted." }];
   if (isFields(row.mapping)) return chatGptEntries(row, place, ownerAt("chatgpt"));
   if ("chat_messages" in row) return claudeEntries(row, place, ownerAt("claude"));
   if (isTranscriptLine(row) && !("text" in row)) return transcriptEntries(row, place);
+  if (isSlackMessage(row)) return slackEntries(row, place, file, origin.names);
   if ("memory" in row && !("text" in row)) return mem0Entries(row, place);
+  if (isFields(row.user) && "apps" in row && "memories" in row) return openMemoryEntries(row, place);
   if ("observations" in row || "relationType" in row) return graphEntries(row, place);
-  if (Array.isArray(row.messages)) return conversationEntries(row, row.messages, place);
-  return plainEntries(row, place);
+  const turns = turnsIn(row);
+  if (turns && !turns.some((each) => isFields(each) && isSlackMessage(each)))
+    return conversationEntries(row, turns, item);
+  const records = turns ?? (item.outermost || !("text" in row) ? recordsIn(row) : []);
+  if (records.length === 0) return plainEntries(row, place);
+  return records.flatMap((value, index) =>
+    entriesOrFault({ value, place: `${place} record ${index + 1}` }, file, origin),
+  );
+}
+
+/** ShareGPT's layout calls its messages `conversations`. */
+function turnsIn({ messages, conversation, conversations }: Fields): unknown[] | undefined {
+  const isShareGpt =
+    Array.isArray(conversations) && isFields(conversations[0]) && "value" in conversations[0];
+  return [messages, conversation, isShareGpt && conversations].find(Array.isArray);
+}
+
+function recordsIn(row: Fields): unknown[] {
+  return LISTS.map((name) => (isFields(row[name]) ? row[name].list : row[name]))
+    .filter(Array.isArray)
+    .flat();
+}
+
+/** Databases keep a deleted row and mark it. */
+function isDeleted({ state, deleted_at, deletedAt, is_deleted, isDeleted, deleted }: Fields): boolean {
+  const isSet = [is_deleted, isDeleted, deleted].some((flag) => /^(true|t|yes|1)$/i.test(String(flag)));
+  return isSet || state === "deleted" || /^\d{4}/.test(String(deleted_at ?? deletedAt));
 }
 
 function transcriptEntries(line: Fields, place: string): Entry[] {
@@ -61,14 +126,4 @@ function transcriptEntries(line: Fields, place: string): Entry[] {
   if (!said) return [];
   const message = { ...said, thread: line.sessionId, ref: line.uuid };
   return [{ place, message, owner: typeof line.cwd === "string" ? { folder: line.cwd } : undefined }];
-}
-
-function conversationEntries(row: Fields, messages: unknown[], place: string): Entry[] {
-  const thread = row.thread ?? row.id ?? fingerprint(messages.slice(0, 2));
-  return messages.flatMap((each, index) => {
-    const within = `${place}, message ${index + 1}`;
-    return isFields(each)
-      ? plainEntries({ thread, ...each }, within)
-      : { place: within, fault: "It is not an object." };
-  });
 }

@@ -3,12 +3,21 @@ import { parse } from "csv-parse";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decodeText } from "../json.ts";
+import { splitLines } from "../lines.ts";
+import { matchColumn } from "./columns.ts";
+import { looksLikeDate } from "./dates.ts";
 import type { Item } from "./entry.ts";
-import { namesText } from "./plain.ts";
+import { QuoteMender } from "./quotes.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 /** How far down the header may be, under a title and notes. */
 const HEADER_WITHIN = 20;
+
+interface Header {
+  delimiter: string;
+  line: number;
+  cells: string[];
+}
 
 /** The rows of a table under its header, which is the line that names a column of text. `head` is its start. */
 export async function* tableItems(
@@ -16,10 +25,9 @@ export async function* tableItems(
   name: string,
   head: string,
 ): AsyncGenerator<Item> {
-  const { delimiter, line } = findHeader(head, name);
+  const header = findHeader(head, name);
   const parser = parse({
-    delimiter,
-    from_line: line,
+    delimiter: header.delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     info: true,
     // Latin-1 preserves the bytes, so that a row that is not UTF-8 can be detected.
@@ -28,14 +36,15 @@ export async function* tableItems(
     relax_quotes: true,
     max_record_size: LIMITS.recordMegabytes * 2 ** 20,
   });
-  let columns: string[] | undefined;
+  const lines = Readable.from(mendedLines(bytes, name, header));
+  let names: string[] | undefined;
   try {
-    for await (const { record, info } of pipeline(Readable.from(bytes), parser, () => undefined)) {
-      const place = `${name} line ${info.lines}`;
-      const cells = (record as string[]).map((cell) => decodeText(Buffer.from(cell, "latin1"), place));
-      if (cells.every((cell) => cell.trim() === "") || cells.join() === columns?.join()) continue;
-      if (columns) yield rowToItem(cells, columns, place);
-      columns ??= cells;
+    for await (const { record, info } of pipeline(lines, parser, () => undefined)) {
+      const place = `${name} line ${info.lines + header.line - 1}`;
+      const cells = (record as string[]).map((cell) => decodeText(Buffer.from(cell, "latin1"), place).trim());
+      if (cells.every((cell) => cell === "") || cells.join() === names?.join()) continue;
+      if (names) yield rowToItem(cells, names, place);
+      names ??= cells;
     }
   } catch (cause) {
     if (cause instanceof BethinkError) throw cause;
@@ -43,32 +52,69 @@ export async function* tableItems(
   }
 }
 
-function findHeader(head: string, name: string): { delimiter: string; line: number } {
-  const candidates = head
-    .split(/\r\n|\n|\r/, HEADER_WITHIN)
+/** The header and the lines below it. */
+async function* mendedLines(
+  bytes: AsyncIterable<Buffer>,
+  name: string,
+  header: Header,
+): AsyncGenerator<Buffer> {
+  const { delimiter, cells: names } = header;
+  const dated = names.findIndex((cell) => matchColumn(cell)?.field === "at");
+  // A line of prose can have the right number of commas by chance, but seldom of tabs or with a date in place.
+  function isRow(line: string): boolean {
+    const cells = line.split(delimiter);
+    if (dated < 0) return delimiter === "\t" && names.length > 1 && cells.length === names.length;
+    return cells.length >= names.length && looksLikeDate(cells[dated].slice(0, 40).trim());
+  }
+  const mender = new QuoteMender({ delimiter, width: names.length, isRow });
+  const join = (lines: Iterable<string>): Buffer => Buffer.from([...lines].join(""), "latin1");
+  let count = 0;
+  for await (const line of splitLines(bytes, name)) {
+    for (const text of `${line.bytes.toString("latin1")}\n`.split(/(?<=\r)(?!\n)/))
+      if (++count >= header.line) yield join(mender.push(text));
+  }
+  yield join(mender.flush());
+}
+
+function findHeader(head: string, name: string): Header {
+  const lines = head.split(/\r\n|\n|\r/, HEADER_WITHIN);
+  const [best] = lines
     .flatMap((text, index) =>
       DELIMITERS.map((delimiter) => ({ delimiter, line: index + 1, cells: text.split(delimiter) })),
     )
-    .filter(({ cells }) => cells.some(namesText));
-  // Prefer a line with several cells, because a title such as "Notes" or "Message" has only one.
-  const header =
-    candidates.find(({ cells }) => cells.filter((cell) => cell.trim()).length > 1) ?? candidates.at(0);
-  if (header) return header;
+    .filter(({ cells }) => cells.some((cell) => matchColumn(cell)?.field === "text"))
+    .map((header) => ({ ...header, score: scoreHeader(header, lines[header.line]) }))
+    .sort((a, b) => b.score - a.score);
+  if (best) return best;
   throw new BethinkError(
     "invalid",
     `${name} is not JSON, nor a table whose header names a column of text, such as "text", "content" or "message".`,
   );
 }
 
-function rowToItem(cells: string[], columns: string[], place: string): Item {
-  if (cells.slice(columns.length).some((cell) => cell.trim() !== "")) {
+/** A header names several fields. A title or note has one cell, a label with a colon, or an empty line below it. */
+function scoreHeader({ cells, delimiter }: Header, below = ""): number {
+  const fields = new Set(cells.flatMap((cell) => matchColumn(cell)?.field ?? []));
+  const signs = [
+    cells.filter((cell) => cell.trim()).length === 1,
+    cells.some((cell) => /:"?\s*$/.test(cell)),
+    cells.some((cell) => /\d{4}/.test(cell)),
+    cells.at(-1)?.trim() === "",
+    below.replaceAll(delimiter, "").trim() === "",
+  ];
+  return fields.size - signs.filter(Boolean).length * 0.75;
+}
+
+/** A column with no name, or with an earlier column's name, is named by its position too. */
+function rowToItem(cells: string[], names: string[], place: string): Item {
+  if (cells.slice(names.length).some((cell) => cell !== "")) {
     return {
       place,
-      fault: `It has ${cells.length} cells under ${columns.length} columns. Put quotes around its text.`,
+      fault: `It has ${cells.length} cells under ${names.length} columns. Put quotes around its text.`,
     };
   }
-  return {
-    place,
-    value: Object.fromEntries(columns.map((column, index) => [column.trim(), cells[index]?.trim() ?? ""])),
-  };
+  const row = new Map<string, string>();
+  for (const [index, name] of names.entries())
+    row.set(name === "" || row.has(name) ? `${name} column ${index + 1}`.trim() : name, cells[index] ?? "");
+  return { place, value: Object.fromEntries(row) };
 }

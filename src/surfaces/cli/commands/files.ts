@@ -17,7 +17,7 @@ export const importing = special({
   usage: "import <path>",
   summary: "store chats, notes, tables, or another product's export",
   description:
-    "Store a ChatGPT or Claude export, Claude Code transcripts, a mem0 export, the MCP reference server's file, " +
+    "Store an export of ChatGPT, Claude, Slack, WhatsApp, Telegram or mem0, Claude Code transcripts, the MCP reference server's file, " +
     "a folder of Markdown, CSV, JSON or JSON Lines of messages, or bethink's own export. " +
     "Owners get a scope each unless you give --scope. Importing again stores nothing twice.",
   heading: HEADINGS.store,
@@ -29,19 +29,26 @@ export const importing = special({
   ],
   fields: {
     path: name.check(z.describe("A file, folder or zip archive, or - for stdin.")),
-    dates: optional(z.enum(["day-first", "month-first"]), "How to read 03/04/2026."),
+    dates: optional(
+      z.enum(["day-first", "month-first"]),
+      "How to read 03/04/2026, if the file's other dates do not show it.",
+    ),
+    encoding: optional(
+      name,
+      "The file's encoding, such as windows-1250. By default it is told from the bytes.",
+    ),
     dryRun: optional(z.boolean(), "Say what would be imported, and store nothing."),
     includeForgotten: optional(z.boolean(), INCLUDE_FORGOTTEN),
   },
-  act({ path, dryRun, dates, includeForgotten }, flags) {
+  act({ path, ...given }, flags) {
     const interrupted = "What was stored is kept. Run it again to finish: nothing is stored twice.";
     return withSession(
       flags,
-      { store: dryRun ? "unused" : "create", interrupted },
+      { store: given.dryRun ? "unused" : "create", interrupted },
       async ({ call, scopes, watch, print }) => {
         const { importFile } = await import("../../../features/transfer/import-file.ts");
         // Only --scope merges all owners into one scope. A scope from the settings is just the default.
-        const options = { scope: flags.scope, home: scopes().scope, dryRun, dates, includeForgotten };
+        const options = { ...given, scope: flags.scope, home: scopes().scope };
         const receipt = await importFile(call, path === "-" ? process.stdin : path, options, watch);
         await print(receipt, renderImport);
         notify(...leftOutOf(receipt), ...storageNotices(receipt));

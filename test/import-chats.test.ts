@@ -1,0 +1,187 @@
+import { expect, test } from "vitest";
+import { fileOf, imported, lines, zipOf } from "./support/imports.ts";
+
+const mark = (...parts) => `\ue200${parts.join("\ue202")}\ue201`;
+
+function chatGpt(text) {
+  const message = { author: { role: "assistant" }, create_time: 1778248560, content: { parts: [text] } };
+  return { id: "c", current_node: "a", mapping: { a: { parent: null, message } } };
+}
+
+test("ChatGPT's names and links are kept, from a pretty-printed conversation", async () => {
+  const text = `${mark("entity", '["book","Emma \\"E\\"","novel"]')} is on ${mark("url", "this page", "https://example.com")}.${mark("cite", "turn0")}`;
+  const { said } = await imported(fileOf("chat.json", JSON.stringify(chatGpt(text), null, 2)));
+  expect(said).toEqual(['assistant: Emma "E" is on this page (https://example.com).']);
+});
+
+test("an archive in an archive is read, compressed or not", async () => {
+  const inner = await zipOf({ "conversations.json": [chatGpt("long ".repeat(20_000))] }, "STORE");
+  const outer = await zipOf(
+    { "Activity/Conversations_1.zip": inner, "Activity/Files_1.zip": "junk" },
+    "STORE",
+  );
+  expect((await imported(fileOf("export.zip", outer))).receipt).toMatchObject({ stored: 1, faults: 0 });
+});
+
+test("of an edited Claude conversation only the last branch is kept, with what was pasted", async () => {
+  const root = "00000000-0000-4000-8000-000000000000";
+  const turn = (uuid, parent_message_uuid, sender, text, more) => ({
+    uuid,
+    parent_message_uuid,
+    sender,
+    text,
+    ...more,
+  });
+  const chat_messages = [
+    turn("1", root, "human", "50 mg"),
+    turn("2", "1", "assistant", "Noted, 50"),
+    turn("3", root, "human", "5 mg", { attachments: [{ file_name: "", extracted_content: "The leaflet" }] }),
+    turn("4", "3", "assistant", "Noted, 5"),
+  ];
+  const { said } = await imported(fileOf("conversations.json", [{ uuid: "c", chat_messages }]));
+  expect(said).toEqual(["user: The leaflet", "user: 5 mg", "assistant: Noted, 5"]);
+});
+
+test("a transcript keeps queued prompts and commands' arguments, and drops words on the way to a tool", async () => {
+  const line = (type, content) => ({ type, sessionId: "s", message: { content, stop_reason: null } });
+  const queued = (prompt, commandMode) => ({
+    type: "attachment",
+    sessionId: "s",
+    attachment: { type: "queued_command", prompt, commandMode },
+  });
+  const transcript = lines(
+    line("user", "<command-name>/review</command-name>\n<command-args>the login form</command-args>"),
+    line("assistant", [{ type: "text", text: "Now I'll read it." }]),
+    line("assistant", [{ type: "tool_use", name: "Read" }]),
+    line("user", [{ type: "tool_result", content: "ok" }]),
+    queued("use pnpm", "prompt"),
+    queued("A job ended", "task-notification"),
+    line("assistant", [{ type: "text", text: "It is sound." }]),
+    line("user", "<command-name>/model</command-name>\n<command-args>large</command-args>"),
+    line("assistant", [{ type: "tool_use", name: "Read" }]),
+  );
+  expect((await imported(fileOf("one.jsonl", transcript))).said).toEqual([
+    "user: /review the login form",
+    "user: use pnpm",
+    "assistant: It is sound.",
+  ]);
+});
+
+test("Telegram's styled text is whole, in its own time zone, from an export of all chats", async () => {
+  const text = [
+    "see ",
+    { type: "text_link", text: "this", href: "https://example.com" },
+    " and ",
+    { type: "bold", text: "do NOT" },
+    " deploy",
+  ];
+  const messages = [
+    { id: 1, type: "service", actor: "Ana", text: "" },
+    { id: 2, type: "message", date: "2026-03-14T10:30:00", date_unixtime: "1773480600", from: "Ana", text },
+  ];
+  const { held } = await imported(
+    fileOf("result.json", { about: "", chats: { list: [{ name: "Ops", id: 7, messages }] } }),
+  );
+  expect(held.personal).toMatchObject([
+    {
+      text: "see this (https://example.com) and do NOT deploy",
+      speaker: "Ana",
+      at: "2026-03-14T10:30:00+01:00",
+      thread: "7",
+    },
+  ]);
+});
+
+test("Messenger's export is put in order, with its letters mended", async () => {
+  const messages = [
+    { sender_name: "Ben", timestamp_ms: 1773480660000, photos: [] },
+    { sender_name: "Jos\u00c3\u00a9", timestamp_ms: 1773480600000, content: "Ol\u00c3\u00a1" },
+  ];
+  const { held, receipt } = await imported(
+    fileOf("message_1.json", { participants: [], messages, title: "Trip" }),
+  );
+  expect(held.personal).toMatchObject([{ speaker: "José", text: "Olá", thread: "Trip" }]);
+  expect(receipt.faults).toBe(0);
+});
+
+test("Slack's export gives each channel's messages under people's names", async () => {
+  const said = (ts, text, more) => ({
+    type: "message",
+    user: "U1",
+    ts: `177348060${ts}.000100`,
+    text,
+    ...more,
+  });
+  const zip = await zipOf({
+    "users.json": [
+      { id: "U1", name: "ana", profile: { real_name: "Ana" } },
+      { id: "U2", name: "ben" },
+    ],
+    "channels.json": [{ id: "C1", name: "ops" }],
+    "ops/2026-03-14.json": [
+      said(0, "<@U1> has joined", { subtype: "channel_join" }),
+      said(1, "<@U2> see <https://example.com|the plan> in <#C1|ops> if a &lt; b"),
+    ],
+  });
+  const { held, receipt } = await imported(fileOf("export.zip", zip));
+  expect(held.personal).toMatchObject([
+    {
+      speaker: "Ana",
+      thread: "ops",
+      at: "2026-03-14T09:30:01.000Z",
+      text: "@ben see the plan (https://example.com) in #ops if a < b",
+    },
+  ]);
+  expect(receipt.faults).toBe(0);
+});
+
+test.each([
+  [
+    "Trip.txt",
+    "4/3/26, 9:30\u202fPM - Ana added Ben\n4/3/26, 9:30\u202fPM - Ana: Bring: a tent\nand rope\n4/13/26, 9:31 AM - Ben: <Media omitted>\n4/13/26, 9:32 AM - Ben: Yes <This message was edited>",
+  ],
+  [
+    "Trip/_chat.txt",
+    "[03.04.26, 21:30:00] Trip: \u200eMessages are encrypted.\r\n[03.04.26, 21:30:00] Ana: Bring: a tent\r\nand rope\r\n\u200e[13.04.26, 09:31:00] Ben: \u200eimage omitted\r\n[13.04.26, 09:32:00] Ben: Yes\r\n",
+  ],
+])("WhatsApp's %s gives what people said", async (name, chat) => {
+  const { said, held } = await imported(fileOf(name, chat));
+  expect(said).toEqual(["Ana: Bring: a tent\nand rope", "Ben: Yes"]);
+  expect(held.personal[0]).toMatchObject({ thread: "Trip", at: "2026-04-03T21:30:00Z" });
+});
+
+test("lines of messages with one system prompt are separate threads, without what programs wrote", async () => {
+  const chat = (question) => ({
+    created_at: "2026-03-14",
+    messages: [
+      { role: "system", content: "Be brief." },
+      { role: "user", content: question },
+      { role: "assistant", content: null, tool_calls: [] },
+      { role: "tool", content: "{}" },
+    ],
+  });
+  const { said, held } = await imported(fileOf("chats.jsonl", lines(chat("Where?"), chat("When?"))));
+  expect(said).toEqual(["user: Where?", "user: When?"]);
+  expect(new Set(held.personal.map(({ thread, at }) => `${thread} ${at.slice(0, 10)}`)).size).toBe(2);
+  expect(held.personal[0].at).toBe("2026-03-14T00:00:00Z");
+});
+
+test("what another product deleted stays out, and mem0's last day is kept", async () => {
+  const row = (id, state) => ({ id, content: `It is ${state}`, state, created_at: "2025-01-01T00:00:00" });
+  const backup = {
+    user: { id: "u", user_id: "alex" },
+    apps: [],
+    memories: [row("1", "active"), row("2", "deleted"), row("3", "archived")],
+    categories: [{ id: "c", name: "food" }],
+    memory_categories: [{ memory_id: "1", category_id: "c" }],
+  };
+  const { held } = await imported(fileOf("backup.zip", await zipOf({ "memories.json": backup })));
+  expect(held).toMatchObject({ "users/alex": [{ text: "It is active", tags: ["food"] }] });
+  const rows = [
+    { id: "1", memory: "A trip", expiration_date: "2130-01-31" },
+    { text: "Gone", deleted_at: "2026-01-01" },
+  ];
+  expect((await imported(fileOf("rows.json", rows))).held.personal).toMatchObject([
+    { expires: "2130-02-01T00:00:00.000Z" },
+  ]);
+});
