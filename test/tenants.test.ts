@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -16,11 +17,15 @@ test("a vault is shared only when both scopes are named", async () => {
   await bob.remember("My diary is green.", { thread: "b" });
   for (const call of [
     () => bob.wiki(root).add({ threads: ["b"] }),
+    () => bob.wiki(root).add({ texts: [{ text: "My diary is green." }] }),
+    () => bob.wiki(root).compile(),
+    () => bob.wiki(root).search("ferry"),
+    () => bob.wiki(root).get("index.md"),
+    () => bob.wiki(root).remove("Ferry"),
     () => bob.wiki(root).init(),
     () => bob.wiki(root).init({ also: ["eve"] }),
   ])
     await expect(call()).rejects.toThrow("--scope users/ana --also bob");
-  await bob.wiki(root).compile();
   await expect(bob.wiki().sources()).rejects.toMatchObject({ code: "not_found" });
   expect([await recalled(bob, "ferry"), await recalled(scope, "diary")]).toEqual([[], []]);
 
@@ -41,12 +46,62 @@ test("a vault that was detached or moved does not pass to whoever uses it next, 
   expect(read("raw/threads/launch.md")).not.toContain("Zanzibarite");
 
   const bob = store.scope("bob");
-  await bob.wiki(root).compile();
+  await expect(bob.wiki(root).init()).rejects.toMatchObject({ code: "conflict" });
   renameSync(root, `${root}2`);
-  await expect(bob.wiki(`${root}2`).search("launch")).rejects.toThrow("attached to no scope");
+  await expect(bob.wiki(`${root}2`).search("launch")).rejects.toMatchObject({ code: "conflict" });
   await expect(bob.wiki(`${root}2`).init()).rejects.toMatchObject({ code: "conflict" });
   expect(await recalled(bob, "launch")).toEqual([]);
-  expect((await scope.wiki(`${root}2`).search("launch")).items).toHaveLength(1);
+  await scope.wiki(`${root}2`).init();
+  expect((await scope.wiki().search("launch")).items).toHaveLength(1);
+});
+
+test.each([
+  ["renamed", renameSync],
+  [
+    "cloned and deleted",
+    (from, to) => {
+      execFileSync("git", ["clone", "--quiet", from, to]);
+      rmSync(from, { recursive: true });
+    },
+  ],
+])("a vault that was %s keeps its scopes and its index", async (_, move) => {
+  const { store, scope, wiki, root, add } = await scratchWiki();
+  await wiki.init({ also: ["kim"] });
+  await add(FERRY);
+  await wiki.compile();
+  const before = await recalled(scope, "ferry");
+  move(root, `${root}2`);
+
+  const intruder = store.scope("bob").wiki(`${root}2`);
+  await expect(intruder.search("ferry")).rejects.toThrow("belongs to the scope");
+  await expect(intruder.init()).rejects.toThrow("belongs to the scope");
+  expect(await recalled(scope, "ferry")).toEqual(before);
+  expect((await store.scope("kim").wiki().search("ferry")).items).toHaveLength(before.length);
+  expect(await scope.count()).toBe(before.length);
+  expect(await store.scope("bob").wiki(root).init()).toMatchObject({ scopes: ["bob"] });
+});
+
+test("a vault that is moved to where another scope's stood is not served to that scope", async () => {
+  const { store, scope, root } = await scratchWiki();
+  const bob = store.scope("bob");
+  await bob.wiki(`${root}-bob`).init();
+  renameSync(root, `${root}-ana`);
+  renameSync(`${root}-bob`, root);
+  await expect(scope.wiki().sources()).rejects.toMatchObject({ code: "conflict" });
+  await scope.wiki(`${root}-ana`).status();
+  await bob.wiki(root).add({ texts: [{ text: FERRY }] });
+  expect([await scope.wiki().sources(), await bob.wiki().sources()]).toMatchObject([[], [{}]]);
+});
+
+test("a command acts for a vault's owner only if it names no scope", async () => {
+  const { run, feed, home } = newUser();
+  const vault = ["--vault", join(home, "vault")];
+  await run("--scope", "ana", "wiki", "init", ...vault);
+  expect(await feed(FERRY, "--scope", "bob", "wiki", "add", ...vault)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("--scope ana --also bob"),
+  });
+  expect(await feed(FERRY, "wiki", "add", ...vault)).toMatchObject({ code: 0 });
 });
 
 test("no reply of any operation names a path of the server or its database, whether it works or fails", async () => {

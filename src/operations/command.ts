@@ -3,6 +3,7 @@ import type * as z from "zod/mini";
 import type { Render } from "../display/terminal.ts";
 import type { Watch } from "../runs/run.ts";
 import type { Scopes } from "../services/default-scope.ts";
+import type { Services } from "../services/services.ts";
 
 /** The headings of `bethink --help`, in order. */
 export const HEADINGS = {
@@ -76,6 +77,8 @@ export interface Command<Given = Record<string, unknown>, Result = unknown> exte
   interrupted?: string;
   /** Turns what was typed into the input, before the store is opened. It may throw a `UsageError`. */
   prepare?(given: Given, invocation: Invocation): Given | Promise<Given>;
+  /** Chooses the scope if none was named. `input` has the usual one, and `services` throws if the store is a server. */
+  defaultScope?(input: Given & { scope: string }, session: { services: Services }): Promise<string>;
   /** Takes the place of the usual call. */
   run?(input: Given & { scope: string }, terminal: Terminal<Given, Result>): Promise<unknown>;
 }

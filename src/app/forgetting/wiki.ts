@@ -17,9 +17,8 @@ export async function forgetWithWiki(
   const roots = [...new Set([...(await listVaults(database, scope)), ...former])];
   if (roots.length === 0) return erase();
 
-  const { openWiki, removeForgotten, dropIndex, indexCollection, vaultId, pagesBehind } = await import(
-    "../../features/wiki/index.ts"
-  );
+  const { openForForgetting, removeForgotten, dropIndex, indexCollection, vaultId, pagesBehind } =
+    await import("../../features/wiki/index.ts");
   const pages = await pagesBehind(database, scope, ids);
   const receipt = await erase();
   const remains = pages.map(
@@ -32,7 +31,7 @@ export async function forgetWithWiki(
   for (const root of roots) {
     const where = caller.local ? `--vault ${shellWord(root)}` : "--vault DIR";
     try {
-      for (const each of await removeForgotten(await openWiki(services, scope, root))) {
+      for (const each of await removeForgotten(await openForForgetting(services, scope, root))) {
         withdrawn += each.withdrawn;
         const what = "The vault's git history holds the text, and the sentences that rested on it.";
         remains.push({ what, command: `bethink wiki purge ${each.source.key} ${where}` });

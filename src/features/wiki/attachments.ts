@@ -3,7 +3,7 @@
  * remote caller can write, so a caller cannot redirect a read to a folder of their choosing.
  */
 import { STORE_SCOPE } from "../../runs/run.ts";
-import type { Database } from "../../store/database.ts";
+import type { Database, Writer } from "../../store/database.ts";
 
 /** Maps each scope to the folders of its vaults, with the one in use first. */
 const ATTACHMENTS = { scope: STORE_SCOPE, collection: "wiki-vaults" };
@@ -32,9 +32,46 @@ export async function listVaults(database: Database, scope: string): Promise<str
   return (await database.read(({ records }) => records.get<string[]>(ATTACHMENTS, scope))) ?? [];
 }
 
-export async function listAttachedScopes(database: Database, root: string): Promise<string[]> {
+export async function listAttachments(database: Database): Promise<{ scope: string; root: string }[]> {
   const all = await database.read(({ records }) => records.list<string[]>(ATTACHMENTS));
-  return all.filter(({ value }) => value.includes(root)).map(({ key }) => key);
+  return all.flatMap(({ key: scope, value }) => value.map((root) => ({ scope, root })));
+}
+
+export async function listAttachedScopes(database: Database, root: string): Promise<string[]> {
+  return (await listAttachments(database)).filter((each) => each.root === root).map(({ scope }) => scope);
+}
+
+/** The scopes that a vault is attached to, or if there are none, those that it was detached from. */
+export async function listOwners(database: Database, root: string): Promise<string[]> {
+  const attached = await listAttachedScopes(database, root);
+  if (attached.length > 0) return attached;
+  return (await database.read(({ records }) => records.get<string[]>(DETACHED, root))) ?? [];
+}
+
+/** Gives the folder `to` the present and former scopes of `from`, and its place in each scope's order. */
+export async function copyAttachments({ records }: Writer, from: string, to: string): Promise<void> {
+  for (const { key: scope, value: roots } of await records.list<string[]>(ATTACHMENTS)) {
+    if (!roots.includes(from)) continue;
+    await records.put(ATTACHMENTS, scope, [
+      ...new Set(roots.flatMap((root) => (root === from ? [from, to] : root))),
+    ]);
+  }
+  const former = await records.get<string[]>(DETACHED, from);
+  if (former === undefined) return;
+  const present = (await records.get<string[]>(DETACHED, to)) ?? [];
+  await records.put(DETACHED, to, [...new Set([...present, ...former])]);
+}
+
+export async function dropAttachments({ records }: Writer, root: string): Promise<void> {
+  for (const { key: scope, value: roots } of await records.list<string[]>(ATTACHMENTS)) {
+    if (roots.includes(root))
+      await records.put(
+        ATTACHMENTS,
+        scope,
+        roots.filter((each) => each !== root),
+      );
+  }
+  await records.delete(DETACHED, root);
 }
 
 export async function wasDetached(database: Database, root: string): Promise<boolean> {

@@ -2,7 +2,8 @@ import { BethinkError } from "../../core/errors.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import type { Database } from "../../store/database.ts";
-import { attach, listAttachedScopes, listVaults, wasDetached } from "./attachments.ts";
+import { attach, listAttachedScopes, listOwners, listVaults, wasDetached } from "./attachments.ts";
+import { trackVault } from "./relocation.ts";
 import { listOwnThreads } from "./sources/threads.ts";
 import { Vault } from "./vault/vault.ts";
 
@@ -16,8 +17,8 @@ export interface OpenedWiki {
 }
 
 /**
- * Opens the vault in `folder`, or else the one last attached to the scope. A vault that is new to the store, and
- * holds no thread of another scope, is attached to this one.
+ * Opens the vault in `folder`, or else the one last attached to the scope. Throws if it belongs only to other scopes.
+ * A vault that is new to the store is attached to this one.
  */
 export async function openWiki(
   services: MemoryServices,
@@ -31,43 +32,53 @@ export async function openWiki(
     throw new BethinkError("not_found", `${problem} Make one with \`bethink wiki init --vault DIR\`.`);
   }
   const vault = new Vault(root, services.redacts);
+  await requireOwner(database, vault, [scope]);
   const scopes = await listAttachedScopes(database, vault.root);
-  if (scopes.length === 0 && (await isUnclaimed(database, vault, scope))) {
+  if (scopes.length === 0 && !(await wasDetached(database, vault.root))) {
     await attach(database, scope, vault.root);
     scopes.push(scope);
   }
+  return { vault, services, scope, scopes };
+}
+
+/** Opens a vault that a scope has or once had, to withdraw what the scope forgot. It may now belong to others. */
+export async function openForForgetting(
+  services: MemoryServices,
+  scope: string,
+  folder: string,
+): Promise<OpenedWiki> {
+  const vault = new Vault(folder, services.redacts);
+  await trackVault(services.database, vault);
+  const scopes = await listAttachedScopes(services.database, vault.root);
   return { vault, services, scope: scopes.includes(scope) ? scope : (scopes[0] ?? scope), scopes };
+}
+
+/** The scopes that a vault belongs to. Those of a clone are the scopes whose threads it holds. */
+export async function findOwners(database: Database, vault: Vault): Promise<string[]> {
+  await trackVault(database, vault);
+  const owners = await listOwners(database, vault.root);
+  if (owners.length > 0) return owners;
+  return (await listOwnThreads(database, await vault.at())).map(({ thread }) => thread.scope);
 }
 
 /** Attaches a vault to some scopes. If it belongs to others, at least one of those must be among them. */
 export async function share(database: Database, vault: Vault, scopes: string[]): Promise<void> {
-  const attached = await listAttachedScopes(database, vault.root);
-  const owners = attached.length > 0 ? attached : await listThreadScopes(database, vault);
-  if (owners.length > 0 && !owners.some((owner) => scopes.includes(owner)))
-    throw askToShare(vault, owners[0], scopes[0]);
+  await requireOwner(database, vault, scopes);
   for (const scope of scopes) await attach(database, scope, vault.root);
 }
 
-/** Throws unless the vault is attached to the scope, which is by default the one that it was opened for. */
-export function requireAttached({ vault, scopes, scope: opened }: OpenedWiki, scope = opened): void {
-  if (scopes.includes(scope)) return;
-  if (scopes.length > 0) throw askToShare(vault, scopes[0], scope);
+/** Throws if the vault has been detached. */
+export function requireAttached({ vault, scopes }: OpenedWiki): void {
+  if (scopes.length > 0) return;
   const command = `bethink wiki init --vault ${shellWord(vault.root)}`;
   throw new BethinkError("not_found", `The vault is attached to no scope. Attach it with \`${command}\`.`);
 }
 
-function askToShare({ root }: Vault, owner: string, guest: string): BethinkError {
-  const command = `bethink wiki init --vault ${shellWord(root)} --scope ${shellWord(owner)} --also ${shellWord(guest)}`;
+async function requireOwner(database: Database, vault: Vault, scopes: string[]): Promise<void> {
+  const owners = await findOwners(database, vault);
+  if (owners.length === 0 || owners.some((owner) => scopes.includes(owner))) return;
+  const [owner, guest] = [owners[0], scopes[0]];
+  const command = `bethink wiki init --vault ${shellWord(vault.root)} --scope ${shellWord(owner)} --also ${shellWord(guest)}`;
   const problem = `The vault belongs to the scope ${JSON.stringify(owner)}, not to ${JSON.stringify(guest)}.`;
-  return new BethinkError("conflict", `${problem} To let both read and change all of it: ${command}`);
-}
-
-async function isUnclaimed(database: Database, vault: Vault, scope: string): Promise<boolean> {
-  if (await wasDetached(database, vault.root)) return false;
-  const owners = await listThreadScopes(database, vault);
-  return owners.length === 0 || owners.includes(scope);
-}
-
-async function listThreadScopes(database: Database, vault: Vault): Promise<string[]> {
-  return (await listOwnThreads(database, await vault.at())).map(({ thread }) => thread.scope);
+  throw new BethinkError("conflict", `${problem} To let both read and change all of it: ${command}`);
 }

@@ -21,6 +21,8 @@ export async function execute(
   const interrupted = declared.interrupted ?? (followsRun ? "" : undefined);
   await withSession(flags, { store, interrupted }, async (session) => {
     const input = { ...given, ...scopeFields(operation, given, session) } as Input & { scope: string };
+    if (declared.defaultScope && session.chosenScope === undefined)
+      input.scope = await declared.defaultScope(input, session);
     const terminal = terminalFor(operation, declared, input, session);
     const work = (): Promise<unknown> => declared.run?.(input, terminal) ?? terminal.proceed(input);
     await (followsRun ? reportingRun(session, detach === true, work) : work());

@@ -42,6 +42,17 @@ export const ON_VAULT = {
     const isRemote = isServer(loadConfig({ store }).store);
     return { ...given, vault: given.vault ?? (isRemote ? undefined : enclosingVault(process.cwd())) };
   },
+  /** With no scope named, a command acts for the vault's owner. A thread is still read from the usual scope. */
+  async defaultScope(
+    { vault, threads, scope: usual }: { vault?: string; threads?: unknown; scope: string },
+    context: Pick<Context, "services">,
+  ): Promise<string> {
+    if (vault === undefined || threads !== undefined) return usual;
+    const { findOwners } = await import("../index.ts");
+    const { Vault } = await import("../vault/vault.ts");
+    const owners = await findOwners(context.services.database, new Vault(vault));
+    return owners.includes(usual) ? usual : (owners[0] ?? usual);
+  },
 };
 
 function enclosingVault(folder: string): string | undefined {

@@ -75,9 +75,13 @@ export const detachWiki = operation({
   access: "write",
   local: true,
   async handle({ scope, vault: folder }, { services: { database } }) {
-    const { listVaults, detach, dropIndex, indexCollection, vaultId, isVault } = await import("../index.ts");
-    const { realpathSync } = await import("node:fs");
-    const named = folder !== undefined && isVault(folder) ? realpathSync(folder) : folder;
+    const { listVaults, detach, dropIndex, indexCollection, vaultId, isVault, trackVault } = await import(
+      "../index.ts"
+    );
+    const { Vault } = await import("../vault/vault.ts");
+    const present = folder !== undefined && isVault(folder) ? new Vault(folder) : undefined;
+    if (present) await trackVault(database, present);
+    const named = present?.root ?? folder;
     const vault = (await listVaults(database, scope)).find((root) => root === (named ?? root));
     if (vault === undefined)
       throw new BethinkError("not_found", `The scope ${JSON.stringify(scope)} has no such vault.`);
@@ -85,7 +89,10 @@ export const detachWiki = operation({
     await detach(database, scope, vault);
     return { vault, scope };
   },
-  command: onVault("detach", "take the vault's pages out of the scope's recall", HELP.care),
+  command: {
+    ...onVault("detach", "take the vault's pages out of the scope's recall", HELP.care),
+    defaultScope: undefined,
+  },
   print: ({ vault, scope }) => `Detached ${vault} from ${scope}.`,
 });
 
@@ -112,7 +119,7 @@ export const addToWiki = operation({
     );
     const { database } = context.services;
     // Forgetting in a scope reaches only the vaults that are attached to it.
-    if (threads.length > 0) requireAttached(wiki, scope);
+    if (threads.length > 0) requireAttached(wiki);
     await redactCommitted(wiki.vault);
     const added = await addSources(
       wiki.vault,

@@ -14,6 +14,7 @@ import { listOwnThreads, mapCitations } from "../sources/threads.ts";
 import { nameOf, WIKI } from "../vault/layout.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
+import { type Indexed, indexCollection } from "./index-records.ts";
 
 /**
  * The most characters in an excerpt. With its title, an excerpt then fits in one passage of recall, so no
@@ -26,15 +27,6 @@ const VERSION = 2;
 
 type Address = Pick<Memory, "scope" | "id">;
 
-/** The store's record of an indexed page. */
-export interface Indexed {
-  blob: string;
-  version?: number;
-  /** Set if the page cites a message, to a digest of which messages the vault's threads held. */
-  threads?: string;
-  passages: { id: string; digest: string; from: number; to: number }[];
-}
-
 interface Excerpt {
   text: string;
   metadata: { vault: string; page: string; title: string; review: string | null };
@@ -42,10 +34,6 @@ interface Excerpt {
   messages: Address[];
   from: number;
   to: number;
-}
-
-export function indexCollection(scope: string, vaultId: string): RecordCollection {
-  return { scope, collection: `wiki-pages/${vaultId}` };
 }
 
 /** Indexes whatever differs from the files as they are now, hand edits included. */

@@ -6,7 +6,7 @@ import type { Reranker } from "../../../models/embedder.ts";
 import type { Effort } from "../../../recall/types.ts";
 import type { Database } from "../../../store/database.ts";
 import type { OpenedWiki } from "../wiki.ts";
-import { type Indexed, indexCollection } from "./indexing.ts";
+import { type Indexed, indexCollection } from "./index-records.ts";
 
 export interface WikiHit {
   page: string;

@@ -7,6 +7,8 @@ export const LEDGER = ".bethink/ledger.jsonl";
 /** Lists the keys of the sources whose credentials are still in git's history. */
 export const UNPURGED = ".bethink/unpurged";
 export const REVIEWS = ".bethink/reviews/";
+/** Holds what is local to one copy of a vault, and is never committed. */
+export const PRIVATE = ".git/bethink/";
 export const INSTRUCTIONS = "INSTRUCTIONS.md";
 export const INDEX = "index.md";
 export const LOG = "log.md";

@@ -9,7 +9,7 @@ import { type RedactedFile, redactFile } from "../secrets/files.ts";
 import { checkOut, recoverCheckout } from "./checkout.ts";
 import { blobId, writeCommits } from "./commits.ts";
 import { Git, PATHS_ON_STDIN } from "./git.ts";
-import { FORMAT, MANAGED, RAW, STAMP } from "./layout.ts";
+import { FORMAT, MANAGED, PRIVATE, RAW, STAMP } from "./layout.ts";
 import { withLock } from "./lock.ts";
 import { VaultState } from "./state.ts";
 import { Snapshot, Tree } from "./tree.ts";
@@ -53,7 +53,7 @@ export class Vault {
 
   /** Returns the path of a file that is local to this copy of the vault, and is never committed. */
   privatePath(name: string): string {
-    return join(this.root, ".git", "bethink", name);
+    return join(this.root, PRIVATE, name);
   }
 
   async tree(commit?: string): Promise<Tree> {
