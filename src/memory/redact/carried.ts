@@ -17,12 +17,26 @@ const isOpaque = (value: string): boolean => isSecret("opaque", value, "literal"
 
 export const MAY_CARRY_SECRET = /[@=:/]|bearer|basic|authorization/i;
 
+/** What follows the colon in an address with no user: a port or a placeholder for one, or the path of a drive. */
+const PORT = String.raw`(?:\d{1,5}|\$?\{[^{}\s]{0,40}\}|\$\w{1,40}|port|PORT)(?:[/,;?)]|#/)|(?<=/\w:)[/\\]`;
+const SURE_HOST = String.raw`(?:(?:[\w-]{1,63}\.){1,8}(?:[a-z]{2,24}|\d{1,3})|localhost|[\w-]{1,63}(?=:\d))(?::\d{1,5})?[/,)]`;
+const NO_LATER_HOST = String.raw`[^\s"<>@]{0,512}(?:$|[\s"<>]|\?\w{1,40}=|://)|[^\s"<>@]{513}`;
+/**
+ * People paste passwords with `@`, `/`, `?` and `#` unescaped. So a password runs to the first `@` that a host surely
+ * follows, or else to the last one before the query.
+ */
+const URL_PASSWORD = new RegExp(
+  String.raw`://[^\s:/?#[\]"'<>]{0,256}:(?!${PORT})(?<secret>(?:(?!://)[^\s"<>]){1,256}?)@(?=[\w[$%{<])(?=${SURE_HOST}|${NO_LATER_HOST})`,
+  "dg",
+);
+
 const CARRIERS: Carrier[] = [
   {
     rule: "url-password",
     cue: /@/,
-    pattern: /:\/\/[^\s:/?#[\]"'<>]{0,256}:(?!\d+[,;?#)])(?<secret>[^\s/"<>]{1,256})@(?=[\w[])/dg,
-    accepts: isLiteral,
+    pattern: URL_PASSWORD,
+    // With its slashes and at signs, a password could pass for a path or an email address.
+    accepts: (value) => isLiteral(value.replace(/(?<=.)[/@]/g, "-")),
   },
   {
     rule: "url-password",

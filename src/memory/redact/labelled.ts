@@ -3,9 +3,9 @@ import type { Span } from "../../core/memory.ts";
 import { createColumnFinder } from "./columns.ts";
 import { findLabels, type Label } from "./labels.ts";
 import { lineBefore, matchAt, type SecretMatch, spanOfGroup } from "./match.ts";
-import { readValue, type Value, wholeSpan } from "./reading.ts";
+import { narrowSyntax, readArgument, readValue, type Value, wholeSpan } from "./reading.ts";
 import { findStated } from "./statements.ts";
-import { isSecret, type Syntax } from "./values.ts";
+import { isReference, isSecret, type Syntax } from "./values.ts";
 
 const CLOSE = String.raw`(?:\\?["'\x60]\]?|\*{1,2}|\[\d{0,3}\]|</\w{1,6}>)?`;
 const GAP = "[ \\t]{0,40}";
@@ -18,6 +18,8 @@ const ASSIGNMENT = new RegExp(
 const NEXT_LINE = /(?<block>[|>][+-]?)?\r?\n(?:\r?\n)?(?:```\w{0,10}\n)?[ \t]{0,40}(?:- )?/y;
 const LINE_END = /[ \t]{0,40}(?:$|[\r\n]|\\n|[ \t](?:#|\/\/)|["'`|](?:\s|$))/y;
 const REST_OF_LINE = /[^\r\n]{1,200}/y;
+/** A password with a space and no quotes, which ends its line or its part of a connection string. */
+const WORD_AND_NUMBER = /[A-Za-z]{3,30} \d{2,12}[!?]*(?=;|[ \t]{0,9}(?:$|[\r\n]))/y;
 const NEXT_ITEM = /\\?["']?,[ \n]{0,20}/y;
 
 /** The syntaxes in which a name is followed by a value that is data for certain. */
@@ -126,14 +128,23 @@ function findAssigned(text: string, label: Label, before: string): Span[] {
       ? judge(text, label, value, nextLine.groups?.block ? "literal" : "prose")
       : [];
   }
-  const value = readValue(text, position);
+  const isForProgram = assignment[0] === "=" && isVariableOrOption(label.name);
+  const value = isForProgram
+    ? readArgument(text, position, before + text.slice(label.start, position))
+    : readValue(text, position);
   if (!value || (label.kind === "pin" && isHardwarePin(label, value))) return [];
   // `NAME= other` leaves the variable empty, and a `:` in `a ? password : other` assigns nothing.
   if (/^= +$/.test(assignment[0]) && value.text.includes("=")) return [];
   if (/^["']? : $/.test(assignment[0]) && /\? ["']?$/.test(before)) return [];
-  if (value.isQuoted) return findInList(text, label, value);
+  if (value.isQuoted)
+    return isForProgram && /\s/.test(value.text)
+      ? judge(text, label, value, "argument")
+      : findInList(text, label, value);
   const phrase = matchAt(REST_OF_LINE, text, position)?.[0].trimEnd() ?? "";
   const syntax = syntaxOf(text, label, value, assignment[0], before);
+  const withNumber = syntax !== "code" && matchAt(WORD_AND_NUMBER, text, position)?.[0];
+  if (withNumber && isSecret(label.kind, withNumber, "setting"))
+    return [{ start: position, end: position + withNumber.length }];
   const spans = judge(text, label, value, syntax);
   if (spans.length > 0 || !/^[a-z]+(?: [a-z]+){3,}$/.test(phrase)) return spans;
   return isSecret(label.kind, phrase, "setting") ? [{ start: position, end: position + phrase.length }] : [];
@@ -151,6 +162,11 @@ function findInList(text: string, label: Label, first: Value): Span[] {
   return spans;
 }
 
+/** Whether a name is written as an environment variable or as a command's option. */
+function isVariableOrOption(name: string): boolean {
+  return /^[A-Z\d_]+$|^-/.test(name);
+}
+
 /** What the sign and the rest of the line say of a value that has no quotes. */
 function syntaxOf(text: string, { name }: Label, value: Value, sign: string, before: string): Syntax {
   const after = text.slice(value.end, value.end + 2);
@@ -158,7 +174,9 @@ function syntaxOf(text: string, { name }: Label, value: Value, sign: string, bef
   if (/[!=]=/.test(sign)) return "code";
   if (sign === "=" || sign === ":-") {
     if (isArgument) return "code";
-    return /^[A-Z\d_]+$|^-/.test(name) && !/[.([]/.test(value.text) ? "literal" : "setting";
+    return isVariableOrOption(name) && !/[([]/.test(value.text) && !isReference(value.text)
+      ? "literal"
+      : "setting";
   }
   if (
     /^(?:;|,[\r\n]|,$|\)| \})/.test(after) ||
@@ -178,12 +196,13 @@ function findAfterSpace(text: string, label: Label, before: string): Span[] {
   const isDirective =
     /\blogin \S+ +$/.test(before) ||
     (before.trim() === "" && /^(?:requirepass|masterauth|\w+[_-]\w+)$/.test(label.name));
+  if (value.isQuoted && (isOption || label.name === "PASSWORD")) return judge(text, label, value, "argument");
   if (value.isQuoted)
     return judge(
       text,
       label,
       value,
-      isOption || /^[A-Z]+$|[_:-]/.test(label.name) || before.endsWith(":") ? "literal" : "prose",
+      /^[A-Z]+$|[_:-]/.test(label.name) || before.endsWith(":") ? "literal" : "prose",
     );
   if (isOption)
     return judge(
@@ -203,5 +222,7 @@ function isHardwarePin({ name }: Label, { text }: Value): boolean {
 }
 
 function judge(text: string, { kind }: Label, value: Value | undefined, syntax: Syntax): Span[] {
-  return value && isSecret(kind, value.text, syntax) ? [wholeSpan(text, value)] : [];
+  return value && isSecret(kind, value.text, narrowSyntax(text, value, syntax))
+    ? [wholeSpan(text, value)]
+    : [];
 }

@@ -1,6 +1,6 @@
 /** Finds passwords that have no name, by their place in a command, a call or a login. */
 import { matchAt, matchesOf, type SecretMatch } from "./match.ts";
-import { readValue, wholeSpan } from "./reading.ts";
+import { narrowSyntax, readArgument, wholeSpan } from "./reading.ts";
 import { isSecret, type Syntax } from "./values.ts";
 
 /** The arguments of the same command, on its line or on continued ones. */
@@ -54,7 +54,7 @@ const PLACES: [cue: string, between: string, syntax?: Syntax][] = [
 /** Plain prose, which has no option, call, digit or symbol, is spared the search for cues. */
 export const MAY_HOLD_PASSWORD = /\s-|[\d_([|/;@#$%^&*+=~]|[:!]\S|ctl |[A-Z]{4}|To-|identified/;
 const CUES = new RegExp(String.raw`\b(?:${PLACES.map(([cue]) => cue).join("|")})(?![\w-])`, "g");
-const RULES = PLACES.map(([cue, between, syntax = "literal"]) => ({
+const RULES = PLACES.map(([cue, between, syntax = "argument"]) => ({
   cue: new RegExp(`^(?:${cue.replace("(?= )", "")})$`),
   between: new RegExp(between, "y"),
   syntax,
@@ -65,8 +65,12 @@ export function* findByPosition(text: string): Generator<SecretMatch[]> {
     const found: SecretMatch[] = [];
     for (const { cue, between, syntax } of RULES) {
       const gap = cue.test(word) && matchAt(between, text, index + word.length);
-      const value = gap ? readValue(text, gap.index + gap[0].length) : undefined;
-      if (value && !value.text.startsWith("-") && isSecret("password", value.text, syntax)) {
+      const value = gap ? readArgument(text, gap.index + gap[0].length, gap[0]) : undefined;
+      if (
+        value &&
+        !value.text.startsWith("-") &&
+        isSecret("password", value.text, narrowSyntax(text, value, syntax))
+      ) {
         found.push({ rule: "secret", ...wholeSpan(text, value) });
       }
     }

@@ -4,12 +4,13 @@ import { wordSet } from "./match.ts";
 
 /**
  * What the syntax around a value says of it.
+ * - `argument`: it is handed to a program, as in `-p'…'` or `NAME="…"`, so it is no message or caption.
  * - `literal`: it is data for certain, as in quotes, an element or `NAME=value`.
  * - `setting`: it stands alone after its name, where it may also be a type, a variable or a remark.
  * - `code`: it is in an expression, where a word is a variable.
  * - `prose`: it is a word in a sentence.
  */
-export type Syntax = "literal" | "setting" | "code" | "prose";
+export type Syntax = "argument" | "literal" | "setting" | "code" | "prose";
 
 /** A value is judged by its start, so that the time taken does not grow with its length. */
 export const JUDGED_LENGTH = 200;
@@ -41,6 +42,10 @@ const PLACEHOLDER_WORDS =
 const NAME_WORDS =
   wordSet(`password passwd passphrase pass pwd pw secret secrets token key apikey credential credentials creds
   env config cfg settings input value val var arg args param hash hashed plain plaintext raw form field vault auth pin id`);
+/** The objects that a program usually reads a secret from. */
+const RECEIVERS =
+  wordSet(`self this os process req request ctx context props state options opts params data body payload local locals
+  module user account db conn connection row record result res response obj item app conf values vars inputs`);
 /** Words that stand where a value would, and say something about it. */
 const REMARKS =
   wordSet(`null nil none undefined true false yes no on off empty blank unset default auto optional mandatory unknown
@@ -59,7 +64,9 @@ export function isSecret(kind: Kind, whole: string, syntax: Syntax): boolean {
   const value = whole.slice(0, JUDGED_LENGTH);
   if (kind === "pin") return /^\d{3,8}#?$|^\d{3}[ -]\d{3}$/.test(value);
   if (value.length < 4 || isStandIn(value)) return false;
-  if (/\s/.test(value)) return (kind === "password" || kind === "recovery") && isPassphrase(value);
+  if (/\s/.test(value)) return isSpacedSecret(kind, value, syntax);
+  if (syntax === "argument") return isSecret(kind, value, "literal");
+  if (kind === "password" && syntax !== "code" && isDottedPassword(value, syntax)) return true;
   if (syntax !== "literal" && (TYPE.test(value) || (EXPRESSION.test(value) && !isDottedToken(value))))
     return false;
   const isRandom = looksRandom(value);
@@ -123,6 +130,25 @@ function isDottedToken(value: string): boolean {
   );
 }
 
+/** Whether words and numbers with dots between them are a password, rather than a member such as `config.db`. */
+function isDottedPassword(value: string, syntax: Syntax): boolean {
+  if (!/^\w+(?:\.[\w-]+)+[!?]*$/.test(value) || /^v?\d{1,3}(?:\.\d{1,3})+$/.test(value)) return false;
+  const parts = value.split(".");
+  if (RECEIVERS.has(parts[0].toLowerCase()) || parts.some((part) => TECHNICAL.test(part))) return false;
+  if (/\d\d/.test(value)) return !value.includes("_");
+  return (
+    syntax === "setting" &&
+    !/_|[a-z][A-Z]/.test(value) &&
+    !wordsOf(value).some((word) => NAME_WORDS.has(word))
+  );
+}
+
+/** Whether a value begins as a member of an object that holds settings does. */
+export function isReference(value: string): boolean {
+  const [receiver] = value.toLowerCase().split(".", 1);
+  return value.includes(".") && !/\d\d/.test(value) && (RECEIVERS.has(receiver) || isName(value, "setting"));
+}
+
 /** The address of an Ethereum contract, which is often called a token, and the keys that are meant to be published. */
 function isAddress(value: string): boolean {
   return /^0x[\da-f]{40}$|^pk_(?:live|test)_|^(?:ssh|ecdsa)-/i.test(value);
@@ -164,17 +190,28 @@ function isInflected(value: string): boolean {
   );
 }
 
+function isSpacedSecret(kind: Kind, value: string, syntax: Syntax): boolean {
+  if (syntax !== "argument") return (kind === "password" || kind === "recovery") && isPassphrase(value);
+  if (kind === "password") return !wordsOf(value).every(isOrdinary) || /\d/.test(value);
+  return kind !== "opaque" && isPassphrase(value);
+}
+
+function isOrdinary(word: string): boolean {
+  const bare = word.toLowerCase().replace(/[^a-zà-ÿ]/g, "");
+  return FUNCTION_WORDS.has(bare) || NAME_WORDS.has(bare) || (REMARKS.has(bare) && bare !== "correct");
+}
+
 /** Whether several words are a passphrase. A message or a hint has the small words of a sentence. */
 function isPassphrase(value: string): boolean {
   const words = value.trim().split(/\s+/);
   if (words.length >= 12 && words.every((word) => /^[a-z]{1,8}$/.test(word))) {
     return words.filter((word) => FUNCTION_WORDS.has(word)).length <= 2;
   }
-  const isOrdinary = (word: string): boolean => {
-    const bare = word.toLowerCase().replace(/[^a-zà-ÿ]/g, "");
-    return FUNCTION_WORDS.has(bare) || NAME_WORDS.has(bare) || (REMARKS.has(bare) && bare !== "correct");
-  };
-  if (!/^[A-Za-z\d][\w !@#$&*'-]*$/.test(value)) return false;
-  if (words.length === 2) return !words.some(isOrdinary) && words.some(looksChosen);
-  return !isInflected(words[0]) && !/^\d+$/.test(words[0]) && !words.some(isOrdinary);
+  if (!/^[\p{L}\d][\p{L}\d_ !@#$%^&*+?~.'-]*$/u.test(value)) return false;
+  const isShort = words.length <= 4;
+  if (isShort && words.some((word) => looksChosen(word) && /\d/.test(word))) return true;
+  if (words.some(isOrdinary)) return false;
+  if (words.length === 2)
+    return words.some(looksChosen) || /^\p{L}{3,} \d{2,}\W*$|^\d{3,} \p{L}+\W*$/u.test(value);
+  return /^[\w !@#$&*'-]*$/.test(value) && !isInflected(words[0]) && !/^\d+$/.test(words[0]);
 }
