@@ -39,6 +39,8 @@ const LABELLED = [
   ['DB_PASSWORD="', "open the door", '"', "secret"],
   ['docker run -e "DB_PASSWORD=', "open the door", '" app', "secret"],
   ['{"password": "', "Zebra 9911", '"}', "secret"],
+  ['password = "', "tiger lily", '"', "secret"],
+  ["POSTGRES_PASSWORD: ", "Blue Moon 42!", "\n", "secret"],
   ["Server=db;Password=", "Zebra 9911", ";Encrypt=true", "secret"],
   ["mysql -p", "Zebra\\ 9911", " shop", "secret"],
   ["DB_PASSWORD=", "john.smith1985", "\n", "secret"],
@@ -76,6 +78,7 @@ const HARMLESS = [
   "DB_PASSWORD=process.env.DB_PASSWORD\nPASSWORD=settings.db\npassword = user.login\npassword: hashes.sha256",
   "mysql -p'your password here' http://localhost:3000/users?email=ana@example.com http://host:port/@vite/client",
   '{"password": "Must be 8 characters", "confirmPassword": "Repeat password"}',
+  "Password: expires 2026\nPassword: rotated March 2026",
   "A key file starts with -----BEGIN PRIVATE KEY----- and goes on in base 64.",
 ];
 

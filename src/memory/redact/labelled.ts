@@ -19,7 +19,7 @@ const NEXT_LINE = /(?<block>[|>][+-]?)?\r?\n(?:\r?\n)?(?:```\w{0,10}\n)?[ \t]{0,
 const LINE_END = /[ \t]{0,40}(?:$|[\r\n]|\\n|[ \t](?:#|\/\/)|["'`|](?:\s|$))/y;
 const REST_OF_LINE = /[^\r\n]{1,200}/y;
 /** A password with a space and no quotes, which ends its line or its part of a connection string. */
-const WORD_AND_NUMBER = /[A-Za-z]{3,30} \d{2,12}[!?]*(?=;|[ \t]{0,9}(?:$|[\r\n]))/y;
+const WORD_AND_NUMBER = /(?:[A-Za-z]{3,30} ){1,3}\d{2,12}[!?]*(?=;|[ \t]{0,9}(?:$|[\r\n]))/y;
 const NEXT_ITEM = /\\?["']?,[ \n]{0,20}/y;
 
 /** The syntaxes in which a name is followed by a value that is data for certain. */

@@ -53,7 +53,8 @@ const REMARKS =
   string str text varchar char bytes bytea int integer number bool boolean object any never void unique random temporary private
   public above below ok okay error fail failure success test bcrypt scrypt argon bearer basic digest include omit await async new
   function lambda this self read write always keychain keyring bitwarden lastpass keepass prompt stdin file login user username
-  email name n/a na not short long good bad safe simple complex case-sensitive sensitive readonly description type see ask`);
+  email name n/a na not short long good bad safe simple complex case-sensitive sensitive readonly description type see ask
+  expires since length min max minimum maximum`);
 const FUNCTION_WORDS =
   wordSet(`a an the and or but if of to in on at by for from with without as is are was were be been it its
   this that these those i you we they he she my your our their his her not no do does did has have had can cannot must should
@@ -211,6 +212,9 @@ function isPassphrase(value: string): boolean {
   const isShort = words.length <= 4;
   if (isShort && words.some((word) => looksChosen(word) && /\d/.test(word))) return true;
   if (words.some(isOrdinary)) return false;
+  // A caption begins with a capital, so two words in lower case are not one.
+  if (/^[a-z]{3,} [a-z]{3,}$/.test(value))
+    return !words.some((word) => isRemark(word) || (word.length > 5 && isInflected(word)));
   if (words.length === 2)
     return words.some(looksChosen) || /^\p{L}{3,} \d{2,}\W*$|^\d{3,} \p{L}+\W*$/u.test(value);
   return /^[\w !@#$&*'-]*$/.test(value) && !isInflected(words[0]) && !/^\d+$/.test(words[0]);
