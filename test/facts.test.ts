@@ -53,6 +53,15 @@ test("a newer fact supersedes one that it conflicts with; history and asOf see t
   expect(await profile("user")).toHaveLength(2);
 });
 
+test("recall gives a superseded fact only as of a time when it held", async () => {
+  const { scope } = await consolidated(NAMES, /Ana.*Eva/);
+  const facts = async (options) =>
+    (await scope.recall("name Ana", { kind: "derived-fact", ...options })).items;
+  expect(await facts({ limit: 1 })).toMatchObject([{ text: "The user's name is Eva" }]);
+  expect(await facts()).toHaveLength(1);
+  expect(await facts({ asOf: "2026-01-15" })).toMatchObject([{ text: "The user's name is Ana" }]);
+});
+
 test("a fact lapses with a retired source and is erased with a forgotten one, and the older is current again", async () => {
   const { scope, path, ids, profile } = await consolidated(NAMES, /Ana.*Eva/);
   await scope.retire(ids[1]);

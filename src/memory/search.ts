@@ -1,5 +1,5 @@
 import { messageOf } from "../core/errors.ts";
-import type { Filter } from "../core/memory.ts";
+import type { Filter, Memory } from "../core/memory.ts";
 import type { Reranker } from "../models/embedder.ts";
 import { DERIVED_FACT } from "../recall/leads.ts";
 import { recall, type Source } from "../recall/recall.ts";
@@ -7,6 +7,7 @@ import { isDue } from "../recall/steering.ts";
 import type { Effort, RecallRequest, Recollection } from "../recall/types.ts";
 import type { MemoryServices } from "./services.ts";
 import { steeringOf } from "./steering.ts";
+import { findSuperseded } from "./supersession.ts";
 import type { CatchUp } from "./upkeep.ts";
 
 export type SearchServices = MemoryServices & { reranker?: Reranker };
@@ -20,13 +21,26 @@ export async function search(
 ): Promise<Recollection> {
   const { sources, notices } = await openSources(services, scopes, filter, request);
   const steering = await steeringOf(services.database, scopes);
-  const found = await recall(
-    sources,
-    { ...request, steering, givesFacts: filter.kind?.includes(DERIVED_FACT) },
-    services,
-  );
+  const givesFacts = filter.kind?.includes(DERIVED_FACT);
+  if (givesFacts) steering.supersededAmong = (memories) => listSuperseded(services, memories, filter);
+  const found = await recall(sources, { ...request, steering, givesFacts }, services);
   const reminders = steering.reminders.filter((each) => isDue(each, request.query, request.now));
   return { ...found, ...(reminders.length > 0 && { reminders }), notices: [...notices, ...found.notices] };
+}
+
+function listSuperseded(
+  { database }: MemoryServices,
+  memories: Memory[],
+  { asOf = Infinity }: Filter,
+): Promise<Set<string>> {
+  return database.read(async (reader) => {
+    const superseded = new Set<string>();
+    for (const scope of new Set(memories.map((memory) => memory.scope))) {
+      const ids = memories.filter((memory) => memory.scope === scope).map(({ id }) => id);
+      for (const id of (await findSuperseded(reader, scope, ids, asOf)).keys()) superseded.add(id);
+    }
+    return superseded;
+  });
 }
 
 /** Brings the scopes' indexes up to date, and opens them with their embedders. At `fast` effort it only opens them. */

@@ -15,14 +15,16 @@ export async function steer(
   steering: Steering | undefined,
   index: SearchIndex,
 ): Promise<Ranked[]> {
-  if (!steering || (steering.rules.length === 0 && !steering.ratingsOf)) return ranking;
+  if (!steering || (steering.rules.length === 0 && !steering.ratingsOf && !steering.supersededAmong))
+    return ranking;
   const memories = await index.memories(ranking.map(({ entry }) => entry.memory));
   const ratings = await steering.ratingsOf?.([...memories.values()].map(({ id }) => id));
+  const superseded = await steering.supersededAmong?.([...memories.values()]);
   const rules = steering.rules.map((rule) => ({ ...rule, keywords: keywordsOf(rule.words ?? "") }));
   const readsWords = rules.some(({ words }) => words !== undefined);
   const shown = ranking.filter((ranked) => {
     const memory = memories.get(ranked.entry.memory);
-    if (!memory) return false;
+    if (!memory || superseded?.has(memory.id)) return false;
     const text = memory.text.slice(ranked.entry.start, ranked.entry.end);
     const terms = new Set(readsWords ? termsOf(text) : []);
     const effects = rules.filter((rule) => applies(rule, memory, terms)).map(({ effect }) => effect);

@@ -18,9 +18,19 @@ export interface RecallRequest {
   explain: boolean;
   /** Items that are less relevant than this are left out. */
   minRelevance?: number;
+  /** A further test of each match, made before the limit is applied. */
+  accepts?(match: Match): boolean;
   /** If set, derived facts are returned as items. Otherwise they only boost their sources. */
   givesFacts?: boolean;
   steering?: Steering;
+}
+
+/** What a passage has in common with a query. */
+export interface Match {
+  /** The words of the query that it holds. */
+  words: string[];
+  /** By meaning: about 0 for unrelated texts or with no vector, and 1 for a question and its answer. */
+  closeness: number;
 }
 
 /** One memory, or one passage of a long one. */
@@ -80,4 +90,6 @@ export interface Steering {
   rules: (Rule & { scope: string })[];
   /** Returns each memory's up-ratings minus its down-ratings, by id. Absent if nothing has been rated. */
   ratingsOf?(ids: string[]): Promise<Map<string, number>>;
+  /** Returns the ids of the superseded facts among some memories. Absent unless facts are recalled. */
+  supersededAmong?(memories: Memory[]): Promise<Set<string>>;
 }

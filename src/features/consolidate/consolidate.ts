@@ -2,6 +2,7 @@ import { chunksOf } from "../../core/batches.ts";
 import { BethinkError } from "../../core/errors.ts";
 import type { Progress } from "../../core/progress.ts";
 import type { MemoryServices } from "../../memory/services.ts";
+import { saveConflict } from "../../memory/supersession.ts";
 import type { Entailer } from "../../models/entailer.ts";
 import type { Chat } from "../../runs/chat.ts";
 import type { Run } from "../../runs/run.ts";
@@ -11,7 +12,6 @@ import { nextPage, type Page, readBookmark, saveBookmark } from "./bookmark.ts";
 import { closePairs, conflictsAmong, PAIRS_AT_ONCE } from "./conflicts.ts";
 import { readingsOf } from "./excerpts.ts";
 import { type Extraction, extract, type Proposal } from "./extract.ts";
-import { saveConflict } from "./facts.ts";
 import { type Change, changesAmong, earlierNotes, NEW_AT_ONCE, saveNotes } from "./notes.ts";
 
 export interface Consolidated {

@@ -1,11 +1,12 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
+import { reinstateFact } from "../../memory/supersession.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { count, filterOf, filters, name, optional, scope } from "../../operations/fields.ts";
 import { operation } from "../../operations/operation.ts";
 import { runFields } from "../../services/chat-choice.ts";
 import type { Consolidated } from "./consolidate.ts";
-import { type Fact, factsOn, type Relation, reinstateFact, relationsIn } from "./facts.ts";
+import { type Fact, factsOn, type Relation, relationsIn } from "./facts.ts";
 import { factsReply, noticesIfEmpty, renderConsolidated, renderFacts, renderRelations } from "./render.ts";
 
 const DEFAULT_LIMIT = 50;
