@@ -6,6 +6,7 @@ import { bytesOf, collect, recalled, scratchStore, times, wordEmbedder } from ".
 
 const LESSON = "Regenerate the Prisma client after changing the schema.";
 const FAILURE = { task: "Add a column to the Prisma schema", outcome: "failure" };
+const CACHED = "pricing service responses in Redis during nightly batch imports";
 const textsOf = (lessons) => lessons.map(({ text }) => text);
 
 test("with no model, an agent is served its own lessons and similar attempts", async () => {
@@ -64,11 +65,16 @@ test("advice keeps to its budget, and a pinned lesson comes first for any task",
 
 test.each([
   [LESSON, "Always regenerate the Prisma client after changing a schema!", 1],
+  [`Cache ${CACHED}`, `Stop caching ${CACHED}`, 2],
+  [`Cache ${CACHED}`, `Rarely cache ${CACHED}`, 2],
+  [`Stop caching ${CACHED}`, `Cache ${CACHED}`, 2],
   [
-    "Run the database migrations in staging before every production deploy",
-    "Run the pending database migrations in staging before every production deploy.",
-    1,
+    "Die Antworten der API beim Start des Servers cachen",
+    "Die Antworten der API beim Start des Servers nicht cachen",
+    2,
   ],
+  ["Delete a branch with -d", "Delete a branch with -D", 2],
+  ["Return early if `ready`", "Return early if `!ready`", 2],
   [LESSON, "Never regenerate the Prisma client after changing the schema.", 2],
   [LESSON, "Regenerate the Prisma client before changing the schema.", 2],
   ["Use pnpm, not npm", "Use npm, not pnpm", 2],
@@ -127,6 +133,21 @@ test("failures at unrelated tasks cost no lesson", async () => {
 
   const { lessons, notices } = await scope.learn.advise("Make the container image build faster");
   expect([textsOf(lessons), notices]).toEqual([[expect.stringContaining("lockfile")], []]);
+});
+
+test.each([
+  ["no embedder", "none"],
+  ["the default embedder", undefined],
+])("with %s, one shared word does not make a lesson relevant", async (_, embedder) => {
+  const { scope } = await scratchStore({ embedder });
+  await scope.learn.add("Check the lockfile before you deploy.");
+  await scope.learn.add("Check and fix the types first.");
+  await scope.learn.record({ task: "Check the logs", outcome: "failure", lesson: "Rotate the logs daily." });
+  for (const task of ["Check the weather", "Check and fix the bicycle", "Read the ship's logs", "Check it"])
+    expect(await scope.learn.advise(task)).toMatchObject({ lessons: [], attempts: [] });
+  expect(textsOf((await scope.learn.advise("Deploy with the new lockfile")).lessons)).toEqual([
+    "Check the lockfile before you deploy.",
+  ]);
 });
 
 test("a task counts once, by its latest outcome", async () => {
@@ -225,5 +246,35 @@ test.each(["in place", "after export and import"])(
       await each.forget({ id: second.id });
       expect(textsOf(await each.learn.lessons())).toEqual(["Keep commits small."]);
     }
+  },
+);
+
+test.each([
+  ["first", 0, "Use a crate for glass.", "qx17first"],
+  ["current", 1, "Use a crate for qx17first glass.", "for glass"],
+])(
+  "a lesson that outlives an attempt loses the %s wording, which only that attempt gave",
+  async (_, place, kept, gone) => {
+    const { scope, store, path } = await scratchStore();
+    const first = await scope.learn.record({ ...FAILURE, lesson: "Use a crate for qx17first glass." });
+    const second = await scope.learn.record({ task: "Ship a vase", outcome: "failure" });
+    const { id } = first.lesson;
+    await scope.remember("Use a crate for glass.", {
+      replaces: id,
+      sources: [{ id: second.id, shared: true }],
+    });
+    await scope.learn.edit(id, { pinned: true });
+    await scope.learn.report([id], "success");
+
+    await scope.forget({ id: [first, second][place].id });
+    const lesson = await scope.learn.lesson(id);
+    expect(lesson).toMatchObject({ text: kept, pinned: true, helped: 1 });
+    expect(textsOf(lesson.history)).toEqual([kept, kept, kept]);
+    expect(bytesOf(path)).not.toContain(gone);
+    expect(await recalled(scope, "crate")).toEqual([kept]);
+    expect(JSON.stringify(await collect(store.export()))).not.toContain(gone);
+
+    await scope.forget({ id: [second, first][place].id });
+    expect(await scope.learn.lessons()).toEqual([]);
   },
 );

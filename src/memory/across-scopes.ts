@@ -7,6 +7,7 @@ import type { Memory } from "../core/memory.ts";
 import type { Erased, Version, Writer } from "../store/database.ts";
 import type { Place } from "../store/forgotten.ts";
 import type { RecordCollection } from "../store/records.ts";
+import { listRewordedLessons, planReplacement, storeReplacement } from "./lesson-wordings.ts";
 import { placesOf } from "./places.ts";
 
 type Address = Pick<Memory, "scope" | "id">;
@@ -27,12 +28,38 @@ export async function eraseAcrossScopes(
   ids: string[],
   onErase?: (version: Version) => void,
 ): Promise<Erased> {
+  const reworded = await listRewordedLessons(writer, scope);
   const places: Place[] = [];
   const erased = await writer.erase(scope, ids, (version) => {
     places.push(...placesOf(version));
     onErase?.(version);
   });
   await writer.forgotten.add(places);
+  await eraseElsewhere(writer, scope, erased, onErase);
+  for (const lesson of reworded) {
+    const replacement = await planReplacement(writer, lesson);
+    if (!replacement) continue;
+    // The lesson is erased whole, which takes with it all that may quote the wording.
+    const own: Version[] = [];
+    const { steps } = await writer.erase(scope, [replacement.id], (version) => {
+      if (replacement.texts.has(version.memory.id)) own.push(version);
+      else onErase?.(version);
+    });
+    erased.steps += steps;
+    erased.derived += own.filter(({ memory }) => replacement.texts.get(memory.id) !== memory.text).length;
+    await eraseElsewhere(writer, scope, erased, onErase);
+    await storeReplacement(writer, replacement, own);
+  }
+  return erased;
+}
+
+/** Erases what other scopes derived from memories that this one no longer has, and adds it to the counts. */
+async function eraseElsewhere(
+  writer: Writer,
+  scope: string,
+  erased: Erased,
+  onErase?: (version: Version) => void,
+): Promise<void> {
   const links = linksFrom(scope);
   for (const { key, value } of await writer.records.list<Link>(links)) {
     if (await writer.get(scope, value.source)) continue;
@@ -41,7 +68,6 @@ export async function eraseAcrossScopes(
     erased.derived += further.versions + further.derived;
     erased.steps += further.steps;
   }
-  return erased;
 }
 
 function linksFrom(scope: string): RecordCollection {

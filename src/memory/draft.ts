@@ -52,7 +52,7 @@ export async function prepare(
     replaces: null,
     retiredAt: null,
   };
-  const keys = [contentKey(content, sources), refKey(content)].filter((key) => key !== undefined);
+  const keys = keysFor(content, sources);
   return { memory, keys, sources, redacted, passages: await splitIntoPassages(memory, options.countTokens) };
 }
 
@@ -61,6 +61,11 @@ function resolveContent(draft: Draft, inherited: Omit<Content, "text">): Content
   const { ref = inherited.ref, tags = inherited.tags, metadata = inherited.metadata } = draft;
   const { pinned = inherited.pinned, expires = inherited.expires } = draft;
   return { text, kind, speaker, thread, ref, tags: [...new Set(tags)], metadata, pinned, expires };
+}
+
+/** The keys by which a repeat of a memory, or another with its `ref`, is found. */
+export function keysFor(content: Content, sources: Source[]): string[] {
+  return [contentKey(content, sources), refKey(content)].filter((key) => key !== undefined);
 }
 
 /** Equal for two memories only when one is a true repeat of the other. */

@@ -122,7 +122,11 @@ async function rankIn(
   return {
     need,
     isOnlyAboutTime: candidateSet.query.isOnlyAboutTime,
-    hits: hits.filter(({ relevance }) => relevance >= (request.minRelevance ?? 0)),
+    hits: hits.filter(
+      ({ relevance, matched, candidate }) =>
+        relevance >= (request.minRelevance ?? 0) &&
+        (request.accepts?.({ words: matched(), closeness: candidate.closeness }) ?? true),
+    ),
     effort,
     notices,
   };

@@ -8,12 +8,13 @@ import { search } from "../../memory/search.ts";
 import type { MemoryServices } from "../../memory/services.ts";
 import { CLEAR_MATCH, type Effort, type RecallItem } from "../../recall/types.ts";
 import { ATTEMPT, type Attempt, attemptOf, retold } from "./attempts.ts";
+import { bearsOn } from "./bearing.ts";
 import { currentLessons, type Lesson, lessonsTaughtBy, readLessons } from "./lessons.ts";
 
 const ATTEMPT_CHARACTERS = 2_000;
 /** How many passages to fetch for each attempt wanted, since several hits may be of one long attempt. */
 const PASSAGES_EACH = 3;
-/** An attempt that is this relevant brings its lessons. One shared word can make a clear match, so it is higher. */
+/** An attempt that is this relevant brings its lessons. */
 const SAME_KIND_OF_TASK = 0.5;
 
 export interface AdviceRequest {
@@ -44,14 +45,14 @@ export async function advise(
   request: AdviceRequest,
 ): Promise<Advice> {
   const { task, effort, budget, oneKindOfTask } = request;
+  const wanted = oneKindOfTask ? {} : { minRelevance: CLEAR_MATCH, accepts: bearsOn(task) };
   const notices = new Set<string>();
 
   async function closest(kind: string, limit: number): Promise<RecallItem[]> {
     if (limit === 0) return [];
     const filter: Filter = { now: Date.now(), kind: [kind] };
     const now = localTimestamp(filter.now);
-    const minRelevance = oneKindOfTask ? 0 : CLEAR_MATCH;
-    const asked = { query: task, limit, budget: Infinity, effort, now, explain: false, minRelevance };
+    const asked = { query: task, limit, budget: Infinity, effort, now, explain: false, ...wanted };
     const found = await search(services, [scope], filter, asked);
     for (const notice of found.notices) notices.add(notice);
     return found.items;

@@ -1,9 +1,8 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Filter, Memory, Timestamp } from "../../core/memory.ts";
 import type { Draft } from "../../memory/draft.ts";
-import { LESSON } from "../../memory/retired-lessons.ts";
+import { LESSON, tallies } from "../../memory/retired-lessons.ts";
 import type { Reader } from "../../store/database.ts";
-import type { RecordCollection } from "../../store/records.ts";
 import { FIRST_VOTES } from "./votes.ts";
 
 /**
@@ -36,10 +35,6 @@ export interface Tally extends Pick<Lesson, "helped" | "harmed"> {
   streak: number;
   /** The latest tasks that were counted, oldest first: whether each succeeded, by a digest of its wording. */
   tasks?: [digest: string, succeeded: boolean][];
-}
-
-export function tallies(scope: string): RecordCollection {
-  return { scope, collection: "lesson-tallies" };
 }
 
 export async function readLesson(reader: Reader, scope: string, id: string): Promise<Lesson> {

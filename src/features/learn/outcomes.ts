@@ -1,9 +1,10 @@
 import { hexDigest } from "../../core/digest.ts";
 import { localTimestamp } from "../../core/time.ts";
 import { redact } from "../../memory/redact.ts";
+import { tallies } from "../../memory/retired-lessons.ts";
 import type { Database } from "../../store/database.ts";
 import { type Outcome, taskKey } from "./attempts.ts";
-import { type Lesson, readLesson, readLessons, type Tally, tallies } from "./lessons.ts";
+import { type Lesson, readLesson, readLessons, type Tally } from "./lessons.ts";
 
 /** Tasks fail for many reasons, so a lesson is not blamed for one or two. */
 const LEAST_HARM = 3;
