@@ -42,7 +42,7 @@ export type { ImportReceipt } from "./memory/bulk.ts";
 export type { CheckReport } from "./memory/check.ts";
 export type { Receipt } from "./memory/remember.ts";
 export type { ExportRecord } from "./memory/transfer.ts";
-export { type ChatMessage, ModelError, type ToolCall } from "./models/chat/types.ts";
+export { type ChatMessage, ContentRefusal, ModelError, type ToolCall } from "./models/chat/types.ts";
 export type { Embedder, Reranker } from "./models/embedder.ts";
 export type { Entailer, Entailment } from "./models/entailer.ts";
 export type { Effort, Explanation, RecallItem, Recollection, Reminder, Rule } from "./recall/types.ts";

@@ -4,6 +4,7 @@ import { json } from "node:stream/consumers";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { chatServer, failure } from "./support/chat.ts";
 import { newUser } from "./support/cli.ts";
+import { responses, said } from "./support/providers.ts";
 import { scratchStore } from "./support/store.ts";
 
 const KEY = "sk-test-0123456789abcdef";
@@ -87,12 +88,7 @@ const REPLIES = {
       usage: { input_tokens: 9, output_tokens: 2 },
     },
   ],
-  openai: [
-    "OPENAI_API_KEY",
-    "/chat/completions",
-    "authorization",
-    { choices: [{ index: 0, message: { role: "assistant", content: "Porto [1]" }, finish_reason: "stop" }] },
-  ],
+  openai: ["OPENAI_API_KEY", "/responses", "authorization", responses(said("Porto [1]"))],
   google: [
     "GOOGLE_GENERATIVE_AI_API_KEY",
     "/models/m:generateContent",

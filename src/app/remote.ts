@@ -3,6 +3,7 @@ import { fetch } from "undici";
 import type { Stream } from "../core/batches.ts";
 import { BethinkError, messageOf } from "../core/errors.ts";
 import { readJsonLines } from "../formats/json-lines.ts";
+import { proxyRouter } from "../models/network.ts";
 import type { Call } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
 import { type Event, errorOf, JSON_LINES } from "./wire.ts";
@@ -74,7 +75,15 @@ async function* requestEvents(
   };
   let last: Event = {};
   try {
-    const init = { method: "POST", headers, body, signal, duplex: "half", redirect: "error" } as const;
+    const init = {
+      method: "POST",
+      headers,
+      body,
+      signal,
+      duplex: "half",
+      redirect: "error",
+      dispatcher: proxyRouter,
+    } as const;
     const response = await fetch(`${url}/v1/${name}${query}`, init);
     if (!response.body || !response.headers.get("content-type")?.includes("json")) {
       throw new Error(`it gave status ${response.status}, and no JSON`);

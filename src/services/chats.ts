@@ -1,8 +1,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { BethinkError } from "../core/errors.ts";
 import { BatchFolder } from "../models/chat/batch-folder.ts";
+import { connect } from "../models/chat/connect.ts";
 import { type LiveModel, replierFor } from "../models/chat/live.ts";
-import { BATCH, createModel, endpointOf, splitModel } from "../models/chat/providers.ts";
+import { BATCH, endpointOf, splitModel } from "../models/chat/providers.ts";
+import { sdkClient } from "../models/chat/sdk.ts";
 import { type Chat, chatOf, type ReplySource } from "../runs/chat.ts";
 import { RunPaused } from "../runs/pause.ts";
 import { Run } from "../runs/run.ts";
@@ -77,10 +79,10 @@ export class Chats {
     return { batch: await this.#batch, model: splitModel(name).name, run: this.#steps.id };
   }
 
-  async #connect({ name, baseUrl }: Choice): Promise<Pick<LiveModel, "model" | "key">> {
+  async #connect({ name, baseUrl }: Choice): Promise<Pick<LiveModel, "generate" | "key">> {
     const own = ownModelNamed(name, this.#services.ownChoices);
-    if (own) return { model: own };
+    if (own) return { generate: sdkClient(own) };
     const endpoint = endpointOf(name, baseUrl);
-    return { model: await createModel(name, endpoint), key: endpoint.apiKey };
+    return { generate: await connect(name, endpoint), key: endpoint.apiKey };
   }
 }

@@ -3,7 +3,7 @@ import type { Chat } from "../../runs/chat.ts";
 import type { Steps } from "../../runs/steps.ts";
 import { callTool, type Tool, type ToolResult } from "./tool.ts";
 
-export type Turn = Pick<ChatReply, "text" | "toolCalls">;
+export type Turn = Pick<ChatReply, "text" | "toolCalls" | "reasoning">;
 
 /** Chooses the next turn: a chat model, or any other policy. `key` is the turn's place in the journal. */
 export type Decide = (key: string, messages: ChatMessage[], tools: ToolDescription[]) => Promise<Turn>;
@@ -41,8 +41,13 @@ export async function runLoop(loop: Loop): Promise<Ending> {
   const { key, decide, tools, transcript, maxTurns, reminder } = loop;
   const described = tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
   for (let turns = 1; turns <= maxTurns; turns++) {
-    const { text, toolCalls } = await decide(`${key}/${turns}`, await transcript.view(), described);
-    if (text !== "" || toolCalls.length > 0) transcript.add({ role: "assistant", content: text, toolCalls });
+    const { text, toolCalls, reasoning } = await decide(
+      `${key}/${turns}`,
+      await transcript.view(),
+      described,
+    );
+    if (text !== "" || toolCalls.length > 0)
+      transcript.add({ role: "assistant", content: text, toolCalls, reasoning });
     if (toolCalls.length === 0) {
       if (reminder === undefined) return { by: "reply", text, turns };
       transcript.add({ role: "user", content: reminder });

@@ -19,7 +19,7 @@ export interface Generated extends Cited {
 
 /**
  * Has a model answer from a context alone. `onText` is given the checked answer piece by piece, and nothing if
- * the model abstains. An empty reply is a `ModelError`.
+ * the model abstains. A reply that is empty or cut off is a `ModelError`.
  */
 export async function answerFrom(
   chat: Chat,
@@ -30,8 +30,9 @@ export async function answerFrom(
   const stream = onText && checkedStream(evidence, onText);
   const request = { messages: answerPrompt(question, evidence.context, now), maxTokens };
   return untilReadable<Generated>(chat, key, async (round) => {
-    const { text, tokens, milliseconds } = await chat.reply(round, request, stream?.add);
+    const { text, cutShort, tokens, milliseconds } = await chat.reply(round, request, stream?.add);
     const said = withoutReasoning(text).trim();
+    if (cutShort) return { problem: "The reply was cut off by the limit on its length." };
     if (said === "") return { problem: "The reply was empty." };
     if (abstains(said))
       return { value: { text: "", cited: [], invented: [], abstained: true, tokens, milliseconds } };

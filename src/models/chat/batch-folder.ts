@@ -5,7 +5,7 @@ import { BethinkError, messageOf } from "../../core/errors.ts";
 import { validate } from "../../core/validate.ts";
 import { readJsonLines } from "../../formats/json-lines.ts";
 import { type ResultLine, replyIn, requestLine, resultLine } from "./batch-lines.ts";
-import type { ChatReply, ChatRequest } from "./types.ts";
+import { type ChatReply, type ChatRequest, ModelError } from "./types.ts";
 
 /**
  * OpenAI allows 50,000 requests or 200 MB in a file. Counting each request as at least 4 kB respects both.
@@ -42,11 +42,16 @@ export class BatchFolder {
     return batch;
   }
 
+  /** Throws a `ModelError` if the results hold no reply, and say that asking again would bring none. */
   replyTo(id: string, request: ChatRequest): ChatReply | undefined {
-    return this.#results
-      .get(id)
-      ?.map((line) => replyIn(line, request))
-      .find(Boolean);
+    let failure: ModelError | undefined;
+    for (const line of this.#results.get(id) ?? []) {
+      const found = replyIn(line, request);
+      if (found instanceof ModelError) failure = found;
+      else if (found) return found;
+    }
+    if (failure) throw failure;
+    return undefined;
   }
 
   queue(id: string, model: string, request: ChatRequest): void {

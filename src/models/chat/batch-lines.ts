@@ -1,6 +1,15 @@
 /** The lines of OpenAI's batch files. */
 import * as z from "zod/mini";
-import { type ChatMessage, type ChatReply, type ChatRequest, tokensOf } from "./types.ts";
+import { classify } from "../failures.ts";
+import {
+  type ChatMessage,
+  type ChatReply,
+  type ChatRequest,
+  ContentRefusal,
+  type ModelError,
+  reasoningFields,
+  tokensOf,
+} from "./types.ts";
 
 export function requestLine(id: string, model: string, request: ChatRequest): string {
   const { messages, tools, schema, maxTokens } = request;
@@ -17,13 +26,13 @@ export function requestLine(id: string, model: string, request: ChatRequest): st
 function wireMessage(message: ChatMessage): object {
   const { role, content } = message;
   if (message.role === "tool") return { role, content, tool_call_id: message.callId };
-  if (message.role !== "assistant" || !message.toolCalls?.length) return { role, content };
-  const calls = message.toolCalls.map(({ id, name, input }) => ({
+  if (message.role !== "assistant") return { role, content };
+  const calls = message.toolCalls?.map(({ id, name, input }) => ({
     id,
     type: "function",
     function: { name, arguments: input },
   }));
-  return { role, content, tool_calls: calls };
+  return { role, content, ...message.reasoning?.fields, tool_calls: calls?.length ? calls : undefined };
 }
 
 /** Accepts a string, or a JSON value that a person wrote where the format expects a string of JSON. */
@@ -38,8 +47,9 @@ const completion = z.object({
     [
       z.object({
         finish_reason: z.nullish(z.string()),
-        message: z.object({
+        message: z.looseObject({
           content: z.nullish(z.string()),
+          refusal: z.nullish(z.string()),
           tool_calls: z.nullish(z.array(z.object({ id: z.optional(z.string()), function: call }))),
         }),
       }),
@@ -64,13 +74,25 @@ export const resultLine = z.object({
 
 export type ResultLine = z.output<typeof resultLine>;
 
-/** Undefined for a line that reports a failure, or that holds no reply. */
-export function replyIn(line: ResultLine, request: ChatRequest): ChatReply | undefined {
-  if (line.error || (line.response?.status_code ?? 200) !== 200) return undefined;
+const MODEL = "The batch model";
+
+/**
+ * Returns the line's reply, or an error that would only come again, such as a refusal. Undefined means that the
+ * request is worth sending again.
+ */
+export function replyIn(line: ResultLine, request: ChatRequest): ChatReply | ModelError | undefined {
+  const statusCode = line.response?.status_code;
+  if (line.error || (statusCode ?? 200) !== 200) {
+    const responseBody = line.error ? { error: line.error } : line.response?.body;
+    const error = classify({ statusCode, responseBody }, { name: MODEL });
+    return error.isAboutRequest ? error : undefined;
+  }
   const byHand = { content: line.reply, tool_calls: line.tool_calls?.map((each) => ({ function: each })) };
   const { data } = completion.safeParse(line.response?.body ?? { choices: [{ message: byHand }] });
   if (!data) return undefined;
   const [{ message, finish_reason: reason }] = data.choices;
+  if (message.refusal) return ContentRefusal.by(MODEL, "refusal");
+  if (reason === "content_filter") return ContentRefusal.by(MODEL, reason);
   if (typeof message.content !== "string" && !message.tool_calls) return undefined;
   const text = message.content ?? "";
   const toolCalls = (message.tool_calls ?? []).map(({ id, function: { name, arguments: input } }, place) => ({
@@ -80,5 +102,6 @@ export function replyIn(line: ResultLine, request: ChatRequest): ChatReply | und
   }));
   const counted = { input: data.usage?.prompt_tokens, output: data.usage?.completion_tokens };
   const tokens = tokensOf(counted, request, { text, toolCalls });
-  return { text, toolCalls, cutShort: reason === "length", tokens, milliseconds: null };
+  const reasoning = request.tools && reasoningFields(message);
+  return { text, toolCalls, reasoning, cutShort: reason === "length", tokens, milliseconds: null };
 }

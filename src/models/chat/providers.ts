@@ -1,4 +1,3 @@
-import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { BethinkError } from "../../core/errors.ts";
 
 /** Any model object of the AI SDK, from its version 5 on. */
@@ -19,9 +18,8 @@ interface Provider {
   baseUrl?: string;
   keyVariable?: string;
   needsKey?: true;
-  /** The headers of a request for its list of models. */
+  /** The headers that carry the key. */
   authorise(key: string): Record<string, string>;
-  create(name: string, endpoint: Endpoint): Promise<LanguageModelV3>;
 }
 
 export const COMPATIBLE = "openai-compatible";
@@ -29,38 +27,27 @@ export const BATCH = "batch";
 
 const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
-async function createCompatible(name: string, endpoint: Endpoint): Promise<LanguageModelV3> {
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  const abilities = { includeUsage: true, supportsStructuredOutputs: true };
-  return createOpenAICompatible({ name: COMPATIBLE, ...endpoint, ...abilities })(name);
-}
-
 const PROVIDERS: Record<string, Provider> = {
   anthropic: {
     baseUrl: "https://api.anthropic.com/v1",
     keyVariable: "ANTHROPIC_API_KEY",
     needsKey: true,
     authorise: (key) => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
-    create: async (name, endpoint) => (await import("@ai-sdk/anthropic")).createAnthropic(endpoint)(name),
   },
   openai: {
     baseUrl: "https://api.openai.com/v1",
     keyVariable: "OPENAI_API_KEY",
     needsKey: true,
     authorise: bearer,
-    // Chat Completions, as the Responses API keeps what it is sent unless told not to.
-    create: async (name, endpoint) => (await import("@ai-sdk/openai")).createOpenAI(endpoint).chat(name),
   },
   google: {
     baseUrl: "https://generativelanguage.googleapis.com/v1beta",
     keyVariable: "GOOGLE_GENERATIVE_AI_API_KEY",
     needsKey: true,
     authorise: (key) => ({ "x-goog-api-key": key }),
-    create: async (name, endpoint) =>
-      (await import("@ai-sdk/google")).createGoogleGenerativeAI(endpoint)(name),
   },
-  ollama: { baseUrl: "http://127.0.0.1:11434/v1", authorise: bearer, create: createCompatible },
-  [COMPATIBLE]: { keyVariable: "OPENAI_COMPATIBLE_API_KEY", authorise: bearer, create: createCompatible },
+  ollama: { baseUrl: "http://127.0.0.1:11434/v1", authorise: bearer },
+  [COMPATIBLE]: { keyVariable: "OPENAI_COMPATIBLE_API_KEY", authorise: bearer },
 };
 
 /** The two halves of PROVIDER/NAME. The name may hold more slashes. */
@@ -74,29 +61,45 @@ export function splitModel(model: string): { provider: string; name: string } {
   );
 }
 
+export interface HostedName {
+  provider: string;
+  name: string;
+}
+
+/** The two halves of an embedder's name if it is PROVIDER:NAME. With a slash, it is a Hugging Face name or a folder. */
+export function splitEmbedder(embedder: string): HostedName | undefined {
+  const [, provider, name] = /^(openai|google|ollama|openai-compatible):(.+)$/.exec(embedder) ?? [];
+  return provider === undefined ? undefined : { provider, name };
+}
+
+/** Finds where a chat model or an embedder is served. `model` is its whole name. */
 export function endpointOf(model: string, baseUrl: string | undefined): Endpoint {
-  const { keyVariable, needsKey, baseUrl: usual } = PROVIDERS[splitModel(model).provider];
-  const baseURL = (baseUrl ?? usual)?.replace(/\/+$/, "");
+  const embedder = splitEmbedder(model);
+  const { provider } = embedder ?? splitModel(model);
+  const { keyVariable, needsKey, baseUrl: usual } = PROVIDERS[provider];
+  const given = (baseUrl ?? usual)?.replace(/\/+$/, "");
   const apiKey = (keyVariable && process.env[keyVariable]?.trim()) || undefined;
-  if (!baseURL) {
+  if (!given) {
+    const option = embedder ? 'the "embedderBaseUrl" setting' : "--base-url";
     throw new BethinkError(
       "invalid",
-      `${model} needs a base URL, such as --base-url http://127.0.0.1:8080/v1.`,
+      `${model} needs a base URL, such as http://127.0.0.1:8080/v1, in ${option}.`,
     );
   }
   if (needsKey && !apiKey) throw new BethinkError("invalid", `${model} needs a key in ${keyVariable}.`);
-  return { baseURL, apiKey };
+  // Ollama's address is written both with and without the path of its API for OpenAI's clients.
+  return { baseURL: provider === "ollama" ? given.replace(/(\/v1|\/api)?$/, "/v1") : given, apiKey };
 }
 
-export function createModel(model: string, endpoint: Endpoint): Promise<LanguageModelV3> {
-  const { provider, name } = splitModel(model);
-  return PROVIDERS[provider].create(name, endpoint);
+export function authorisation(provider: string, { apiKey }: Endpoint): Record<string, string> {
+  return apiKey ? PROVIDERS[provider].authorise(apiKey) : {};
 }
 
 /** Asks the server for its list of models, which costs nothing. */
-export function probe(model: string, { baseURL, apiKey }: Endpoint, signal: AbortSignal): Promise<Response> {
-  const headers = apiKey ? PROVIDERS[splitModel(model).provider].authorise(apiKey) : {};
-  return fetch(`${baseURL}/models`, { headers, signal, redirect: "error" });
+export async function probe(model: string, endpoint: Endpoint, signal: AbortSignal): Promise<Response> {
+  const { untimedFetch } = await import("../network.ts");
+  const headers = authorisation(splitModel(model).provider, endpoint);
+  return untimedFetch(`${endpoint.baseURL}/models`, { headers, signal, redirect: "error" });
 }
 
 export function withoutKey(text: string, key: string | undefined): string {

@@ -5,22 +5,36 @@ import type {
   LanguageModelV3GenerateResult,
   LanguageModelV3Message,
 } from "@ai-sdk/provider";
+import * as z from "zod/mini";
+import { portableSchema } from "../../core/tool-input.ts";
 import { COMPATIBLE, type SdkModel } from "./providers.ts";
-import { type ChatMessage, type ChatReply, type ChatRequest, type ToolCall, tokensOf } from "./types.ts";
+import {
+  type ChatMessage,
+  type ChatRequest,
+  type Generate,
+  type Generation,
+  type ProviderData,
+  parseToolInput,
+  type Reasoning,
+  reasoningFields,
+  tokensOf,
+} from "./types.ts";
 
-type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage">;
+type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" | "usage" | "response">;
 
-export async function generate(
-  given: SdkModel,
-  request: ChatRequest,
-  abortSignal: AbortSignal,
-  onText?: (text: string) => void,
-): Promise<ChatReply> {
+/** Finish reasons of compatible servers that the SDK does not know. */
+const OTHER_REASONS = {
+  refusal: /^(content_filter|sensitive|refusal)/,
+  outage: /^(error|insufficient_system_resource)/,
+};
+
+export function sdkClient(given: SdkModel): Generate {
   const model = given as LanguageModelV3;
-  const options = { ...toCallOptions(request, model), abortSignal };
-  const start = performance.now();
-  const generated = onText ? await stream(model, options, onText) : await model.doGenerate(options);
-  return { ...toReply(generated, request), milliseconds: performance.now() - start };
+  return async (request, abortSignal, onText) => {
+    const options = { ...toCallOptions(request, model), abortSignal };
+    const generated = onText ? await stream(model, options, onText) : await model.doGenerate(options);
+    return toGeneration(generated, request, model);
+  };
 }
 
 async function stream(
@@ -43,8 +57,10 @@ async function stream(
 
 function toCallOptions(
   { messages, tools, schema, maxTokens }: ChatRequest,
-  { provider }: LanguageModelV3,
+  { provider, modelId }: LanguageModelV3,
 ): LanguageModelV3CallOptions {
+  const isResponses = provider.endsWith(".responses");
+  const isGemini = /gemini/i.test(modelId) || provider.startsWith("google");
   return {
     prompt: messages.map(toSdkMessage),
     maxOutputTokens: maxTokens,
@@ -52,8 +68,12 @@ function toCallOptions(
       type: "function",
       name,
       description,
-      inputSchema: parameters as object,
+      inputSchema: (isGemini ? portableSchema(parameters) : parameters) as object,
+      // Left to itself, the Responses API makes a schema strict, so that the model must fill every optional field.
+      ...(isResponses && { strict: false }),
     })),
+    // The Responses API keeps what it is sent unless told not to.
+    ...(isResponses && { providerOptions: { openai: { store: false } } }),
     // Small local models need output constrained to the schema. Hosted models follow the prompt, and their
     // providers differ in which schemas they accept.
     ...(schema &&
@@ -72,14 +92,23 @@ function toSdkMessage(message: ChatMessage): LanguageModelV3Message {
     case "user":
       return { role: "user", content: [text] };
     case "assistant": {
+      const { parts = [], ofText, fields } = message.reasoning ?? {};
+      const thoughts = parts.map(({ text, provider }) => ({
+        type: "reasoning" as const,
+        text,
+        providerOptions: provider,
+      }));
+      const said = message.content === "" ? [] : [{ ...text, providerOptions: ofText }];
       const calls = (message.toolCalls ?? []).map(({ id, name, input, provider }) => ({
         type: "tool-call" as const,
         toolCallId: id,
         toolName: name,
         input: parseToolInput(input),
-        providerOptions: provider,
+        // The SDK saves a compatible server's thought signature under that server's name, and looks under Google's.
+        providerOptions: provider?.[COMPATIBLE] ? { google: provider[COMPATIBLE] } : provider,
       }));
-      return { role: "assistant", content: message.content === "" ? calls : [text, ...calls] };
+      const providerOptions = fields && { openaiCompatible: fields };
+      return { role: "assistant", content: [...thoughts, ...said, ...calls], providerOptions };
     }
     case "tool": {
       const { callId: toolCallId, name: toolName, content: value } = message;
@@ -89,26 +118,18 @@ function toSdkMessage(message: ChatMessage): LanguageModelV3Message {
   }
 }
 
-/** Providers refuse a history with a malformed call in it, even one that their own model made. */
-function parseToolInput(input: string): object {
-  try {
-    const value = JSON.parse(input);
-    return value?.constructor === Object ? value : {};
-  } catch {
-    return {};
-  }
-}
-
-function toReply(
-  { content, finishReason, usage }: Generated,
-  request: ChatRequest,
-): Omit<ChatReply, "milliseconds"> {
+function toGeneration(generated: Generated, request: ChatRequest, model: LanguageModelV3): Generation {
+  const { content, finishReason, usage } = generated;
   // Version 2 has plain values where later ones have objects.
   const reason = typeof finishReason === "object" ? finishReason.unified : finishReason;
+  const raw = finishReason?.raw ?? "";
   const [input, output] = [usage.inputTokens, usage.outputTokens].map((count) =>
     typeof count === "object" ? count.total : count,
   );
-  if (reason === "error" || reason === "content-filter") throw new Error(`The reply ended with: ${reason}.`);
+  if (reason === "content-filter" || OTHER_REASONS.refusal.test(raw))
+    return { refusal: raw === "" || raw === "stop" ? "refusal" : raw };
+  if (reason === "error" || OTHER_REASONS.outage.test(raw))
+    throw new Error(`The reply ended with: ${raw || reason}.`);
   const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
   const toolCalls = content
     .filter((part) => part.type === "tool-call")
@@ -116,8 +137,27 @@ function toReply(
       id,
       name,
       input,
-      provider: providerMetadata as ToolCall["provider"],
+      provider: providerMetadata as ProviderData | undefined,
     }));
   const tokens = tokensOf({ input, output }, request, { text, toolCalls });
-  return { text, toolCalls, cutShort: reason === "length", tokens };
+  const reasoning = request.tools && findReasoning(generated, model);
+  return { text, toolCalls, reasoning, cutShort: reason === "length", tokens };
+}
+
+const completion = z.object({ choices: z.array(z.object({ message: z.record(z.string(), z.unknown()) })) });
+
+function findReasoning(
+  { content, response }: Generated,
+  { provider }: LanguageModelV3,
+): Reasoning | undefined {
+  // The SDK would send any reasoning back as `reasoning_content`, which servers that use another name refuse.
+  if (provider.startsWith(COMPATIBLE))
+    return reasoningFields(completion.safeParse(response?.body).data?.choices[0]?.message ?? {});
+  const parts = content
+    .filter((part) => part.type === "reasoning")
+    .map(({ text, providerMetadata }) => ({ text, provider: providerMetadata as ProviderData | undefined }));
+  const ofText = content.findLast((part) => part.type === "text")?.providerMetadata as
+    | ProviderData
+    | undefined;
+  return parts.length > 0 || ofText ? { parts, ofText } : undefined;
 }

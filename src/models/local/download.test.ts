@@ -5,7 +5,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, utimesSync } from "node
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterEach, beforeAll, beforeEach, expect, it, vi } from "vitest";
+import { afterEach, beforeAll, beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { DEFAULT_EMBEDDER, localEmbedder } from "./index.ts";
 import { sourceOf } from "./source.ts";
 
@@ -25,10 +25,12 @@ async function startHub() {
   }));
   const hub = {
     requests: 0,
+    tokens: [],
     list: (response) => response.end(JSON.stringify(listing)),
     sendWeights: (response, bytes) => response.end(bytes),
     server: createServer((request, response) => {
       hub.requests++;
+      hub.tokens.push(request.headers.authorization);
       const path = request.url.replace(`/${NAME}/resolve/main/`, "");
       if (request.url.startsWith(`/api/models/${NAME}/tree/main`)) hub.list(response);
       else if (path === WEIGHTS) hub.sendWeights(response, files.get(path));
@@ -107,7 +109,7 @@ it("names a refused connection and an unknown model", async () => {
 });
 
 it.each([
-  ["refused", (response) => response.writeHead(503).end(), "answered 503"],
+  ["refused", (response) => response.writeHead(503, { "retry-after": "0" }).end(), "answered 503"],
   [
     "cut off",
     (response, bytes) => response.write(bytes.subarray(0, 1000), () => response.destroy()),
@@ -120,6 +122,29 @@ it.each([
   await expect(model().load()).rejects.toMatchObject(unavailable(reason));
   expect(model().isDownloaded()).toBe(false);
   expect(partials()).toEqual([]);
+});
+
+it("sends HF_TOKEN to the hub, and not to the host that the hub redirects to", async () => {
+  vi.stubEnv("HF_TOKEN", "hf_secret");
+  const storage = hub;
+  hub = await startHub();
+  onTestFinished(() => storage.server.close().closeAllConnections());
+  const location = `http://127.0.0.1:${storage.server.address().port}/${NAME}/resolve/main/${WEIGHTS}`;
+  hub.sendWeights = (response) => response.writeHead(302, { location }).end();
+  expect(await model().load()).toEqual(real);
+  expect(new Set(hub.tokens)).toEqual(new Set(["Bearer hf_secret"]));
+  expect(storage.tokens).toEqual([undefined]);
+});
+
+it("waits out a rate limit, and does without a token that has expired", async () => {
+  vi.stubEnv("HF_TOKEN", "hf_expired");
+  const { list, sendWeights } = hub;
+  hub.list = (response) => (hub.tokens.at(-1) ? response.writeHead(401).end() : list(response));
+  hub.sendWeights = (response) => {
+    hub.sendWeights = sendWeights;
+    response.writeHead(429, { ratelimit: '"resolvers";r=0;t=0' }).end();
+  };
+  expect(await model().load()).toEqual(real);
 });
 
 it("remembers a failure for a while, then tries again", async () => {

@@ -1,9 +1,13 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { HubApiError, type ListFileEntry, listFiles } from "@huggingface/hub";
 import { messageOf } from "../../core/errors.ts";
 import type { OnProgress } from "../../core/progress.ts";
+import { findRootCause, retryAfter } from "../failures.ts";
+import { untimedFetch } from "../network.ts";
+import { pauseAfter } from "../retries.ts";
 import { writeCacheFile } from "./cache-file.ts";
 import { chooseWeights, SETTINGS_FILES } from "./layout.ts";
 import { revisionOf } from "./names.ts";
@@ -11,6 +15,7 @@ import { revisionOf } from "./names.ts";
 /** This timeout is short because a firewall often drops packets silently, and a write may be waiting. */
 const FIRST_ANSWER_MS = 8_000;
 const STALL_MS = 30_000;
+const BUSY_STATUSES = [429, 502, 503, 504];
 
 export interface Download {
   name: string;
@@ -35,7 +40,7 @@ export async function download({ name, folder, signal, onProgress }: Download): 
     repo: name,
     revision: revisionOf(name),
     hubUrl,
-    fetch: (url, init) => fetch(url, { ...init, signal: stopped }),
+    fetch: hubFetch(hubUrl, stopped, silence),
   };
   const save = (file: ListFileEntry, onBytes?: (done: number) => void): Promise<void> =>
     writeCacheFile(
@@ -68,15 +73,38 @@ export async function download({ name, folder, signal, onProgress }: Download): 
   }
 }
 
+/**
+ * Returns a `fetch` that waits out a rate limit, and sends `HF_TOKEN` to the hub's own origin. Large files are
+ * redirected to other hosts, and `fetch` drops the token on the way there.
+ */
+function hubFetch(hubUrl: string, signal: AbortSignal, silence: SilenceWatch): typeof fetch {
+  // A header refuses a line break with an error that would quote the token.
+  let token = process.env.HF_TOKEN?.replace(/\s/g, "");
+  return async (url, init) => {
+    const isHub = new URL(String(url)).origin === new URL(hubUrl).origin;
+    for (let retry = 0; ; retry++) {
+      const headers = new Headers(init?.headers);
+      if (token && isHub) headers.set("authorization", `Bearer ${token}`);
+      const response = await untimedFetch(url, { ...init, headers: Object.fromEntries(headers), signal });
+      const isBusy = BUSY_STATUSES.includes(response.status);
+      let pause = isBusy ? pauseAfter(retry, retryAfter(Object.fromEntries(response.headers))) : undefined;
+      // A token that has expired must not keep a public model from being downloaded.
+      if (response.status === 401 && token) [token, pause] = [undefined, 0];
+      if (pause === undefined) return response;
+      await response.body?.cancel();
+      silence.allow(pause + STALL_MS);
+      await sleep(pause, undefined, { signal });
+    }
+  };
+}
+
 function describeFailure(error: unknown): string {
   if (error instanceof HubApiError) {
     // The hub does not tell a private model from one that does not exist.
-    const hint = [401, 403, 404].includes(error.statusCode) ? ": it serves no public model of that name" : "";
-    return `the hub answered ${error.statusCode}${hint}`;
+    const hint = ": it serves no public model of that name, and a private one needs a valid HF_TOKEN";
+    return `the hub answered ${error.statusCode}${[401, 403, 404].includes(error.statusCode) ? hint : ""}`;
   }
-  // fetch says only "fetch failed", and keeps the reason in the cause.
-  const cause = error instanceof TypeError ? (error.cause as NodeJS.ErrnoException | undefined) : undefined;
-  return cause?.message || cause?.code || messageOf(error);
+  return messageOf(findRootCause(error));
 }
 
 async function listModelFiles(repository: Repository): Promise<Map<string, ListFileEntry>> {
@@ -110,11 +138,13 @@ async function* verifiedContent(
 }
 
 /** A resettable timeout: `signal` aborts when the time given to the latest `allow` has passed. */
-function watchSilence(): {
+interface SilenceWatch {
   signal: AbortSignal;
   allow(milliseconds: number): void;
   end(): void;
-} {
+}
+
+function watchSilence(): SilenceWatch {
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   return {

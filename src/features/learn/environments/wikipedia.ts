@@ -1,7 +1,8 @@
-import { Agent, RetryAgent, request } from "undici";
+import { RetryAgent, request } from "undici";
 import * as z from "zod/mini";
 import { BethinkError, messageOf } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import { proxyRouter } from "../../../models/network.ts";
 import { type Encyclopedia, PAGES_FOUND, type PageLookup } from "./encyclopedia.ts";
 
 const RETRIES = 3;
@@ -15,7 +16,7 @@ const Hits = z.object({ search: z.array(z.object({ title: z.string() })) });
 
 /** A MediaWiki site, through its Action API and the TextExtracts extension. */
 export function wikipedia(api: string): Encyclopedia {
-  const dispatcher = new RetryAgent(new Agent(), { maxRetries: RETRIES, minTimeout: 250 });
+  const dispatcher = new RetryAgent(proxyRouter, { maxRetries: RETRIES, minTimeout: 250 });
 
   async function query<Value>(shape: z.ZodMiniType<Value>, fields: Record<string, string>): Promise<Value> {
     const parameters = new URLSearchParams({

@@ -140,9 +140,9 @@ class Episode {
     const always = { stage, context, room: this.#limits.room, notes: () => this.#notes.all() };
     const choose = this.#player.meet({ pieces: [], related: [], arrivals: [], ...always, ...seen });
     const decide: Decide = async (key, messages, described) => {
-      const { text, toolCalls } = await choose(key, messages, described);
+      const { text, toolCalls, reasoning } = await choose(key, messages, described);
       this.#moves.push({ stage, messages, text, toolCalls });
-      return { text, toolCalls };
+      return { text, toolCalls, reasoning };
     };
     // The tools always give the same result for the same calls, so only a model's replies need the journal.
     const key = `${this.#rolloutContext.key}/${this.#moves.length}`;
