@@ -3,7 +3,14 @@ import { BethinkError } from "../core/errors.ts";
 import { inputSchemaOf } from "../core/json-schema.ts";
 import { validate } from "../core/validate.ts";
 import { parseJson } from "../formats/json.ts";
-import { type ChatReply, type ChatRequest, ModelError, withoutReasoning } from "../models/chat/types.ts";
+import {
+  type ChatReply,
+  type ChatRequest,
+  ContentRefusal,
+  ModelError,
+  readsAsRefusal,
+  withoutReasoning,
+} from "../models/chat/types.ts";
 import type { Chat } from "./chat.ts";
 
 export interface StructuredRequest<Schema extends z.ZodMiniObject> {
@@ -68,7 +75,11 @@ async function askAndRepair<Schema extends z.ZodMiniObject>(
     { role: "assistant", content: first.text || "(nothing)" },
     { role: "user", content: `${reading.problem}\nReply again, with the whole corrected JSON object alone.` },
   ];
-  return parseReply(await chat.reply(`${key}/repair`, { ...request, messages }), schema);
+  const second = await chat.reply(`${key}/repair`, { ...request, messages });
+  const repaired = parseReply(second, schema);
+  if ("problem" in repaired && [first, second].some(({ text }) => readsAsRefusal(text)))
+    throw ContentRefusal.by(chat.name, "it declined in words");
+  return repaired;
 }
 
 function parseReply<Schema extends z.ZodMiniObject>(

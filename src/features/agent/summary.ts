@@ -1,7 +1,13 @@
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import type { TokenCounter } from "../../core/text/tokens.ts";
-import { type ChatMessage, withoutReasoning } from "../../models/chat/types.ts";
+import {
+  type ChatMessage,
+  type ChatRequest,
+  readsAsRefusal,
+  withoutReasoning,
+} from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
+import { unlessRefused } from "../../runs/refusals.ts";
 import { type Sentence, sentenceOf, sentencesOf } from "./essentials.ts";
 
 export interface Brief {
@@ -38,17 +44,20 @@ export function extract(texts: string[], brief: Brief, first: Sentence[], count:
   return lines.flatMap((line) => line.map(({ text }) => text).join(" ") || []).join("\n");
 }
 
+/** Returns an empty text if the model refuses or is cut off, which leaves the summary to extraction. */
 export async function summariseWith(chat: Chat, key: string, text: string, brief: Brief): Promise<string> {
   const instructions = [
     `Summarise the conversation in at most ${Math.ceil(brief.tokens * 0.7)} words, for someone who must answer the question.`,
     "Keep every name, number and date that bears on it exactly as written. Add nothing, and do not answer it.",
     DATA_NOTICE,
   ];
-  const reply = await chat.reply(key, {
+  const request: ChatRequest = {
     messages: [
       { role: "system", content: instructions.join("\n") },
       { role: "user", content: `${asData("conversation", text)}\n${asData("question", brief.question)}` },
     ],
-  });
-  return withoutReasoning(reply.text).trim();
+  };
+  const outcome = await unlessRefused(chat.steps, key, () => chat.reply(key, request));
+  if ("refusal" in outcome || outcome.value.cutShort || readsAsRefusal(outcome.value.text)) return "";
+  return withoutReasoning(outcome.value.text).trim();
 }

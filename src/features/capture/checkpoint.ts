@@ -22,8 +22,8 @@ export interface WorkState {
   next?: string[];
 }
 
-/** Says where a conversation stands, and which of its turns it read. */
-export type Summariser = (turns: Memory[]) => Promise<{ standing: WorkState; read: Memory[] }>;
+/** Says where a conversation stands, and which of its turns it read. If it cannot, the turns are quoted. */
+export type Summariser = (turns: Memory[]) => Promise<{ standing: WorkState; read: Memory[] } | undefined>;
 
 /**
  * Saves a checkpoint. Fields missing from `given` are summarised from the thread's captured turns if there is

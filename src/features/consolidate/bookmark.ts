@@ -59,12 +59,12 @@ export interface Page {
   to: Bookmark;
 }
 
-/** The next memories to read, or null when nothing is left to do. */
-export async function nextPage(reader: Reader, scope: string): Promise<Page | null> {
+/** The next memories to read, after those that are to be read `again`. Null when nothing is left to do. */
+export async function nextPage(reader: Reader, scope: string, again: Row["memory"][]): Promise<Page | null> {
   const from = await readBookmark(reader, scope);
   const { rows, next } = await reader.scan(scope, { limit: PAGE, cursor: from.cursor });
-  if (rows.length + from.unchecked.length === 0) return null;
-  const memories: Row["memory"][] = [];
+  if (rows.length + from.unchecked.length + again.length === 0) return null;
+  const memories = [...again];
   for (const { memory, sources } of rows) {
     const isOwn = sources.length === 0 && !DERIVED_KINDS.test(memory.kind) && memory.retiredAt === null;
     if (isOwn && !(await reader.get(scope, memory.id))?.replacedBy) memories.push(memory);

@@ -87,14 +87,14 @@ export async function earlierNotes(
   return [...new Map(all.map((each) => [`${each.id} ${each.text}`, each])).values()];
 }
 
+/** Asks which of the notes that are `shown` outdate which. Those that are also in `fresh` are marked as new. */
 export async function changesAmong(
   chat: Chat,
   key: string,
-  earlier: DatedQuote[],
+  shown: DatedQuote[],
   fresh: DatedQuote[],
 ): Promise<Change[]> {
-  const notes = [...earlier, ...fresh].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
-  if (notes.length < 2) return [];
+  const notes = shown.toSorted((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const lines = notes.map((note, place) => {
     const about = note.gloss ? ` (about: ${JSON.stringify(note.gloss)})` : "";
     return `${place + 1}. ${fresh.includes(note) ? "NEW " : ""}${note.at.slice(0, 10)} ${JSON.stringify(note.speaker ?? "note")}: ${JSON.stringify(note.text)}${about}`;

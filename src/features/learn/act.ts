@@ -2,7 +2,13 @@ import { BethinkError } from "../../core/errors.ts";
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { withoutBlanks } from "../../core/tool-input.ts";
-import { type ChatMessage, type ToolDescription, withoutReasoning } from "../../models/chat/types.ts";
+import {
+  type ChatMessage,
+  ContentRefusal,
+  readsAsRefusal,
+  type ToolDescription,
+  withoutReasoning,
+} from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { byToolCalls, runLoop, transcriptOf } from "../agent/loop.ts";
 import { actionLine, byText } from "../agent/text-protocol.ts";
@@ -50,6 +56,7 @@ export function act(
       maxTurns: maxSteps,
       reminder: REMINDER,
     });
+    if (onlyRefuses(messages)) throw ContentRefusal.by(chat.name, "it declined in words");
     const { success, feedback } = await episode.verdict();
     const lines = [
       ...messages.slice(opening.length).flatMap(formatMessage),
@@ -63,6 +70,15 @@ export function act(
       tokens: meter.tokens,
     };
   });
+}
+
+/** A model that declines a task and calls no tool has not attempted it, so it has not failed at it either. */
+function onlyRefuses(messages: ChatMessage[]): boolean {
+  const replies = messages.filter((message) => message.role === "assistant");
+  return (
+    replies.every(({ toolCalls }) => !toolCalls?.length) &&
+    replies.some(({ content }) => readsAsRefusal(content))
+  );
 }
 
 /** Describes an environment's instructions and tools for a prompt. */

@@ -1,5 +1,6 @@
 import { BethinkError } from "../../core/errors.ts";
 import type { Chat } from "../../runs/chat.ts";
+import { unlessRefused } from "../../runs/refusals.ts";
 import type { RecordCollection } from "../../store/records.ts";
 import { amend, countEffects, type Effect, type LessonContext, quotedLessons } from "./amendments.ts";
 import { allAttempts } from "./attempts.ts";
@@ -11,6 +12,8 @@ export interface Extracted extends Record<Effect, number> {
   scope: string;
   /** How many times the model was shown attempts. 0 when all had been read before. */
   comparisons: number;
+  /** Why each comparison that the model refused, or found too long, was not made. Its attempts stay unread. */
+  refused: string[];
   lessons: Lesson[];
 }
 
@@ -19,29 +22,33 @@ export async function extract(lessonContext: LessonContext, chat: Chat): Promise
   const { run, services, scope, cap } = lessonContext;
   const comparisons = await run.step("comparisons", () => findUnreadComparisons(lessonContext));
   const effects: Effect[] = [];
+  const refused: string[] = [];
   for (const [place, comparison] of comparisons.entries()) {
     const key = `comparison/${place}`;
-    const applied = await run.step(key, async () => {
-      const lessons = await quotedLessons(lessonContext, `${key}/lessons`);
-      return amend(lessonContext, `${key}/amend`, {
-        proposals: await propose(chat, `${key}/propose`, comparison, { lessons, cap }),
-        origin: "extracted",
-        attempts: comparison.attempts.map(({ id }) => id),
-        async also({ records }) {
-          for (const attempt of comparison.attempts) {
-            await records.put(readMarksCollection(scope), markOf(comparison.kind, attempt), true, [
-              attempt.id,
-            ]);
-          }
-        },
+    const compare = (): Promise<Effect[]> =>
+      run.step(key, async () => {
+        const lessons = await quotedLessons(lessonContext, `${key}/lessons`);
+        return amend(lessonContext, `${key}/amend`, {
+          proposals: await propose(chat, `${key}/propose`, comparison, { lessons, cap }),
+          origin: "extracted",
+          attempts: comparison.attempts.map(({ id }) => id),
+          async also({ records }) {
+            for (const attempt of comparison.attempts) {
+              await records.put(readMarksCollection(scope), markOf(comparison.kind, attempt), true, [
+                attempt.id,
+              ]);
+            }
+          },
+        });
       });
-    });
-    effects.push(...applied);
+    const outcome = await unlessRefused(run, key, compare);
+    if ("value" in outcome) effects.push(...outcome.value);
+    else refused.push(outcome.refusal.message);
     await run.report({ task: "Extracting", done: place + 1, total: comparisons.length, unit: "items" });
   }
   const lessons = await services.database.read((reader) => listLessons(reader, scope));
   await run.restOn(lessons);
-  return { scope, comparisons: comparisons.length, ...countEffects(effects), lessons };
+  return { scope, comparisons: comparisons.length, ...countEffects(effects), refused, lessons };
 }
 
 async function findUnreadComparisons({ run, services, scope }: LessonContext): Promise<Comparison[]> {

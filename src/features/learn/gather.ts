@@ -1,12 +1,12 @@
 import { DEFAULTS, prepare } from "../../memory/draft.ts";
 import type { MemoryServices } from "../../memory/services.ts";
+import { ModelError } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import type { Run } from "../../runs/run.ts";
 import { inParallel } from "../../runs/steps.ts";
 import { type Actor, act } from "./act.ts";
 import { type AttemptDetails, attemptDraft, type Outcome } from "./attempts.ts";
 import type { Environment, Task } from "./environments/environment.ts";
-import { isOverflow } from "./larger.ts";
 import { briefingOf, reflect } from "./reflect.ts";
 import { scopeOfEnvironment } from "./scopes.ts";
 
@@ -26,7 +26,7 @@ export interface Gathered {
   solved: number;
   /** The outcomes of the first attempts, then of the first retries, and so on. */
   byRetry: Record<Outcome, number>[];
-  /** Tasks that were left unfinished because they overflowed the model's context. */
+  /** Tasks that were left unfinished because the model refused them, or they overflowed its context. */
   errors: { task: string; error: string }[];
 }
 
@@ -73,8 +73,8 @@ async function attemptWithRetries(gathering: Gathering, taskKey: string, task: T
     }
     return { outcomes };
   } catch (error) {
-    // It would overflow again on every resume, so it must not hold up the other tasks.
-    if (isOverflow(error)) return { outcomes, error: error.message };
+    // It would overflow or be refused again on every resume, so it must not hold up the other tasks.
+    if (error instanceof ModelError && error.isAboutRequest) return { outcomes, error: error.message };
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import { excerpt } from "../../core/text/phrases.ts";
-import { withoutReasoning } from "../../models/chat/types.ts";
+import { ContentRefusal, readsAsRefusal, withoutReasoning } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { untilReadable } from "../../runs/structured.ts";
 import { type ActorResult, describe } from "./act.ts";
@@ -26,13 +26,17 @@ export function reflect(
     .filter(Boolean)
     .join("\n\n");
   return untilReadable<string>(chat, key, async (round) => {
-    const { text } = await chat.reply(round, {
+    const { text, cutShort } = await chat.reply(round, {
       messages: [
         { role: "system", content: SYSTEM },
         { role: "user", content },
       ],
     });
-    const value = excerpt(withoutReasoning(text).trim(), REFLECTION_CHARACTERS);
+    if (readsAsRefusal(text)) throw ContentRefusal.by(chat.name, "it declined in words");
+    const said = withoutReasoning(text).trim();
+    if (cutShort && said.length < REFLECTION_CHARACTERS)
+      return { problem: "The reflection was cut off for length." };
+    const value = excerpt(said, REFLECTION_CHARACTERS);
     return value === "" ? { problem: "The reflection was empty." } : { value };
   });
 }

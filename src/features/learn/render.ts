@@ -90,12 +90,14 @@ export function renderGathered({ run, environment, tasks, solved, byRetry, error
     `Run ${run} solved ${grouped(solved)} of ${counted(tasks, "task")} in ${environment}.\n`,
     renderTable(["", "success", "failure", "halted"], rows),
     ...errors.map(({ task, error }) => `Task ${task} was left unfinished. ${error}`),
-    ...(errors.length > 0 ? ["A new run with --role larger=MODEL sends such requests to that model."] : []),
+    ...(errors.length > 0
+      ? ["A new run with --role larger=MODEL sends requests that overflow to that model."]
+      : []),
   ].join("\n");
 }
 
 export function renderExtracted(extracted: Ran<Extracted>, wrap: Wrap): string {
-  const { run, comparisons, added, edited, agreed, doubted, retired, lessons } = extracted;
+  const { run, comparisons, added, edited, agreed, doubted, retired, refused, lessons } = extracted;
   const effects = Object.entries({ added, edited, agreed, doubted, retired }).map((entry) =>
     entry.reverse().join(" "),
   );
@@ -103,7 +105,8 @@ export function renderExtracted(extracted: Ran<Extracted>, wrap: Wrap): string {
     comparisons === 0
       ? "Every attempt has been read before."
       : `Run ${run} made ${counted(comparisons, "comparison")}: ${effects.join(", ")}.`;
-  return `${summary}\n\n${renderLessons(lessons, wrap)}`;
+  const unread = refused.map((message) => `\nA comparison was left for the next run. ${message}`);
+  return `${summary}${unread.join("")}\n\n${renderLessons(lessons, wrap)}`;
 }
 
 export function renderTransferred(
@@ -121,6 +124,7 @@ export function renderEvaluation({
   scores,
   folds,
   reused,
+  errors,
 }: Ran<Evaluation>): string {
   const shown = (value: Estimate | null): string =>
     value ? `${figure(value.mean)} (${intervalOf(value)})` : "";
@@ -136,6 +140,7 @@ export function renderEvaluation({
     `Run ${run}: ${counted(Number(settings.tasks), "held-out task")} of ${environment}, in ${counted(folds.length, "fold")}.`,
     lessons.length > 0 && `Lessons in each fold: ${lessons.join(", ")}.`,
     reused > 0 && `${counted(reused, "attempt")} came from earlier runs.`,
+    ...errors.map(({ task, error }) => `Task ${task} is left out of every score. ${error}`),
     rows.length > 0 &&
       `\n${renderTable(["memory", "success (95%)", "gain, paired (95%)", "steps", "tokens"], rows)}`,
   ]

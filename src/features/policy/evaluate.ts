@@ -1,5 +1,7 @@
 import type { Progress } from "../../core/progress.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
+import { ContentRefusal } from "../../models/chat/types.ts";
+import { nullIfRefused } from "../../runs/refusals.ts";
 import { inParallel } from "../../runs/steps.ts";
 import { dropAll, except, keepAll, lead, plain, random } from "./baselines.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
@@ -16,6 +18,8 @@ type Report = (progress: Progress) => Promise<void>;
 
 export interface Evaluation {
   tasks: number;
+  /** How many more tasks were left out, because a chat model refused them or they overflowed its context. */
+  refused: number;
   policy: Measures;
   /** `untrained` is null for a chat model, which has no such state. */
   baselines: Record<"random" | "lead" | "keepAll" | "dropAll", Measures> & { untrained: Measures | null };
@@ -44,11 +48,12 @@ export async function evaluate(
     ...buildVariants(subject),
     policy: () => subject.policy,
   };
-  const measured = await measure(setup, "task", tasks, rules, factories, report);
+  const { means: measured, refused } = await measure(setup, "task", tasks, rules, factories, report);
   const { policy, untrained = null, random, lead, keepAll, dropAll, unmanaged = null } = measured;
   const { withoutStage1, withoutStage2, withoutStage3 } = measured;
   return {
-    tasks: tasks.length,
+    tasks: tasks.length - refused,
+    refused,
     policy,
     baselines: { untrained, random, lead, keepAll, dropAll },
     unmanaged,
@@ -76,7 +81,7 @@ export async function fixedScenario(tasks: Task[], place: number, rules: Rules):
   return scenarioOf(tasks[place], tasks, rules, seededStream("scenario", place), await loadTokenCounter());
 }
 
-/** Each entrant's mean over the tasks. */
+/** Each entrant's mean over the tasks. A task that a chat model refuses for one entrant is left out for all. */
 export async function measure(
   setup: EpisodeSetup,
   key: string,
@@ -84,7 +89,7 @@ export async function measure(
   rules: Rules,
   factories: Record<string, PlayerFactory>,
   report?: Report,
-): Promise<Record<string, Measures>> {
+): Promise<{ means: Record<string, Measures>; refused: number }> {
   let done = 0;
   const byTask = await inParallel(setup.steps, tasks, async (_, place) => {
     const measures = await setup.steps.step(`${key}/${place}`, async () => {
@@ -96,13 +101,17 @@ export async function measure(
         `${key}/${place}`,
         await fixedScenario(tasks, place, rules),
         players,
-      );
-      return rollouts.map((rollout) => rollout.measures);
+      ).catch(nullIfRefused);
+      return rollouts?.map((rollout) => rollout.measures) ?? null;
     });
     await report?.({ task: "Playing", done: ++done, total: tasks.length, unit: "items" });
     return measures;
   });
-  return Object.fromEntries(
-    Object.keys(factories).map((name, column) => [name, averaged(byTask.map((row) => row[column]))]),
-  );
+  const rows = byTask.filter((row) => row !== null);
+  if (rows.length === 0) throw new ContentRefusal("The chat model refused every task, or found it too long.");
+  const means = Object.keys(factories).map((name, column) => [
+    name,
+    averaged(rows.map((row) => row[column])),
+  ]);
+  return { means: Object.fromEntries(means), refused: tasks.length - rows.length };
 }

@@ -1,6 +1,7 @@
 /** Step-wise GRPO: play each task eight times, and make the steps of the better rollouts likelier. */
 import { mean } from "../../core/statistics.ts";
 import { loadTokenCounter } from "../../core/text/tokens.ts";
+import { nullIfRefused } from "../../runs/refusals.ts";
 import { inParallel } from "../../runs/steps.ts";
 import { menuPlayer } from "./episode/menu-player.ts";
 import { type Rules, type Scenario, scenarioOf, textsOf } from "./episode/scenario.ts";
@@ -33,6 +34,7 @@ export interface PracticeSettings extends Rates {
 }
 
 export interface PracticeResult {
+  /** The mean over the groups that a chat model did not refuse to score, which is NaN if there are none. */
   reward: number;
   groups: number;
   skipped: number;
@@ -69,12 +71,15 @@ export async function* practise(
     for (const { scenario } of [...groups, ...next])
       void Promise.allSettled([setup.embedder?.embed(textsOf(scenario.script))]);
 
-    const results = await inParallel(setup.steps, groups, (group) => playGroup(setup, learner, group, seed));
+    const outcomes = await inParallel(setup.steps, groups, (group) =>
+      playGroup(setup, learner, group, seed).catch(nullIfRefused),
+    );
+    const results = outcomes.filter((outcome) => outcome !== null);
     const steps = results.flatMap((result) => result.steps ?? []);
     yield {
       reward: mean(results.map(({ reward }) => reward)),
       groups: groups.length,
-      skipped: results.filter((result) => !result.steps).length,
+      skipped: outcomes.filter((outcome) => !outcome?.steps).length,
       update: steps.length > 0 ? await learnFrom(learner, steps, { learningRate, kl }) : undefined,
     };
   }

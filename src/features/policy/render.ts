@@ -44,6 +44,7 @@ export function renderTraining({ out, checkpoint, promoted, tasks, curve }: Trai
 
 export function renderEvaluation({
   tasks,
+  refused,
   policy,
   baselines,
   unmanaged,
@@ -58,6 +59,9 @@ export function renderEvaluation({
     `On ${counted(tasks, "task")}:`,
     renderTable(["", ...buildHeaders(policy)], rows),
     ...(unmanaged ? [saved] : []),
+    ...(refused > 0
+      ? [`Left out: ${counted(refused, "task")} that the chat model refused, or found too long.`]
+      : []),
   ].join("\n");
 }
 

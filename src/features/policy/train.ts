@@ -73,11 +73,11 @@ export async function train(
       await mkdir(folders.checkpointIn(out, checkpoint), { recursive: true });
       await learner.save(folders.checkpointIn(out, checkpoint));
       const players = { policy: () => chooserOf(learner) };
-      const { policy } = await measure(setup, `validation/${checkpoint}`, validation, rules, players);
+      const { means } = await measure(setup, `validation/${checkpoint}`, validation, rules, players);
       return {
         checkpoint,
         rollouts,
-        validation: { ...policy },
+        validation: { ...means.policy },
         training: summarisePractice(results),
         ...spent(),
       };
@@ -136,7 +136,7 @@ function summarisePractice(results: PracticeResult[]): folders.Point["training"]
   const average = (name: keyof (typeof updates)[number]): number =>
     mean(updates.map((update) => update[name])) || 0;
   return {
-    reward: mean(results.map(({ reward }) => reward)),
+    reward: mean(results.map(({ reward }) => reward).filter(Number.isFinite)) || 0,
     groups: results.reduce((sum, { groups }) => sum + groups, 0),
     skipped: results.reduce((sum, { skipped }) => sum + skipped, 0),
     kl: average("kl"),

@@ -1,6 +1,7 @@
 import { fingerprint } from "../../../core/digest.ts";
 import { BethinkError } from "../../../core/errors.ts";
 import type { Chat } from "../../../runs/chat.ts";
+import { unlessRefused } from "../../../runs/refusals.ts";
 import type { Run } from "../../../runs/run.ts";
 import { inParallel } from "../../../runs/steps.ts";
 import type { Database } from "../../../store/database.ts";
@@ -48,11 +49,16 @@ export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<E
   const planned = folds.flatMap((fold, place) => plan(experiment, fold, place, learned[place]));
   const known = new Map(earlier.flatMap(({ trials }) => trials).map((trial) => [trial.key, trial]));
   let done = 0;
-  const trials = await inParallel(run, planned, async ({ key, fold, attempt }) => {
-    const trial = known.get(key) ?? (await attempt());
+  const unscored = new Map<string, string>();
+  const attempted = await inParallel(run, planned, async ({ key, taskId, fold, attempt }) => {
+    const outcome = await unlessRefused(run, key, async () => known.get(key) ?? attempt());
     await run.report({ task: "Evaluating", done: ++done, total: planned.length, unit: "items" });
-    return { ...trial, fold };
+    if ("value" in outcome) return [{ ...outcome.value, fold }];
+    unscored.set(taskId, outcome.refusal.message);
+    return [];
   });
+  // The conditions are compared task by task, so a task that one of them lacks is left out of all.
+  const trials = attempted.flat().filter(({ taskId }) => !unscored.has(taskId));
 
   const { chat, protocol, maxSteps } = actor;
   return {
@@ -69,6 +75,7 @@ export async function evaluate(experiment: Experiment, tasks: Task[]): Promise<E
     folds: learned,
     trials,
     reused: planned.filter(({ key }) => known.has(key)).length,
+    errors: [...unscored].map(([task, error]) => ({ task, error })),
   };
 }
 
@@ -111,7 +118,7 @@ function plan(
   { heldOut, training }: Fold,
   place: number,
   { lessons }: FoldLessons,
-): { key: string; fold: number; attempt(): Promise<Trial> }[] {
+): { key: string; taskId: string; fold: number; attempt(): Promise<Trial> }[] {
   const { budget, effort } = design;
   const brief = briefer({ lessons: lessons ?? [], training }, { budget, effort, openScratch });
   const examples = training.map(({ id }) => id);
@@ -127,7 +134,7 @@ function plan(
         const performance = await act(actor, key, environment, { task, briefing });
         return { key, taskId: task.id, fold, condition, briefing, ...performance };
       }
-      return { key, fold, attempt };
+      return { key, taskId: task.id, fold, attempt };
     });
   });
 }

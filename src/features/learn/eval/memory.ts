@@ -2,6 +2,7 @@
 import { BethinkError } from "../../../core/errors.ts";
 import type { MemoryServices } from "../../../memory/services.ts";
 import type { Chat } from "../../../runs/chat.ts";
+import { unlessRefused } from "../../../runs/refusals.ts";
 import { type AdviceRequest, advise } from "../advice.ts";
 import { type Attempt, attemptDraft, taskKey } from "../attempts.ts";
 import { comparisonsOf } from "../comparisons.ts";
@@ -26,7 +27,11 @@ export async function extractAfresh(
   for (const [place, comparison] of comparisonsOf(training).entries()) {
     const named = all.map((lesson, id) => ({ ...lesson, id: String(id) }));
     const lessons = named.filter(({ votes }) => votes > 0);
-    all = revise(named, await propose(chat, `${key}/${place}`, comparison, { lessons, cap }), cap);
+    const step = `${key}/${place}`;
+    const proposed = await unlessRefused(chat.steps, step, () =>
+      propose(chat, step, comparison, { lessons, cap }),
+    );
+    if ("value" in proposed) all = revise(named, proposed.value, cap);
   }
   return all
     .filter(({ votes }) => votes > 0)

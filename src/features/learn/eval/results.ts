@@ -42,6 +42,8 @@ export interface Evaluation {
   trials: Trial[];
   /** How many of the trials came from earlier runs. */
   reused: number;
+  /** Tasks that are in no score, because the model refused them or they overflowed its context. */
+  errors: { task: string; error: string }[];
 }
 
 export function scoresOf(trials: Trial[]): Score[] {

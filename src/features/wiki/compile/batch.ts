@@ -104,7 +104,7 @@ async function recover(vault: Vault, draft: Draft, error: unknown): Promise<Part
     return { status: "held", reason: error.message };
   }
   // Any other failure of the writer would be the next batch's too, so it ends the run.
-  if (!(error instanceof ModelError && error.failure === "overflow")) throw error;
+  if (!(error instanceof ModelError && error.isAboutRequest)) throw error;
   return canSplit ? splitUp(vault, draft) : { status: "failed", reason: error.message };
 }
 

@@ -1,6 +1,6 @@
 /** Runs the gates on a draft, with repairs. A gate throws `Rejected` when it has no repairs left. */
 
-import { ModelError } from "../../../models/chat/types.ts";
+import { ContentRefusal, ModelError } from "../../../models/chat/types.ts";
 import type { Entailer } from "../../../models/entailer.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import type { Run } from "../../../runs/run.ts";
@@ -77,6 +77,9 @@ export async function passGate2(
   for (let round = 0; ; round++) {
     const latest = await review(reviewer, `${key}/${round}`, draft, rounds.at(-1)?.claims ?? []).catch(
       (error) => {
+        // Waiting would not help, and the kept draft would come first in every later compile.
+        if (error instanceof ContentRefusal)
+          throw new Rejected(`The draft was not reviewed. ${error.message}`, []);
         throw error instanceof ModelError ? new Unchecked("reviewer", error.message, error) : error;
       },
     );
