@@ -18,7 +18,7 @@ export const ROLES = [
 
 export type Role = (typeof ROLES)[number];
 
-const baseUrl = name.check(
+export const baseUrl = name.check(
   z.refine((url) => /^https?:\/\/[^@?#]+$/.test(url) && URL.canParse(url), {
     error: "must begin with http:// or https://, and hold no key or password",
   }),
@@ -100,6 +100,12 @@ function providerAtUrl([source, ...later]: Choices[]): string | undefined {
     each ? providerOf(nameOf(each)) : [],
   );
   return providers.includes(COMPATIBLE) ? COMPATIBLE : (providers.at(0) ?? COMPATIBLE);
+}
+
+/** The base URL for a provider's embedder: the chat models' if that is the same provider's, or if none is named. */
+export function sharedBaseUrl(provider: string, settings: Choices): string | undefined {
+  const namesNoModel = (settings.model ?? "none") === "none" && settings.roles === undefined;
+  return namesNoModel || providerAtUrl([settings]) === provider ? settings.baseUrl : undefined;
 }
 
 function providerOf(name: string): string {

@@ -8,7 +8,7 @@ import { validate } from "../core/validate.ts";
 import { decodeText, parseJson } from "../formats/json.ts";
 import { DEFAULT_EMBEDDER, DEFAULT_ENTAILER, DEFAULT_RERANKER } from "../models/local/names.ts";
 import { name, optional } from "../operations/fields.ts";
-import { concurrency, modelFields } from "./chat-choice.ts";
+import { baseUrl, concurrency, modelFields } from "./chat-choice.ts";
 
 /** Expands a leading `~`, because no shell does so for a settings file or an MCP client's arguments. */
 const place = name.check(z.overwrite((value) => value.replace(/^~(?=[/\\])/, () => homedir())));
@@ -30,9 +30,20 @@ export const SETTINGS = z.strictObject({
   ),
   embedder: optional(
     place,
-    `A Hugging Face model, a folder, or "none". By default ${DEFAULT_EMBEDDER}, or a multilingual one for a scope that is mostly not in English.`,
+    `A Hugging Face model, a folder, PROVIDER:NAME, or "none". By default ${DEFAULT_EMBEDDER}, or a multilingual one for a scope that is mostly not in English.`,
   ),
-  reranker: optional(place, `The same for deep recall. By default ${DEFAULT_RERANKER}.`),
+  embedderBaseUrl: optional(
+    baseUrl,
+    "Where a provider's embedder is served, such as http://127.0.0.1:8080/v1.",
+  ),
+  embedderDimensions: optional(
+    z.coerce.number().check(z.int(), z.minimum(1)),
+    "Ask a provider's embedder for vectors of this length. By default the model's own.",
+  ),
+  reranker: optional(
+    place,
+    `A Hugging Face model, a folder or "none", for deep recall. By default ${DEFAULT_RERANKER}.`,
+  ),
   entailer: optional(place, `The same for verifying claims. By default ${DEFAULT_ENTAILER}.`),
   models: optional(place, "The folder that models are downloaded to. By default in your cache folder."),
   offline: optional(toggle, "Never download a model."),
@@ -57,7 +68,7 @@ export const SETTINGS = z.strictObject({
   concurrency: optional(concurrency, "At most this many chat model calls at once. By default 4."),
   timeout: optional(
     z.coerce.number().check(z.positive(), z.maximum(86_400)),
-    "Seconds that one try at a chat model call may take. By default 300.",
+    "Seconds that one try at a call to a chat model, or to a provider's embedder, may take. By default 300.",
   ),
 });
 

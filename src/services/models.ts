@@ -2,10 +2,12 @@ import { BethinkError } from "../core/errors.ts";
 import type { OnProgress } from "../core/progress.ts";
 import type { EmbedderSource, EmbedderSources } from "../memory/embedder-choice.ts";
 import { redactFor } from "../memory/redact.ts";
+import { endpointOf, type HostedName, splitEmbedder } from "../models/chat/providers.ts";
 import type { Embedder, Reranker } from "../models/embedder.ts";
 import type { Entailer, Entailment } from "../models/entailer.ts";
 import type { LocalEmbedder, LocalEntailer, LocalModel, LocalReranker } from "../models/local/index.ts";
 import { MULTILINGUAL_EMBEDDER, MULTILINGUAL_MEGABYTES } from "../models/local/names.ts";
+import { sharedBaseUrl } from "./chat-choice.ts";
 import type { Config } from "./config.ts";
 
 const NONE = "none";
@@ -21,6 +23,8 @@ export interface ModelOptions {
   onProgress?: OnProgress;
   /** Set by servers, which answer by keywords while a model downloads. Others wait for it. */
   downloadInBackground?: boolean;
+  /** Set by a server whose callers may be other people than its operator. */
+  servesOthers?: boolean;
   /** Set by a process that ends after one event, as a hook does. */
   shortLived?: boolean;
 }
@@ -45,14 +49,17 @@ export class Models {
   readonly entailer: Entailer | undefined;
   readonly #config: Config;
   readonly #options: ModelOptions;
+  readonly #closing = new AbortController();
   #local: Promise<Handles> | undefined;
 
   constructor(config: Config, options: ModelOptions) {
     this.#config = config;
     this.#options = options;
-    const own = options.embedder && checked(options.embedder, config);
+    const own = options.embedder && checked(options.embedder, config, "queries");
+    const hosted = splitEmbedder(config.embedder);
     if (own) this.embedders = { configured: async () => own };
-    else this.embedders = options.embedders ?? this.#localEmbedders();
+    else
+      this.embedders = options.embedders ?? (hosted ? this.#hostedEmbedders(hosted) : this.#localEmbedders());
     if (options.reranker) this.reranker = withRedactedQuery(options.reranker, config);
     else if (config.reranker !== NONE) this.reranker = this.#localReranker();
     if (options.entailer) this.entailer = options.entailer;
@@ -69,21 +76,52 @@ export class Models {
     return this.embedders?.configured;
   }
 
+  /** Whether the embedder is a provider's, chosen by name. */
+  get embedderIsHosted(): boolean {
+    return !this.#options.embedder && splitEmbedder(this.#config.embedder) !== undefined;
+  }
+
   async status(role: "embedder" | "reranker" | "entailer"): Promise<ModelStatus | null> {
     const own = this.#options[role];
     if (own) return { name: ("name" in own && own.name) || own.id, ready: true };
+    if (role === "embedder" && this.embedderIsHosted) return { name: this.#config.embedder, ready: true };
     return this[role]
       ? { name: this.#config[role], ready: (await this.#handles())[role].isDownloaded() }
       : null;
   }
 
-  /** Loads the local embedder and waits for it, even if `downloadInBackground` is set. */
+  /** Loads the configured embedder and waits for it, even if `downloadInBackground` is set. */
   async whenEmbedderLoaded(): Promise<void> {
-    if (this.embedder && !this.#options.embedder) await (await this.#handles()).embedder.load();
+    if (this.embedderIsHosted) await this.embedder?.();
+    else if (this.embedder && !this.#options.embedder) await (await this.#handles()).embedder.load();
   }
 
   async close(): Promise<void> {
+    this.#closing.abort(new BethinkError("unavailable", "The store was closed."));
     for (const model of Object.values((await this.#local) ?? {})) model.close();
+  }
+
+  #hostedEmbedders(hosted: HostedName): EmbedderSources {
+    const config = this.#config;
+    let load: EmbedderSource | undefined;
+    let embedder: Embedder | undefined;
+    const configured = async (): Promise<Embedder> => {
+      const { hostedEmbedder } = await import("../models/hosted-embedder.ts");
+      load ??= hostedEmbedder({
+        ...hosted,
+        endpoint: endpointOf(
+          config.embedder,
+          config.embedderBaseUrl ?? sharedBaseUrl(hosted.provider, config),
+        ),
+        dimensions: config.embedderDimensions,
+        timeoutMs: config.timeout * 1000,
+        hidesDetails: this.#options.servesOthers,
+        signal: this.#closing.signal,
+      });
+      embedder ??= checked(await load(), config, "all");
+      return embedder;
+    };
+    return { configured };
   }
 
   #localEmbedders(): EmbedderSources | undefined {
@@ -165,8 +203,11 @@ function withRedactedQuery(reranker: Reranker, config: Config): Reranker {
   };
 }
 
-/** Wraps a caller's embedder to validate its vectors, since a bad one would silently spoil later recalls. */
-function checked(embedder: Embedder, config: Config): Embedder {
+/**
+ * Wraps a caller's or a provider's embedder to validate its vectors, since a bad one would silently spoil later
+ * recalls. `redacts` says which texts are redacted before it is sent them.
+ */
+function checked(embedder: Embedder, config: Config, redacts: "queries" | "all"): Embedder {
   const { id, dimensions, englishOnly } = embedder;
   if (!id || !Number.isInteger(dimensions) || dimensions < 1 || typeof embedder.embed !== "function") {
     throw new BethinkError("invalid", "An embedder is a model's name, or { id, dimensions, embed(texts) }.");
@@ -179,7 +220,8 @@ function checked(embedder: Embedder, config: Config): Embedder {
     dimensions,
     englishOnly,
     async embed(texts, options) {
-      const sent = options?.purpose === "query" ? await redactQueries(texts, config) : texts;
+      const sent =
+        redacts === "all" || options?.purpose === "query" ? await redactQueries(texts, config) : texts;
       const vectors = await embedder.embed(sent, options);
       if (vectors?.length === texts.length && vectors.every(isSound)) return vectors;
       throw new BethinkError(

@@ -52,10 +52,21 @@ function localModels({ models, config }: Services): Promise<DoctorFinding[]> {
   return Promise.all(
     (["embedder", "reranker", "entailer"] as const).map(async (subject): Promise<DoctorFinding> => {
       const model = await models.status(subject);
+      if (subject === "embedder" && models.embedderIsHosted)
+        return { subject, ...(await tryEmbedder(models)) };
       if (model?.ready) return { subject, state: "ok", detail: model.name };
       return { subject, state: "note", detail: model ? `${model.name} ${later}` : "none" };
     }),
   );
+}
+
+async function tryEmbedder(models: Services["models"]): Promise<Omit<DoctorFinding, "subject">> {
+  try {
+    const embedder = await models.embedder?.();
+    return { state: "ok", detail: `${embedder?.id}: reachable, with ${embedder?.dimensions} dimensions` };
+  } catch (error) {
+    return { state: "fault", detail: messageOf(error) };
+  }
 }
 
 /** Says why an optional addon did not load, since its fallback is much slower. */

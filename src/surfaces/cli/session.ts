@@ -28,6 +28,7 @@ export interface SessionOptions {
   /** If set, Ctrl-C stops the work at a safe point, and this message is shown. */
   interrupted?: string;
   downloadInBackground?: boolean;
+  servesOthers?: boolean;
 }
 
 /** What a command works with. */
@@ -72,7 +73,7 @@ async function whileOpen(
   const onProgress = progressOnStderr();
   const { call, services, close } = await openBackend(
     { ...config, store: resolveLocation(config.store, options.store) },
-    { onProgress, downloadInBackground: options.downloadInBackground },
+    { onProgress, downloadInBackground: options.downloadInBackground, servesOthers: options.servesOthers },
   );
   // A job that is waiting for a download would not notice the signal. A server finishes its requests first.
   if (!options.downloadInBackground) signal?.addEventListener("abort", () => void services?.models.close());

@@ -103,7 +103,7 @@ function serveUntilStopped(
   options: Parameters<typeof startServer>[1],
   announce: (url: string, session: Session) => Promise<void>,
 ): Promise<void> {
-  return withSession(flags, { ...SERVING, interrupted: "" }, async (session) => {
+  return withSession(flags, { ...SERVING, servesOthers: true, interrupted: "" }, async (session) => {
     const server = await (await import("../../http/server.ts")).startServer(session.services, options);
     await untilStopped(session, server, () => announce(server.url, session));
   });
