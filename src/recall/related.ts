@@ -14,19 +14,23 @@ export interface Related {
 }
 
 const MOST = 3;
-/** More than `MOST`, as some are the new memory's own passages. */
-const CANDIDATES = 12;
+/** Several passages are read for each result, as some are of one memory, or the new memory's own. */
+const CANDIDATES_PER_RESULT = 4;
 const CLOSE = 0.6;
 const MOST_TERMS = 12;
 
-/** Up to three memories that are close to a text, closest first, other than the one whose id is `self`. */
+/** The memories that are close to a text, closest first, other than the one whose id is `self`. */
 export async function related(
   index: SearchIndex,
   text: string,
   vector: Float32Array | undefined,
   self: string,
+  most = MOST,
 ): Promise<Related[]> {
-  const nearest = vector ? await index.nearest(vector, CANDIDATES) : await sharingTerms(index, text);
+  const candidates = most * CANDIDATES_PER_RESULT;
+  const nearest = vector
+    ? await index.nearest(vector, candidates)
+    : await sharingTerms(index, text, candidates);
   const close = nearest.filter(({ similarity }) => similarity >= CLOSE);
   const entries = await index.entries(close.map(({ passage }) => passage));
   const memories = await index.memories(entries.map((entry) => entry.memory));
@@ -43,16 +47,16 @@ export async function related(
       similarity: Math.min(similarity, 1),
     });
   }
-  return [...found.values()].slice(0, MOST);
+  return [...found.values()].slice(0, most);
 }
 
-async function sharingTerms(index: SearchIndex, text: string): Promise<Near[]> {
+async function sharingTerms(index: SearchIndex, text: string, limit: number): Promise<Near[]> {
   const terms = keywordsOf(text)
     .slice(0, MOST_TERMS)
     .map(({ term }) => term);
   const lists = await index.postings(terms);
   const shared = sum(lists.map(({ passages }) => ({ passages, scores: passages.map(() => 1) })));
-  return best(shared, CANDIDATES).map((passage) => ({
+  return best(shared, limit).map((passage) => ({
     passage,
     similarity: scoreOf(shared, passage) / terms.length,
   }));

@@ -81,7 +81,8 @@ function readEchoes(database: Database, scope: string, ids: string[], lost: Vers
   const gone = new Set(lost.map(({ memory }) => memory.id));
   return database.read(async (reader) => {
     const echoes: Listed[] = [];
-    for (const id of ids.filter((each) => !gone.has(each)).slice(0, MOST_ECHOES)) {
+    for (const id of ids.filter((each) => !gone.has(each))) {
+      if (echoes.length === MOST_ECHOES) break;
       const memory = await reader.get(scope, id);
       if (memory && memory.kind !== WIKI_KIND) echoes.push(listed(memory));
     }
