@@ -2,9 +2,18 @@ import { readFileSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { quantise } from "../src/store/quantise.ts";
+import { newUser } from "./support/cli.ts";
 import { POSTGRES } from "./support/postgres.ts";
 import { column } from "./support/sqlite.ts";
-import { bytesOf, collect, recalled, scratchStore, times, wordEmbedder } from "./support/store.ts";
+import {
+  bytesOf,
+  collect,
+  recalled,
+  scratchPath,
+  scratchStore,
+  times,
+  wordEmbedder,
+} from "./support/store.ts";
 
 test("forgetting all of one scope takes all 1,001 at once, and leaves another whole", async () => {
   const { store } = await scratchStore({ embedder: wordEmbedder() });
@@ -222,9 +231,69 @@ test("a retention period erases what has not been written or said within it", as
   await store.close();
 
   expect(await (await scratchStore({ path })).scope.count()).toBe(4);
-  const kept = await (await scratchStore({ path, retentionDays: 30 })).scope.list();
+  const limited = await scratchStore({ path, retentionDays: 30 });
+  await limited.store.scope("other").remember("any write");
+  const kept = await limited.scope.list();
   expect(kept.map(({ text }) => text).sort()).toEqual(["dated long ago", "said again", "second version"]);
   expect(bytesOf(path)).not.toContain("zqmarker");
+});
+
+async function storeOfOldMemories() {
+  const made = await scratchStore();
+  onTestFinished(() => void vi.useRealTimers());
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 40 * 86_400_000 });
+  await made.scope.import(times(3, (n) => ({ text: `old note ${n}` })));
+  vi.useRealTimers();
+  return made;
+}
+
+test("retention erases nothing in a call that reads, rehearses or forgets, but does in the background", async () => {
+  const { path } = await storeOfOldMemories();
+  const { store, scope } = await scratchStore({ path, retentionDays: 30 });
+  await store.check();
+  await store.status();
+  await collect(store.export());
+  await scope.recall("note");
+  await scope.forget({ all: true, dryRun: true });
+  await scope.forget({ id: (await scope.list())[0].id });
+  expect(await scope.count()).toBe(2);
+
+  await scratchStore({ path, retentionDays: 30, background: true });
+  await expect.poll(() => scope.count(), { timeout: 20_000 }).toBe(0);
+});
+
+test.skipIf(POSTGRES)("retention leaves a backup alone", async () => {
+  const { file } = await (await storeOfOldMemories()).store.backup(scratchPath());
+  const bytes = readFileSync(file);
+  const { run } = newUser({ BETHINK_STORE: file, BETHINK_RETENTION_DAYS: "30", BETHINK_SCOPE: "users/ana" });
+  for (const command of [["check"], ["export"], ["list"], ["recall", "note"]])
+    expect(await run(...command)).toMatchObject({ code: 0 });
+  expect(readFileSync(file).equals(bytes)).toBe(true);
+
+  const { store, scope } = await scratchStore({ path: file, retentionDays: 30, background: true });
+  await scope.remember("new note");
+  await store.close();
+  expect(await (await scratchStore({ path: file })).scope.count()).toBe(4);
+});
+
+test("forgetting offers every copy that stays, whatever its state or the state of what is forgotten", async () => {
+  const { scope } = await scratchStore();
+  const say = async (text, more?) => (await scope.remember(text, more)).id;
+  const first = await say("Ana is pregnant", { speaker: "user", thread: "t" });
+  const copies = [
+    await say("Congratulations!", { speaker: "assistant", thread: "t" }),
+    await say("Ana is pregnant, she said"),
+    await say("Ana is pregnant until May", { at: "2020-01-01", expires: "2020-05-01" }),
+    await say("Ana is pregnant with twins"),
+    await say("Ana is pregnant and well"),
+  ];
+  for (const id of copies.slice(0, 2)) await scope.retire(id);
+  await say("There are two babies", { replaces: copies[3] });
+  const id = await say("The family has grown", { replaces: first });
+  await scope.retire(id);
+
+  const { echoes } = await scope.forget({ id });
+  expect(echoes.map((echo) => echo.id).sort()).toEqual(copies.toSorted());
 });
 
 test.each(["chat", undefined])(

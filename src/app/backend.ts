@@ -1,5 +1,5 @@
 import { OWNER } from "../operations/caller.ts";
-import { type Call, callAs } from "../operations/operation.ts";
+import { type Call, callAs, type Operation } from "../operations/operation.ts";
 import { type Config, isServer } from "../services/config.ts";
 import { openServices, type ServiceOptions, type Services } from "../services/services.ts";
 
@@ -18,8 +18,19 @@ export async function openBackend(config: Config, options: ServiceOptions): Prom
   }
   const services = await openServices(config, options);
   const backend = { call: callAs(OWNER, services), close: services.close, services };
-  if (config.retentionDays === undefined || services.shortLived) return backend;
-  const { enforceRetention } = await import("./forgetting/retention.ts");
-  const stopSweeps = await enforceRetention(services, config.retentionDays);
-  return { ...backend, close: () => stopSweeps().then(services.close) };
+  if (config.retentionDays === undefined) return backend;
+  const { enforceRetention, stopRetention } = await import("./forgetting/retention.ts");
+  return {
+    services,
+    async call(operation, input, watch) {
+      if (startsRetention(await operation, input)) await enforceRetention(services);
+      return backend.call(operation, input, watch);
+    },
+    close: () => stopRetention(services).then(services.close),
+  };
+}
+
+/** A call that reads or rehearses must erase nothing, and `forget` nothing but what it names. */
+function startsRetention({ name, access }: Pick<Operation, "name" | "access">, input: object): boolean {
+  return access === "write" && name !== "forget" && !("dryRun" in input && input.dryRun);
 }

@@ -1,4 +1,4 @@
-/** What a long-lived process does between calls: upkeep, and consolidation if the user has turned that on. */
+/** What a long-lived process does between calls: upkeep, retention, and consolidation if the user has turned that on. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { BethinkError } from "../core/errors.ts";
 import { localTimestamp } from "../core/time.ts";
@@ -11,6 +11,7 @@ import { choose } from "../services/chat-choice.ts";
 import type { Services } from "../services/services.ts";
 import type { Database } from "../store/database.ts";
 import { TRANSIENT } from "../store/records.ts";
+import { enforceRetention } from "./forgetting/retention.ts";
 
 const EVERY_MS = 60_000;
 /** A conversation that is under way is read once it has paused for this long. */
@@ -38,6 +39,7 @@ export function startBackgroundWork(
   const stop = new AbortController();
   const { signal } = stop;
   let consolidating: Promise<void> | undefined;
+  void enforceRetention(services);
   void (async () => {
     await services.models.whenEmbedderLoaded().catch(onError);
     while (!signal.aborted) {

@@ -24,6 +24,8 @@ export type WrittenScopes = readonly string[] | "all";
 export interface Database {
   /** The store's path or URL, without any password. */
   readonly location: string;
+  /** Whether the file was a backup when it was opened. */
+  readonly isBackup?: boolean;
 
   /** Runs `work` on one snapshot. `work` must await nothing but calls on the reader. */
   read<T>(work: (reader: Reader) => Promise<T>): Promise<T>;

@@ -13,8 +13,31 @@ const EVERY_MS = 3_600_000;
 const CHECK_EVERY_MS = 60_000;
 const LAST_SWEEPS = { scope: STORE_SCOPE, collection: `${TRANSIENT}retention` };
 
-/** Sweeps now if a sweep is due, and then whenever one is. Resolves to a function that stops it. */
-export async function enforceRetention(services: Services, days: number): Promise<() => Promise<void>> {
+const sweepers = new WeakMap<Services, Sweeper>();
+
+interface Sweeper {
+  /** Settles when the first sweep has ended. */
+  started: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/**
+ * Sweeps now if a sweep is due, and then whenever one is, until `stopRetention`. Calling it again starts nothing
+ * more. A backup is old by design, so it is never swept, and a hook has no time to sweep.
+ */
+export async function enforceRetention(services: Services): Promise<void> {
+  const days = services.config.retentionDays;
+  if (days === undefined || services.shortLived || services.database.isBackup) return;
+  const sweeper = sweepers.get(services) ?? startSweeper(services, days);
+  sweepers.set(services, sweeper);
+  await sweeper.started;
+}
+
+export async function stopRetention(services: Services): Promise<void> {
+  await sweepers.get(services)?.stop();
+}
+
+function startSweeper(services: Services, days: number): Sweeper {
   const sweepOrWarn = (): Promise<void> =>
     sweepIfDue(services, days).catch((error) =>
       process.emitWarning(
@@ -23,13 +46,15 @@ export async function enforceRetention(services: Services, days: number): Promis
       ),
     );
   let sweeping = sweepOrWarn();
-  await sweeping;
   const timer = setInterval(() => {
     sweeping = sweeping.then(sweepOrWarn);
   }, CHECK_EVERY_MS).unref();
-  return () => {
-    clearInterval(timer);
-    return sweeping;
+  return {
+    started: sweeping,
+    stop() {
+      clearInterval(timer);
+      return sweeping;
+    },
   };
 }
 

@@ -9,11 +9,12 @@ import { SqlVectors } from "./vectors.ts";
 import { SqlWriter } from "./writer.ts";
 
 export function databaseOn(engine: Engine, { newestVectors }: DatabaseOptions): Database {
-  const { location, scrub, describe, salvage, compact, close } = engine;
+  const { location, isBackup, scrub, describe, salvage, compact, close } = engine;
   const matrices = new Matrices(engine, newestVectors);
   const selections = new Selections();
   return {
     location,
+    isBackup,
     read: (work) => engine.read((sql) => work(new SqlReader(sql))),
     write: (scopes, work) => engine.write(scopes, (sql) => work(new SqlWriter(sql))),
     search: async (names, filter) =>

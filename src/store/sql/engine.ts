@@ -51,7 +51,7 @@ export type Write = <T>(scopes: WrittenScopes, work: (sql: Sql) => Awaitable<T>)
 
 /** All that differs between databases. */
 export interface Engine
-  extends Pick<Database, "location" | "scrub" | "describe" | "salvage" | "compact" | "close"> {
+  extends Pick<Database, "location" | "isBackup" | "scrub" | "describe" | "salvage" | "compact" | "close"> {
   /** A read on one snapshot. */
   read: Transact;
   /** A read whose statements need not share a snapshot. */

@@ -27,6 +27,20 @@ export function explain(error: unknown, path: string): unknown {
   return new BethinkError("storage", `The store ${path} ${cause} (${messageOf(error)}).`, { cause: error });
 }
 
+/** For damage that `check` cannot mend, so that no advice leads back to it. */
+export function beyondRepair(path: string, fault: string, cause?: unknown): BethinkError {
+  return new BethinkError(
+    "storage",
+    `${path} is damaged beyond repair (${fault}). If it is a backup, use another backup. If it is your store, replace it with \`bethink restore-backup FILE\`.`,
+    { cause },
+  );
+}
+
+/** What SQLite said, if an error means that a file is damaged. */
+export function describeDamage(error: unknown): string | undefined {
+  return causedBy(error, /^SQLITE_CORRUPT/) ? messageOf((error as Error).cause) : undefined;
+}
+
 export function causedBy(error: unknown, code: RegExp): boolean {
   return error instanceof BethinkError && code.test(codeOf(error.cause));
 }

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
-import { BethinkError } from "../../core/errors.ts";
 import type { Database, DatabaseOptions } from "../database.ts";
 import { databaseOn } from "../sql/database.ts";
 import { dropChecksum, verifyChecksum, WRONG_CHECKSUM } from "./checksum.ts";
 import { type Connection, IN_MEMORY, SETTINGS } from "./connection.ts";
-import { causedBy } from "./errors.ts";
+import { beyondRepair, causedBy, describeDamage } from "./errors.ts";
 import { FORMAT_VERSION, migrate, versionOf } from "./migrations.ts";
 import { Readers } from "./readers.ts";
 import { compact, emptyLog, scrub, scrubPending } from "./scrub.ts";
@@ -13,16 +12,18 @@ import { SealedConnection } from "./sealed.ts";
 /** Opens the store in a file, which is made if it is missing. The path `:memory:` keeps nothing. */
 export async function openSqlite(path: string, options: DatabaseOptions = {}): Promise<Database> {
   const connection = new SealedConnection(path === IN_MEMORY ? path : resolve(path), options.lockPatienceMs);
-  let isBackup = await prepare(connection).catch(async (error) => {
+  const isBackup = await prepare(connection).catch(async (error) => {
     await connection.close();
-    throw error;
+    const damage = describeDamage(error);
+    throw damage === undefined ? error : beyondRepair(connection.path, damage, (error as Error).cause);
   });
+  let isUnchangedBackup = isBackup;
   /** A backup can be read as a store, and becomes one at the first write. */
   async function writing<T>(write: () => Promise<T>): Promise<T> {
-    if (isBackup) {
+    if (isUnchangedBackup) {
       await connection.write(() => dropChecksum(connection));
       await connection.exclusive(() => connection.exec("PRAGMA journal_mode = WAL"));
-      isBackup = false;
+      isUnchangedBackup = false;
     }
     return write();
   }
@@ -30,6 +31,7 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
   return databaseOn(
     {
       location: connection.path,
+      isBackup,
       read: readers.read,
       glance: readers.read,
       write: (_scopes, work) => writing(() => connection.write(() => readers.beside(() => work(connection)))),
@@ -57,21 +59,26 @@ export async function openSqlite(path: string, options: DatabaseOptions = {}): P
   );
 }
 
-/** Migrates the file, and resolves to whether it is a backup. Throws if it is a backup that has changed. */
+/** Migrates the file, and tells whether it is a backup. Throws if it is a backup that has changed. */
 async function prepare(connection: SealedConnection): Promise<boolean> {
   await connection.exclusive(() => connection.exec(SETTINGS));
   const version = await connection.read(() => versionOf(connection));
-  const checksum = version > 1 ? await verifyChecksum(connection) : "none";
-  if (checksum === "wrong")
-    throw new BethinkError("storage", `${connection.path} is damaged (${WRONG_CHECKSUM}).`);
-  if (version === FORMAT_VERSION) return checksum === "right";
+  // A store has a write-ahead log, and a copy that bethink made of one has none.
+  const isBackup =
+    version > 0 && (await connection.read(() => connection.value("PRAGMA journal_mode"))) !== "wal";
+  const checksum = isBackup && version > 1 ? await verifyChecksum(connection) : "none";
+  if (checksum === "wrong") throw beyondRepair(connection.path, WRONG_CHECKSUM);
+  if (version < FORMAT_VERSION) await upgrade(connection);
+  return isBackup;
+}
+
+async function upgrade(connection: SealedConnection): Promise<void> {
   await migrate(connection).catch(async (error) => {
     if (!causedBy(error, /^SQLITE_CORRUPT/) || !(await salvageFile(connection)))
       return migrateCopy(connection, error);
     await migrate(connection);
     await scrub(connection);
   });
-  return false;
 }
 
 async function salvageFile(connection: SealedConnection): Promise<boolean> {
