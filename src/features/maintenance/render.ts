@@ -21,6 +21,6 @@ export function renderCheck({ ok, problems, repaired, rebuilt }: CheckReport): s
     ...(rebuilt ? ["The indexes were rebuilt."] : []),
     ok
       ? "The store is sound."
-      : "The store is damaged. Restore a backup, or import an export into a new store.",
+      : "The store is damaged beyond repair. Replace it with `bethink restore-backup FILE`, or import an export into a new store.",
   ].join("\n");
 }

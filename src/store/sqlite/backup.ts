@@ -4,7 +4,7 @@ import { writeAtomically } from "../../formats/atomic-write.ts";
 import { verify } from "../sql/integrity.ts";
 import { addChecksum, verifyChecksum, WRONG_CHECKSUM } from "./checksum.ts";
 import { type Connection, createPrivately } from "./connection.ts";
-import { codeOf, explain } from "./errors.ts";
+import { codeOf, describeDamage, explain } from "./errors.ts";
 import { versionOf } from "./migrations.ts";
 import { SealedConnection } from "./sealed.ts";
 
@@ -17,24 +17,30 @@ export async function backUp(path: string, file: string): Promise<{ bytes: numbe
   await writeAtomically(file, async (draft) => {
     await connected(path, (store) => store.exclusive(() => copy(store, draft)));
     await connected(draft, async (copied) => {
-      await requireSound(copied, path);
+      const fault = await findFault(copied);
+      if (fault) throw new BethinkError("storage", `${path} is damaged (${fault}). Run \`bethink check\`.`);
       await addChecksum(copied);
     });
   });
   return { bytes: statSync(file).size };
 }
 
-export async function requireSound(store: SealedConnection, name: string): Promise<void> {
-  const faults = await store.read(async () => {
-    if (versionOf(store) === 0) return ["it is empty"];
-    // SQLite reads the missing end of a page as zeros.
-    if (statSync(store.path).size % store.value<number>("PRAGMA page_size") > 0) return ["it is cut short"];
-    return Object.values(await verify(store)).flat();
-  });
-  if (faults.length === 0 && (await verifyChecksum(store)) === "wrong") faults.push(WRONG_CHECKSUM);
-  if (faults.length > 0) {
-    throw new BethinkError("storage", `${name} is damaged (${faults[0]}). \`bethink check\` says more.`);
-  }
+/** The first thing that is wrong with a file, if anything is. */
+export async function findFault(store: SealedConnection): Promise<string | undefined> {
+  const faults = await store
+    .read(async () => {
+      if (versionOf(store) === 0) return ["it is empty"];
+      // SQLite reads the missing end of a page as zeros.
+      if (statSync(store.path).size % store.value<number>("PRAGMA page_size") > 0) return ["it is cut short"];
+      return Object.values(await verify(store)).flat();
+    })
+    .catch((error) => {
+      const damage = describeDamage(error);
+      if (damage === undefined) throw error;
+      return [damage];
+    });
+  if (faults.length > 0) return faults[0];
+  return (await verifyChecksum(store)) === "wrong" ? WRONG_CHECKSUM : undefined;
 }
 
 /** The copy holds no free pages, and so no traces of what was erased. */

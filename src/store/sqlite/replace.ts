@@ -17,11 +17,12 @@ interface Sequence {
  * is of no use here, because the driver runs it on another thread, outside this transaction.
  *
  * A damaged table cannot be dropped. With `abandon`, the old tables are only struck from the schema, and their
- * pages stay in the file until it is compacted.
+ * pages stay in the file until it is compacted. None of them is read, as SQLite would then refuse to commit, so
+ * `incoming` must have the store's counters.
  */
 export function replaceTables(store: Connection, { abandon }: { abandon: boolean }): void {
-  const restores = counter(store, "restores");
-  const sequences = store.rows<Sequence>("SELECT name, seq FROM main.sqlite_sequence");
+  const restores = abandon ? 0 : counter(store, "restores");
+  const sequences = abandon ? [] : store.rows<Sequence>("SELECT name, seq FROM main.sqlite_sequence");
   const objects = store.rows<{ type: string; name: string; sql: string }>(
     `SELECT type, format('"%w"', name) AS name, sql FROM incoming.sqlite_schema
      WHERE rootpage > 0 AND name NOT GLOB 'sqlite_*' ORDER BY type = 'index'`,
@@ -30,7 +31,7 @@ export function replaceTables(store: Connection, { abandon }: { abandon: boolean
   store.withoutGuards(() => {
     if (abandon) {
       store.exec(`PRAGMA writable_schema = ON;
-        DELETE FROM main.sqlite_schema WHERE rootpage > 0 AND name != 'sqlite_sequence';
+        DELETE FROM main.sqlite_schema WHERE rootpage > 0;
         PRAGMA writable_schema = RESET`);
     }
     for (const { name } of tables) store.run(`DROP TABLE IF EXISTS main.${name}`);
@@ -42,7 +43,11 @@ export function replaceTables(store: Connection, { abandon }: { abandon: boolean
 
 /** Running processes cache by ids and generations, so replacing the tables must never lower either. */
 function advanceCounters(store: Connection, restoresBefore: number, sequencesBefore: Sequence[]): void {
-  const restores = Math.max(restoresBefore, counter(store, "restores")) + 1;
+  // The generations still tell the count if the `state` table was lost.
+  const generation = store.value<number>("SELECT coalesce(max(generation), 0) FROM scopes");
+  const restores =
+    Math.max(restoresBefore, counter(store, "restores"), Math.floor(generation / GENERATIONS_PER_RESTORE)) +
+    1;
   setState(store, "restores", restores);
   store.run("UPDATE scopes SET generation = ?", restores * GENERATIONS_PER_RESTORE);
   store.run("DELETE FROM main.sqlite_sequence");

@@ -4,7 +4,7 @@ import { withTemporaryFile } from "../../formats/atomic-write.ts";
 import type { Reader, Writer } from "../database.ts";
 import { SqlReader } from "../sql/reader.ts";
 import { SqlWriter } from "../sql/writer.ts";
-import { connected, copy, requireSound } from "./backup.ts";
+import { connected, copy, findFault } from "./backup.ts";
 import { dropChecksum } from "./checksum.ts";
 import { Connection, SETTINGS } from "./connection.ts";
 import { causedBy } from "./errors.ts";
@@ -12,6 +12,7 @@ import { newKeptCopy } from "./kept-copies.ts";
 import { migrate } from "./migrations.ts";
 import { replaceTables } from "./replace.ts";
 import { emptyLog, scrub } from "./scrub.ts";
+import type { SealedConnection } from "./sealed.ts";
 
 /**
  * Reads from the store that is about to be replaced whatever must outlast it, and gives the work that applies
@@ -36,7 +37,13 @@ export async function restore<Result>(
   const replaced = existsSync(path) ? newKeptCopy(path) : null;
   const carried = await withTemporaryFile(path, async (draft) => {
     await connected(file, async (backup) => {
-      await requireSound(backup, file);
+      const fault = await findFault(backup);
+      if (fault) {
+        throw new BethinkError(
+          "storage",
+          `${file} is damaged (${fault}), so nothing was restored. Use another backup.`,
+        );
+      }
       await backup.exclusive(() => copy(backup, draft));
     });
     await connected(draft, async (incoming) => {
@@ -85,8 +92,8 @@ function overwrite<Result>(
 }
 
 /** Damage outside the tables, such as in the list of free pages, survives replacing the tables. */
-function requireIntact(store: Connection): void {
-  const verdict = store.value<string>("PRAGMA main.quick_check(1)");
+function requireIntact(store: SealedConnection): void {
+  const verdict = store.checkFreePages()[0] ?? store.value<string>("PRAGMA main.quick_check(1)");
   if (verdict !== "ok") throw Object.assign(new Error(verdict), { code: "SQLITE_CORRUPT" });
 }
 

@@ -4,7 +4,7 @@ import { enqueueAll } from "../sql/backlog.ts";
 import { findRecordFaults } from "../sql/integrity.ts";
 import { connected } from "./backup.ts";
 import type { Connection } from "./connection.ts";
-import { codeOf } from "./errors.ts";
+import { codeOf, describeDamage } from "./errors.ts";
 import { migrate, versionOf } from "./migrations.ts";
 import { replaceTables } from "./replace.ts";
 import type { SealedConnection } from "./sealed.ts";
@@ -15,6 +15,8 @@ import { increase, setState } from "./state.ts";
  * unreadable, it is emptied together with those that it lists. Every other table is part of the record.
  */
 const EXPENDABLE: Record<string, string[]> = {
+  // It names the embedder, without which no vector is of use.
+  state: ["vectors", "notes", "links"],
   facets: [],
   passages: ["vectors", "term_lists"],
   term_lists: [],
@@ -27,17 +29,23 @@ const EXPENDABLE: Record<string, string[]> = {
   steps: ["runs"],
 };
 
+const SKIPPED_IDS = 1_000_000;
+
 /** The columns by which a body is in use. */
 const BODY_USERS = { memories: "key", records: "body", steps: "body", notes: "id" };
 
 /**
  * Copies what can be read to a new file, and replaces the store's tables with that. The file must then be scrubbed,
- * and its indexes rebuilt. Resolves to false, having changed nothing, if part of the record is lost.
+ * and its indexes rebuilt. Resolves to false, having changed nothing, if part of the record is lost or the
+ * file cannot be written safely.
  */
 export async function salvage(store: SealedConnection): Promise<boolean> {
   const version = await store.read(() => versionOf(store));
   return withTemporaryFile(store.path, async (file) => {
     try {
+      // No table can be written without the list of free pages, which only rewriting the file makes anew.
+      if ((await store.read(() => store.checkFreePages())).length > 0)
+        await store.exclusive(() => store.exec("VACUUM"));
       // The write lock is held throughout, so that no write is lost between copying and replacing.
       return await store.write(async () => {
         if (!(await connected(file, (draft) => copyReadable(store.path, draft, version)))) return false;
@@ -45,6 +53,9 @@ export async function salvage(store: SealedConnection): Promise<boolean> {
         replaceTables(store, { abandon: true });
         return true;
       });
+    } catch (error) {
+      if (describeDamage(error) === undefined) throw error;
+      return false;
     } finally {
       await store.exclusive(() => {
         if (store.value("SELECT 1 FROM pragma_database_list WHERE name = 'incoming'"))
@@ -61,6 +72,7 @@ async function copyReadable(path: string, draft: SealedConnection, version: numb
     "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*'",
   );
   const lost = tables.filter((table) => !copyTable(draft, table));
+  copySequences(draft);
   draft.exec("DETACH damaged");
   if (lost.some((table) => !(table in EXPENDABLE))) return false;
   return draft.write(async () => {
@@ -80,6 +92,18 @@ async function copyReadable(path: string, draft: SealedConnection, version: numb
     }
     return (await findRecordFaults(draft)).length === 0;
   });
+}
+
+/**
+ * No id may be given out twice, as cursors hold the ids of bodies that may since have been deleted. If the last
+ * ids cannot be read, those of bodies skip ahead. A table may get two rows here, of which the higher counts.
+ */
+function copySequences(draft: Connection): void {
+  if (copyTable(draft, "sqlite_sequence")) return;
+  draft.run(
+    "INSERT INTO main.sqlite_sequence SELECT 'bodies', coalesce(max(id), 0) + ? FROM main.bodies",
+    SKIPPED_IDS,
+  );
 }
 
 /** Reads a table without its indexes, which the WHERE clause keeps SQLite from copying as they are. */

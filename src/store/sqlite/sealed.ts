@@ -56,14 +56,19 @@ export class SealedConnection extends Connection implements Sql {
   }
 
   damage(): { record: string[]; indexes: string[] } {
-    const lines = this.#checkIntegrity().filter((line) => line !== "ok");
+    const lines = [...new Set([...this.#check("PRAGMA integrity_check"), ...this.checkFreePages()])];
     const indexes = lines.filter((line) => /fts5/i.test(line));
     return { record: lines.length > indexes.length ? lines : [], indexes };
   }
 
-  #checkIntegrity(): string[] {
+  /** The whole check can pass over the list of free pages, but a check of the schema's table never does. */
+  checkFreePages(): string[] {
+    return this.#check("PRAGMA main.integrity_check(sqlite_schema)");
+  }
+
+  #check(pragma: string): string[] {
     try {
-      return this.values("PRAGMA integrity_check");
+      return this.values<string>(pragma).filter((line) => line !== "ok");
     } catch (error) {
       if (/^SQLITE_CORRUPT/.test(codeOf(error))) return [messageOf(error)];
       throw error;
