@@ -154,6 +154,15 @@ describe("the working context", () => {
     expect(context.view()).toEqual([...talk, question]);
   });
 
+  test("a summariser's refusal is not kept as the summary", async () => {
+    const model = scriptedModel(["I'm sorry, but I can't help with that."]);
+    const { context } = await agent([...talk, question], { model });
+    await context.summarise();
+    expect(model.requests).toHaveLength(1);
+    expect(JSON.stringify(context.view())).not.toContain("can't help");
+    expect(context.view().length).toBeLessThan(talk.length);
+  });
+
   test("no series of cuts drops the system message or the question, or parts a call from its result", async () => {
     const words = fc.array(fc.constantFrom("Acme", "rain", "4471", "the cat.", "invoice", "\n"), {
       maxLength: 30,

@@ -6,6 +6,7 @@ import { fit, open, WorkingContext } from "../src/index.ts";
 import { scriptedModel } from "../src/surfaces/testing/index.ts";
 import { newUser } from "./support/cli.ts";
 import { taskFile, taskNumber } from "./support/policy.ts";
+import { completion } from "./support/providers.ts";
 import { scratchFolder, scratchStore, times, wordEmbedder } from "./support/store.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "bethink-policy-"));
@@ -112,6 +113,17 @@ describe("chat models", () => {
       judge: 1,
       task: 1,
     });
+  });
+
+  test("a task that the model refuses is left out of every measure", async () => {
+    const [refused, answered] = [taskNumber(50), taskNumber(51)];
+    const filtered = () => Response.json(completion({ content: "" }, "content_filter"));
+    const model = scriptedModel(({ prompt }) =>
+      prompt.includes(refused.question) ? filtered() : "kilos [1]",
+    );
+    const { scope } = await scratchStore({ model });
+    const options = { tasks: taskFile([refused, answered]), policy, score: "f1" };
+    expect(await scope.policy.evaluate(options)).toMatchObject({ tasks: 1, refused: 1 });
   });
 
   test("an outage fails the run, and is no reward", async () => {

@@ -128,3 +128,11 @@ test.each([
   expect(trials.map(({ taskId }) => taskId).sort()).toEqual(["order-2", "order-3"]);
   expect(errors).toMatchObject([{ task: "order-1" }]);
 });
+
+test("a checkpoint quotes the conversation that the summariser refuses", async () => {
+  const model = scriptedModel(filtered);
+  const { scope } = await scratchStore({ model, embedder: "none" });
+  await scope.import([{ text: "Move the build to pnpm", speaker: "user", thread: "work" }]);
+  expect((await scope.checkpoint({ thread: "work", summarise: true })).text).toContain("pnpm");
+  expect(model.requests).toHaveLength(1);
+});

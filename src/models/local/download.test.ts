@@ -31,8 +31,10 @@ async function startHub() {
     server: createServer((request, response) => {
       hub.requests++;
       hub.tokens.push(request.headers.authorization);
-      const path = request.url.replace(`/${NAME}/resolve/main/`, "");
-      if (request.url.startsWith(`/api/models/${NAME}/tree/main`)) hub.list(response);
+      // A request that is meant for a proxy names the whole URL.
+      const url = request.url.replace(/^http:\/\/[^/]+/, "");
+      const path = url.replace(`/${NAME}/resolve/main/`, "");
+      if (url.startsWith(`/api/models/${NAME}/tree/main`)) hub.list(response);
       else if (path === WEIGHTS) hub.sendWeights(response, files.get(path));
       else if (files.has(path)) response.end(files.get(path));
       else response.writeHead(404).end();
@@ -134,6 +136,12 @@ it("sends HF_TOKEN to the hub, and not to the host that the hub redirects to", a
   expect(await model().load()).toEqual(real);
   expect(new Set(hub.tokens)).toEqual(new Set(["Bearer hf_secret"]));
   expect(storage.tokens).toEqual([undefined]);
+});
+
+it("downloads through the proxy that the environment names", async () => {
+  vi.stubEnv("http_proxy", process.env.HF_ENDPOINT);
+  vi.stubEnv("HF_ENDPOINT", "http://hub.invalid");
+  expect(await model().load()).toEqual(real);
 });
 
 it("waits out a rate limit, and does without a token that has expired", async () => {
