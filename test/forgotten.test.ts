@@ -71,6 +71,84 @@ test("a file is known by its path when all of it is forgotten, and by its stored
   expect(await importing(file)).toMatchObject({ stored: 0, forgotten: 4 });
 });
 
+const rows = (header, row) => (words) => [header, ...words.map(row)].join("\n");
+const FILES = {
+  "graph.jsonl": (words) =>
+    words.map((word) => JSON.stringify({ type: "entity", name: "Ana", observations: [word] })).join("\n"),
+  "minute.csv": rows("time,speaker,text", (word) => `2026-05-08T13:56:00Z,Ana,${word}`),
+  "day.csv": rows("date,text", (word) => `2026-05-08,${word}`),
+  "undated.csv": rows("speaker,text", (word) => `${word < "c" ? "Ana" : "Ben"},${word}`),
+};
+
+/** Imports the words as a file, forgets one, and gives a function that imports an edit of the file. */
+async function forgetFromFile(name, words, gone) {
+  const { store, scope } = await scratchStore();
+  const file = join(scratchFolder(), name);
+  const held = async () => [...new Set((await textsIn(scope)).map((text) => text.split(" ").at(-1)))];
+  const importing = async (edited, options = {}) => {
+    writeFileSync(file, FILES[name](edited));
+    return { ...(await store.importFile(file, { scope: scope.name, ...options })), held: await held() };
+  };
+  const forget = async (word) =>
+    scope.forget({ ids: (await scope.list()).filter(({ text }) => text.endsWith(word)).map(({ id }) => id) });
+  await importing(words);
+  await forget(gone);
+  return { importing, forget };
+}
+
+test.each(Object.keys(FILES))(
+  "forgotten rows of %s stay out as rows come and go around them",
+  async (name) => {
+    const { importing, forget } = await forgetFromFile(name, WORDS, "cedar");
+    for (const [edited, held] of [
+      ["fir apple birch cedar delta", "apple birch delta fir"],
+      ["birch cedar delta", "apple birch delta fir"],
+      ["cedar delta", "apple birch delta fir"],
+      ["fir apple gum birch cedar delta hazel", "apple birch delta fir gum hazel"],
+      ["delta birch apple cedar", "apple birch delta fir gum hazel"],
+    ])
+      expect(await importing(edited.split(" "))).toMatchObject({ forgotten: 1, held: held.split(" ") });
+
+    await forget("gum");
+    await forget("birch");
+    expect(await importing("ash fir apple gum birch cedar delta".split(" "))).toMatchObject({
+      forgotten: 3,
+      held: ["apple", "ash", "delta", "fir", "hazel"],
+    });
+  },
+);
+
+test.each(Object.keys(FILES))(
+  "a row of %s that may be the forgotten one is reported, and left out",
+  async (name) => {
+    const { importing } = await forgetFromFile(name, WORDS, "birch");
+    const edited = ["apple", "fir", "birch", "cedar", "delta"];
+    const { conflicts, held } = await importing(edited);
+    expect(held).toEqual(["apple", "cedar", "delta"]);
+    expect(conflicts).toMatchObject(times(2, () => ({ reason: expect.stringContaining("forgotten") })));
+    expect((await importing(edited, { includeForgotten: true })).held).toEqual(edited.toSorted());
+  },
+);
+
+test.each([
+  ["graph.jsonl", "apple", "fir apple", []],
+  ["minute.csv", "birch apple", "apple", ["birch"]],
+  ["undated.csv", "apple birch", "fir apple birch", ["birch", "fir"]],
+])("a forgotten row at the edge of %s stays out", async (name, before, after, held) => {
+  const { importing } = await forgetFromFile(name, before.split(" "), "apple");
+  expect((await importing(after.split(" "))).held).toEqual(held);
+});
+
+test("a forgotten message stays out of a list that has grown at the front by more than a batch", async () => {
+  const { scope } = await scratchStore();
+  const messages = (texts) => texts.map((text) => ({ text, at: "2026-05-08T13:56:00Z" }));
+  await scope.import(messages(WORDS));
+  await forgetText(scope, "birch");
+  const receipt = await scope.import(messages([...times(250, (n) => `new ${n}`), ...WORDS]));
+  expect(receipt).toMatchObject({ stored: 250, duplicates: 3, forgotten: 1 });
+  expect((await collect(scope.export())).map(({ text }) => text)).not.toContain("birch");
+});
+
 test("files that give only dates do not take each other's places", async () => {
   const { store, scope } = await scratchStore();
   const [first, second] = ["apple", "birch"].map((word) => {

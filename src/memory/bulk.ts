@@ -8,7 +8,7 @@ import type { Redaction } from "./redact.ts";
 import type { MemoryServices } from "./services.ts";
 
 /** A transaction takes about this many characters, and a record counts for at least `LEAST_WEIGHT`. */
-const BATCH_WEIGHT = 100_000;
+export const BATCH_WEIGHT = 100_000;
 const LEAST_WEIGHT = 500;
 
 export interface ImportReceipt {
@@ -114,7 +114,7 @@ async function admitSources(reader: Reader, { memory, sources }: Prepared): Prom
   return "store";
 }
 
-function weigh(record: Incoming): number {
+export function weigh(record: Incoming): number {
   return Math.max(LEAST_WEIGHT, "prepared" in record ? record.prepared.memory.text.length : 0);
 }
 

@@ -1,14 +1,16 @@
-import type { Stream } from "../core/batches.ts";
+import { batches, type Stream } from "../core/batches.ts";
 import { fingerprint } from "../core/digest.ts";
 import type { Memory } from "../core/memory.ts";
 import type { Run } from "../runs/run.ts";
-import type { Reader } from "../store/database.ts";
+import type { Database, Reader } from "../store/database.ts";
 import {
   type Admission,
+  BATCH_WEIGHT,
   type ImportOptions,
   type ImportReceipt,
   type Incoming,
   storeInBulk,
+  weigh,
 } from "./bulk.ts";
 import {
   contentKey,
@@ -19,10 +21,15 @@ import {
   type Prepared,
   prepare,
 } from "./draft.ts";
-import { createCounter, ImportPlaces, type Positioned } from "./import-places.ts";
+import { ImportPlaces, isForgotten, type Positioned } from "./import-places.ts";
 import { PLACES } from "./places.ts";
 import { describeRefConflict, holdersOfRef, lastHolderOfRef } from "./refs.ts";
 import type { MemoryServices } from "./services.ts";
+
+/** In a scope where something has been forgotten, this many batches are read before any is stored. */
+const BATCHES_AHEAD = 25;
+const UNSURE =
+  "It stands where something was forgotten, and may be that. If it is new, remember it, or include what was forgotten.";
 
 export interface Imported extends Draft {
   scope: string;
@@ -46,27 +53,47 @@ export function importMessages(
   messages: Stream<Imported>,
   { includeForgotten }: ImportOptions = {},
 ): Promise<ImportReceipt> {
-  const places = new ImportPlaces(run.id);
-  return storeInBulk(services, run, prepareAll(messages, services.redacts), async (reader, batch) => {
+  const located = locateAll(services.database, run, prepareAll(messages, services.redacts));
+  return storeInBulk(services, run, located, async (reader, batch) => {
     const scopesWithForgotten = new Set<string>();
     for (const scope of new Set(batch.map(({ memory }) => memory.scope))) {
       if (await reader.forgotten.has(PLACES.scope(scope))) scopesWithForgotten.add(scope);
     }
-    // Forgotten messages may come before the first stored one, by which their input is known.
-    for (const message of batch.filter(({ memory }) => scopesWithForgotten.has(memory.scope))) {
-      if (places.isUnknown(message))
-        await places.recognise(reader, message, await findEarlier(reader, message));
-    }
     return async (message) => {
       const earlier = await findEarlier(reader, message);
-      await places.recognise(reader, message, earlier);
       if (earlier.length > 0) return admitAgain(message, earlier);
-      const mayBeForgotten = !includeForgotten && scopesWithForgotten.has(message.memory.scope);
-      if (mayBeForgotten && (await places.isForgotten(reader, message))) return "forgotten";
-      places.assign(message);
-      return "store";
+      if (includeForgotten || !scopesWithForgotten.has(message.memory.scope)) return "store";
+      if (await isForgotten(reader, message)) return "forgotten";
+      return message.verdict === "unsure" ? { conflict: UNSURE } : "store";
     };
   });
+}
+
+/** Locates the messages a window at a time, since a forgotten one is told by those after it as well. */
+async function* locateAll(
+  database: Database,
+  run: Run,
+  records: AsyncIterable<Incoming<Message>>,
+): AsyncGenerator<Incoming<Message>> {
+  const places = new ImportPlaces(run.id, findEarlier);
+  const scopes = new Set<string>();
+  let hasForgotten = false;
+  async function* watched(): AsyncGenerator<Incoming<Message>> {
+    for await (const record of records) {
+      const scope = "prepared" in record ? record.prepared.memory.scope : undefined;
+      if (scope !== undefined && !scopes.has(scope)) {
+        scopes.add(scope);
+        hasForgotten ||= await database.read(({ forgotten }) => forgotten.has(PLACES.scope(scope)));
+      }
+      yield record;
+    }
+  }
+  const weighInWindow = (record: Incoming): number => weigh(record) / (hasForgotten ? BATCHES_AHEAD : 1);
+  for await (const window of batches(watched(), BATCH_WEIGHT, weighInWindow)) {
+    const messages = window.flatMap((record) => ("prepared" in record ? [record.prepared] : []));
+    await database.read((reader) => places.locate(reader, messages));
+    yield* window;
+  }
 }
 
 interface Message extends Positioned {
@@ -77,7 +104,6 @@ interface Message extends Positioned {
 
 async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncGenerator<Incoming<Message>> {
   const makeKey = createKeyMaker();
-  const count = createCounter();
   let position = 0;
   for await (const message of messages) {
     const { scope, place, file, revises, at } = message;
@@ -86,12 +112,12 @@ async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncG
       yield { position, place, skip: "Its text is empty." };
       continue;
     }
-    const found = {
+    const prepared: Message = {
       ...(await prepare(scope, message, { inherited: { ...DEFAULTS, kind: "message" }, redacts })),
       file,
+      revises,
       time: at === undefined ? null : Date.parse(at),
     };
-    const prepared: Message = { ...found, revises, ordinal: count(found) };
     if (prepared.memory.ref === null) {
       prepared.keys.push(makeKey(prepared, at !== undefined));
       if (place && at === undefined) prepared.byPlace = fingerprint([place, prepared.memory.text]);

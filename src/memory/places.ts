@@ -35,13 +35,11 @@ export const PLACES = {
     withoutDigest(ref) === null || withoutDigest(thread) !== thread
       ? undefined
       : nameOf(scope, "ref", thread, ref),
-  /** The `ordinal`th message of its thread, speaker and time in an input. */
-  message: (
-    { scope, thread, speaker }: Said,
-    time: number | null,
-    ordinal = 1,
-    input: string | null = null,
-  ): number => nameOf(scope, "message", withoutDigest(thread), speaker, time, ordinal, input),
+  /** The sequence of messages that have this thread, speaker and time. */
+  message: ({ scope, thread, speaker }: Said, time: number | null): number =>
+    nameOf(scope, "message", withoutDigest(thread), speaker, time),
+  /** The sequence of an input's messages that have this date, or none. */
+  input: (scope: string, input: string, date: number | null): number => nameOf(scope, "input", input, date),
   /** Anything of this thread. */
   thread: (scope: string, thread: string): number => nameOf(scope, "thread", withoutDigest(thread)),
   /** A turn that was stored as it was said, at the place's time, in any thread. */
@@ -57,16 +55,14 @@ export function placesOf({ memory, keys, origin }: Version): Place[] {
     PLACES.scope(scope),
     PLACES.id(memory),
     ...(thread === null ? [] : [PLACES.thread(scope, thread)]),
-    ...(ref === undefined
-      ? origin
-        ? [origin.place]
-        : times.map((time) => PLACES.message(memory, time))
-      : [ref]),
+    ...(ref === undefined ? [] : [ref]),
+    ...(ref === undefined && !origin ? times.map((time) => PLACES.message(memory, time)) : []),
   ];
   const wasCaptured =
     memory.kind === "message" && thread !== null && memory.ref === null && !importKeyOf(keys);
   return [
     ...names.map((name) => ({ name, time: 0 })),
+    ...(origin ? [{ name: origin.place, time: origin.position }] : []),
     ...(wasCaptured ? times.map((time) => ({ name: PLACES.turn(memory), time })) : []),
   ];
 }

@@ -1,11 +1,13 @@
 import type { Memory, Source } from "../core/memory.ts";
 
-/** Where in its input an import found a message that has no `ref`. Neither field depends on any text. */
+/** Where in its input an import found a message that has no `ref`. No field depends on any text. */
 export interface Origin {
-  /** Names the input. */
+  /** Names the input. It is empty if the message is placed by its time. */
   input: string;
-  /** The name of the message's `Place`. */
+  /** The name of the message's `Place`, which the others of its sequence share. */
   place: number;
+  /** Orders the message in its sequence. */
+  position: number;
 }
 
 /** One version of a memory, with the names that it is known by. */

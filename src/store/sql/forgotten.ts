@@ -16,6 +16,10 @@ export class SqlForgotten implements Forgotten {
     return Boolean(await this.#sql.value(first, name, since, until));
   }
 
+  async times(name: number): Promise<number[]> {
+    return this.#sql.values("SELECT time FROM forgotten WHERE place = ? ORDER BY time", name);
+  }
+
   async all(): Promise<Place[]> {
     return this.#sql.rows("SELECT place AS name, time FROM forgotten");
   }
