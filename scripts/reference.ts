@@ -30,6 +30,8 @@ const LIMITED: Record<keyof typeof LIMITS, string> = {
   rollouts: "Rollouts in one training run",
   ids: "Ids in one call",
   rules: "Rules in one scope, and reminders likewise",
+  instructionFiles: "Instruction files, such as AGENTS.md, that a hook compares with memories",
+  instructionBytes: "Bytes in each of them",
   recordMegabytes: "Megabytes in one line, row, conversation or note of an imported file",
   recordDepth: "Levels of nesting in any JSON",
   jsonMegabytes: "Megabytes in a JSON file that is read whole, such as a data set or a file of tasks",

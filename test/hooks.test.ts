@@ -124,9 +124,9 @@ test("with a locked or corrupt store a hook keeps its capture for later, and the
 
   rmSync(env.BETHINK_STORE);
   writeFileSync(env.BETHINK_STORE, sound);
-  expect((await hook("SessionStart", { source: "startup" })).warning).toContain("hook failed");
+  expect((await hook("SessionStart", { source: "startup" })).notice).toContain("hook failed");
   expect(await stored()).toHaveLength(3);
-  expect((await hook("SessionStart", { source: "startup" })).warning).toBeUndefined();
+  expect((await hook("SessionStart", { source: "startup" })).notice ?? "").not.toContain("failed");
 });
 
 test("no input and no usage makes a hook fail", async () => {

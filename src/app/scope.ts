@@ -13,6 +13,7 @@ import { Policies } from "../features/policy/facade.ts";
 import { type Reminders, type Rules, remindersOf, rulesOf } from "../features/steering/facade.ts";
 import type { Message } from "../features/transfer/import-input.ts";
 import { Notes } from "../features/unasked/facade.ts";
+import type { dismiss, log } from "../features/unasked/operations/log.ts";
 import type { brief, relevant } from "../features/unasked/operations/prompts.ts";
 import { Wiki } from "../features/wiki/facade.ts";
 import type { ImportOptions, ImportReceipt } from "../memory/bulk.ts";
@@ -85,6 +86,26 @@ export class Scope {
   brief(options: Omit<InputOf<typeof brief>, "scope"> = {}): Promise<ResultOf<typeof brief>> {
     return this.#call(lazy(import("../features/unasked/operations/prompts.ts"), "brief"), {
       ...options,
+      scope: this.name,
+    });
+  }
+
+  /** Lists what the hooks handed to an agent, newest first. */
+  log(options: Omit<InputOf<typeof log>, "scope"> = {}): Promise<ResultOf<typeof log>> {
+    return this.#call(lazy(import("../features/unasked/operations/log.ts"), "log"), {
+      ...options,
+      scope: this.name,
+    });
+  }
+
+  /** Stops a memory from being handed to a model unasked. */
+  dismiss(
+    id: string,
+    options: Omit<InputOf<typeof dismiss>, "scope" | "id"> = {},
+  ): Promise<ResultOf<typeof dismiss>> {
+    return this.#call(lazy(import("../features/unasked/operations/log.ts"), "dismiss"), {
+      ...options,
+      id,
       scope: this.name,
     });
   }

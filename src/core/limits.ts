@@ -50,6 +50,9 @@ export const LIMITS = {
   /** Seconds for a fetch, from the first look-up to the last byte. */
   fetchSeconds: 60,
   redirects: 10,
+  /** Files such as AGENTS.md that a coding agent loads at once, and the bytes in each. More are not compared with memories. */
+  instructionFiles: 200,
+  instructionBytes: 200_000,
   /** Rules in one scope, and reminders likewise. */
   rules: 1_000,
   /** Megabytes in one line, row, conversation or note of a file that is imported. */

@@ -99,3 +99,8 @@ export const PERSONAL = "personal";
 
 /** The kind of the memories that index a wiki's pages. */
 export const WIKI_KIND = "wiki";
+
+export const APPROVED_PLAN = "approved-plan";
+
+/** The kinds that a conversation's turns have: a message, an option that the user chose, or a plan that they approved. */
+export const TURN_KINDS = ["message", "decision", APPROVED_PLAN];

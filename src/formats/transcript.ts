@@ -1,38 +1,54 @@
 /** The lines of a Claude Code transcript. Hooks load this, so it uses no schema library. */
 import { type Fields, isFields, textIn } from "./imports/entry.ts";
+import { approvedPlan, choice, ownWords, type Said } from "./said.ts";
 
-/** Blocks that the agent's harness inserts in a user's message. An unclosed tag is the user's own text. */
-const HARNESS_BLOCKS =
-  /<(system-reminder|(?:local-)?command-[a-z]+|bash-(?:input|stdout|stderr)|[a-z-]+-hook|task-notification|ide_[a-z_]+|bethink-[a-z]+)\b[^<>]*>[\s\S]*?<\/\1>/gi;
-/** The `context` of a recall, pasted back. */
-const RECALLED =
-  /^\w{3} \d\d? \w{3} \d{4}\n\[(?:\d+|\d+, outdated|current)\] .*(?:\n(?:\[(?:\d+|\d+, outdated|current)\] | {2}).*)*/gm;
-const HARNESS_NOTICE = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
 /** Commands whose arguments only set up the client. */
 const SETTINGS = /^\/(model|effort|theme|resume|rename|config|mcp|plugins?|add-dir|export|output-style)$/;
 
-export interface TranscriptMessage {
-  speaker: "user" | "assistant";
-  text: string;
-  at?: string;
-}
+export const EDITING_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 export function isTranscriptLine(value: Fields): boolean {
   const isBookkeeping = "leafUuid" in value || value.type === "file-history-snapshot";
   return typeof value.type === "string" && ("sessionId" in value || "parentUuid" in value || isBookkeeping);
 }
 
-/** What a person or the agent said in a line, if anything. An agent's words on the way to a tool call are `asides`. */
-export function saidIn(given: Fields, { asides = false } = {}): TranscriptMessage | undefined {
+/** What a person or the agent said in a line. An agent's words on the way to a tool call are `asides`. */
+export function saidIn(given: Fields, { asides = false } = {}): Said[] {
   const line = queuedPromptIn(given) ?? given;
   const { type: speaker, message } = line;
-  if ((speaker !== "user" && speaker !== "assistant") || !isFields(message)) return undefined;
-  if (line.isMeta || line.isSidechain || line.isCompactSummary || line.isApiErrorMessage) return undefined;
-  if (callsTool(line) && !asides) return undefined;
+  if ((speaker !== "user" && speaker !== "assistant") || !isFields(message)) return [];
+  if (line.isMeta || line.isCompactSummary || line.isApiErrorMessage || message.model === "<synthetic>")
+    return [];
+  // Of a subagent's conversation, only its final report is kept.
+  if (line.isSidechain ? message.stop_reason !== "end_turn" : callsTool(line) && !asides) return [];
   const content = textIn(message.content);
-  const text = ownWords((speaker === "user" && slashCommandIn(content)) || content);
+  const text = (speaker === "user" && slashCommandIn(content)) || content;
   const at = typeof line.timestamp === "string" ? line.timestamp : undefined;
-  return text === "" || message.model === "<synthetic>" ? undefined : { speaker, text, at };
+  const said: Said[] = [{ speaker, text }, ...decisionsIn(line.toolUseResult)];
+  return said.map((each) => ({ ...each, text: ownWords(each.text), at })).filter((each) => each.text !== "");
+}
+
+/** The options that the user chose, or the plan that they approved, in the result of a tool. */
+export function decisionsIn(result: unknown): Said[] {
+  if (!isFields(result)) return [];
+  const { plan, isAgent, questions, answers, annotations } = result;
+  if (typeof plan === "string") return isAgent === false ? [approvedPlan(plan)] : [];
+  if (!Array.isArray(questions) || !isFields(answers)) return [];
+  return questions.filter(isFields).flatMap(({ question: asked, options }) => {
+    const question = textIn(asked);
+    const answer = textIn(answers[question]);
+    const option = Array.isArray(options) ? options.find((each) => each?.label === answer) : undefined;
+    const annotation = isFields(annotations) && annotations[question];
+    const remark = isFields(annotation) ? textIn(annotation.notes) : "";
+    return answer === "" ? [] : choice(question, answer, remark || textIn(option?.description));
+  });
+}
+
+/** The file that a call of a tool changes, if it changes one. */
+export function editedFile(tool: unknown, input: unknown): string | undefined {
+  const file =
+    EDITING_TOOLS.includes(String(tool)) && isFields(input) && (input.file_path ?? input.notebook_path);
+  return typeof file === "string" ? file : undefined;
 }
 
 /** A reply's blocks may each have a line of their own, so a call can also show that the line before was an aside. */
@@ -59,21 +75,4 @@ function slashCommandIn(text: string): string | undefined {
     new RegExp(`<command-${part}>([^]*?)</command-${part}>`).exec(text)?.[1].trim(),
   );
   return name && given && !SETTINGS.test(name) ? `${name} ${given}` : undefined;
-}
-
-/** Removes private blocks, and any text that a program inserted. */
-export function ownWords(text: string): string {
-  const own = withoutPrivate(text.replace(HARNESS_BLOCKS, "")).replace(RECALLED, "").trim();
-  return HARNESS_NOTICE.test(own) ? "" : own;
-}
-
-/** One `<private>` may hold another, and one that is never closed hides all after it. */
-function withoutPrivate(text: string): string {
-  let depth = 0;
-  const kept = text.split(/(<\/?private\b[^<>]*>)/i).filter((part, place) => {
-    if (place % 2 === 0) return depth === 0;
-    depth = Math.max(depth + (part.startsWith("</") ? -1 : 1), 0);
-    return false;
-  });
-  return kept.join("");
 }

@@ -14,7 +14,7 @@ const PRIVATE = { mode: 0o600 };
 
 /** An operation call that failed and is saved for a retry. Its text is already redacted. */
 export interface PendingCapture {
-  operation: "capture" | "checkpoint" | "learn-record";
+  operation: "capture" | "checkpoint" | "learn-record" | "log-record";
   input: Record<string, unknown>;
 }
 

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/batches.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { Memory } from "../../core/memory.ts";
+import { type Memory, TURN_KINDS } from "../../core/memory.ts";
 import { localTimestamp } from "../../core/time.ts";
 import { hasForgottenTurn, PLACES } from "../../memory/places.ts";
 import type { MemoryServices } from "../../memory/services.ts";
@@ -35,7 +35,7 @@ export async function saveCheckpoint(
   summariser?: Summariser,
 ): Promise<{ id: string; text: string } | null> {
   const { database } = services;
-  const filter = { now: Date.now(), thread: [thread], kind: ["message"] };
+  const filter = { now: Date.now(), thread: [thread], kind: TURN_KINDS };
   const captured = (
     await database.read((reader) => reader.list(scope, filter, { limit: LIMITS.items }))
   ).reverse();
@@ -111,7 +111,8 @@ function buildSections(
   { task, decisions, files = [], errors = [], next }: WorkState,
   turns: Turn[],
 ): Record<string, string[]> {
-  const [first, ...later] = turns.filter(({ speaker }) => speaker === "user").map(({ text }) => text);
+  const requests = turns.filter(({ speaker, kind = "message" }) => speaker === "user" && kind === "message");
+  const [first, ...later] = requests.map(({ text }) => text);
   const sections = {
     Task: [task ?? first].filter(Boolean),
     "Latest requests": task === undefined ? later.slice(-LATEST_REQUESTS).reverse() : [],

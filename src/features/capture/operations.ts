@@ -2,6 +2,7 @@
 
 import * as z from "zod/mini";
 import { LIMITS } from "../../core/limits.ts";
+import { TURN_KINDS } from "../../core/memory.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { formatMinute } from "../../display/wording.ts";
 import { PLACES } from "../../memory/places.ts";
@@ -15,6 +16,10 @@ import { latestCheckpoint, type Summariser, saveCheckpoint } from "./checkpoint.
 const UNNAMED = "default";
 
 const thread = optional(name, "The conversation. Name it if several are under way in this project.");
+const turnKind = optional(
+  z.enum(TURN_KINDS),
+  "A message by default. A decision is an option that the user chose, and an approved plan is one that they agreed to.",
+);
 const lines = z.array(statement).check(z.maxLength(LIMITS.items));
 
 export const capture = operation({
@@ -27,13 +32,14 @@ export const capture = operation({
     speaker: details.speaker,
     thread: details.thread,
     at: details.at,
+    kind: turnKind,
   }),
   access: "write",
   async handle({ scope, ...turn }, { services }) {
     const { at, thread = null, speaker = null } = turn;
     const place = at && PLACES.message({ scope, thread, speaker }, Date.parse(at));
     if (place && (await services.database.read(({ forgotten }) => forgotten.has(place)))) return null;
-    return rememberWithoutModels(services, scope, { ...turn, kind: "message" });
+    return rememberWithoutModels(services, scope, { ...turn, kind: turn.kind ?? "message" });
   },
 });
 
@@ -51,7 +57,9 @@ export const checkpoint = operation({
     errors: optional(lines, "Errors that are still open."),
     next: optional(lines, "The next steps."),
     turns: optional(
-      z.array(z.strictObject({ speaker: name, text, at: z.optional(time) })).check(z.maxLength(LIMITS.ids)),
+      z
+        .array(z.strictObject({ speaker: name, text, at: z.optional(time), kind: turnKind }))
+        .check(z.maxLength(LIMITS.ids)),
       "The conversation to quote from, in place of what was captured. It is ignored if any of it has been forgotten.",
     ),
     summarise: optional(z.boolean(), "Have the summariser, if one is configured, write what you leave out."),

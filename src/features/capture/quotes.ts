@@ -1,11 +1,10 @@
 /** Picks out of what was said the sentences that a later reader needs. Nothing is reworded. */
 import { excerpt } from "../../core/text/phrases.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
+import { DECIDES } from "../../recall/notes/decisions.ts";
 
 const LONGEST_QUOTE = 300;
 
-const DECIDES =
-  /\b(decid(e|ed|ing)|decision|agreed?|settled on|cho(se|osing)|(go|going|went|stick|sticking) with|switch(ed|ing)? to|instead of|rather than|from now on|(let['’]s|we(['’]ll| will| should| are going to)?) (use|keep|drop|avoid|adopt|store|move))\b/i;
 /** From a user, these lay down a rule. From an agent, they mostly describe code. */
 const ORDERS = /^use\b|\b(must|never|always|do not|don['’]t|prefer)\b/i;
 const LOOKS_AHEAD =
@@ -14,14 +13,17 @@ const LOOKS_AHEAD =
 export interface Turn {
   speaker: string | null;
   text: string;
+  kind?: string;
   at?: string;
 }
 
 export function decisionsIn(turns: Turn[]): string[] {
-  return pickQuotes(
-    turns,
-    (sentence, speaker) => DECIDES.test(sentence) || (speaker === "user" && ORDERS.test(sentence)),
+  const decides = (sentence: string, speaker: string | null): boolean =>
+    DECIDES.test(sentence) || (speaker === "user" && ORDERS.test(sentence));
+  const quotes = turns.flatMap((turn) =>
+    turn.kind === "decision" ? clipped(turn.text) : pickQuotes([turn], decides),
   );
+  return [...new Set(quotes)];
 }
 
 export function nextStepsIn(turns: Turn[]): string[] {

@@ -9,7 +9,9 @@ import { KEPT } from "../../recall/notes/priority.ts";
 import type { Database } from "../../store/database.ts";
 import type { SearchIndex } from "../../store/search.ts";
 import { chronologically, type Excerpt, keyOf, type Limits, lineOf, TextBudget, textOf } from "./excerpts.ts";
+import type { HandedItem } from "./handovers.ts";
 import { type QuotedNote, quoteNotes } from "./standing.ts";
+import { type Withholds, withoutWithheld } from "./withheld.ts";
 
 /** With its frame, a brief of this size is about 700 tokens. */
 export const USUAL_CHARACTERS = 2_680;
@@ -38,6 +40,7 @@ export interface BriefRequest extends Limits {
   /** In milliseconds. Memories that were first stored after it are left out, so that a conversation's brief stays the same. */
   startedAt: number;
   lessons: Pick<Memory, "id" | "text">[];
+  withholds: Withholds;
 }
 
 export interface Brief {
@@ -46,16 +49,21 @@ export interface Brief {
    * The keys of the brief's contents, for `relevant`'s `except`: memory ids, with a span for a partial quote.
    */
   ids: string[];
+  /** The memories that it quotes, each with the reason why. */
+  items: HandedItem[];
 }
 
 export async function makeBrief(database: Database, request: BriefRequest): Promise<Brief> {
-  const { scopes, characters, budget, ids } = request;
+  const { scopes, characters, budget, ids, withholds } = request;
   const isLimited = characters !== undefined || budget !== undefined;
   const textBudget = await TextBudget.within(isLimited ? request : { characters: MOST_CHARACTERS });
   const index = await database.search(scopes, { now: Date.now() });
   const line = (each: Excerpt): string => lineOf(each, { ids, scopes, ownVoice: true });
 
-  const allPinned = await findPinned(database, index, request);
+  const wanted = (groups: Excerpt[][]): Excerpt[][] =>
+    groups.map((group) => withoutWithheld(group, withholds)).filter((group) => group.length > 0);
+
+  const allPinned = wanted(await findPinned(database, index, request));
   const pinned = takeGroups(allPinned, textBudget, HEADINGS.pinned, line);
   const leftOut = allPinned.filter(([each]) => !pinned.includes(each)).length;
   const overflow =
@@ -70,10 +78,12 @@ export async function makeBrief(database: Database, request: BriefRequest): Prom
     );
 
   const lessons = takeLessons(
-    request.lessons.filter(({ id }) => !pinned.some(({ memory }) => memory.id === id)),
+    request.lessons.filter(
+      (lesson) => !withholds(lesson, lesson.text) && !pinned.some(({ memory }) => memory.id === lesson.id),
+    ),
     textBudget,
   );
-  const standing = (await findStandingNotes(database, index, request)).map((group) =>
+  const standing = wanted(await findStandingNotes(database, index, request)).map((group) =>
     group.filter((each) => !pinned.some(({ memory }) => memory.id === each.memory.id)),
   );
   const notes = takeGroups(standing, textBudget, HEADINGS.notes, line).sort(chronologically);
@@ -89,6 +99,11 @@ export async function makeBrief(database: Database, request: BriefRequest): Prom
       .flat()
       .join("\n"),
     ids: [...[...pinned, ...notes].map(keyOf), ...lessons.map(({ id }) => id)],
+    items: [
+      ...pinned.map(({ memory: { id, pinned } }): HandedItem => ({ id, reason: pinned ? "pinned" : "note" })),
+      ...notes.map(({ memory: { id } }): HandedItem => ({ id, reason: "note" })),
+      ...lessons.map(({ id }): HandedItem => ({ id, reason: "lesson" })),
+    ],
   };
 }
 

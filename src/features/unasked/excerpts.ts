@@ -1,6 +1,6 @@
 /** Formats quotations from memories for a model, and tracks the budget that they use. */
 
-import { type Memory, PERSONAL, type Span } from "../../core/memory.ts";
+import { APPROVED_PLAN, type Memory, PERSONAL, type Span } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
 import { titleOf } from "../../core/titles.ts";
@@ -11,6 +11,7 @@ import type { NoteSource } from "../../store/notes.ts";
 
 /** A longer quotation, as of a pinned document, is cut. */
 const LONGEST = 2_000;
+const LONGEST_ATTEMPT = 600;
 
 export interface Excerpt {
   memory: Memory;
@@ -30,7 +31,17 @@ export interface Limits {
 }
 
 export function textOf({ memory, span }: Excerpt): string {
-  return memory.text.slice(span.start, span.end);
+  const text = memory.text.slice(span.start, span.end);
+  return memory.kind === "attempt" ? abridge(text) : text;
+}
+
+/** Keeps an attempt's task and its first steps, which say what went wrong, and its last steps and outcome. */
+function abridge(attempt: string): string {
+  const text = attempt.replace(/\s+/g, " ");
+  const half = LONGEST_ATTEMPT / 2;
+  return text.length <= LONGEST_ATTEMPT
+    ? attempt
+    : `${text.slice(0, half)} … ${text.slice(-half)}`.toWellFormed();
 }
 
 /** Names an excerpt, so that a later call can be told that it has been shown. A whole memory goes by its id. */
@@ -79,6 +90,7 @@ export function lineOf(
 function speakerLabel({ memory, source }: Excerpt, ownVoice: boolean): string | null {
   const { speaker, kind } = memory;
   if (source === "assistant" && (speaker === null || isUser(speaker))) return source;
+  if (kind === APPROVED_PLAN && isUser(speaker)) return "approved plan";
   if (ownVoice && isUser(speaker)) return null;
   const title = titleOf(memory);
   if (title) return `${kind} ${JSON.stringify(title)}`;

@@ -7,6 +7,7 @@ import type { Database } from "../../store/database.ts";
 import type { NoteSource, NoteStatus } from "../../store/notes.ts";
 import { textOf } from "./excerpts.ts";
 import { type QuotedNote, quoteNotes } from "./standing.ts";
+import { findWithheld } from "./withheld.ts";
 
 export interface Note
   extends Pick<Memory, "id" | "scope" | "at" | "speaker">,
@@ -38,8 +39,9 @@ export async function listNotes(
     ({ priority, lasting, status }) => priority > 0 || (all && (lasting >= LIKELY || status === "dropped")),
   );
   const notes = await quoteNotes(database, [scope], index, wanted);
+  const withholds = await findWithheld(database, [scope]);
   return notes
-    .filter(({ outdated }) => all || !outdated)
+    .filter((note) => all || !(note.outdated || withholds(note.memory, textOf(note))))
     .slice(0, limit)
     .map(noteFrom);
 }

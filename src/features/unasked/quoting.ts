@@ -13,7 +13,9 @@ const LENGTH = { doubtful: 120, certain: 640 };
  * The sentence that best fits the query, and as many of its neighbours as there is room for. If that sentence lies in one of
  * the `shown` spans, another is quoted only if it holds a keyword that those lack.
  */
-export function spanToQuote(hit: Hit, { text }: Memory, shown: Span[]): Span | undefined {
+export function spanToQuote(hit: Hit, { text, kind }: Memory, shown: Span[]): Span | undefined {
+  // A part of an attempt would lack its task, or what solved it.
+  if (kind === "attempt") return shown.length > 0 ? undefined : { start: 0, end: text.length };
   const { entry, candidate, relevance, updated } = hit;
   const matched = new Set(termsOf(hit.matched().join(" ")));
   const notes = [...updated.map(({ successor }) => successor), ...candidate.notes];

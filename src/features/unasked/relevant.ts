@@ -25,6 +25,7 @@ import {
 } from "./excerpts.ts";
 import { queriesFor, type Turn } from "./queries.ts";
 import { spanToQuote } from "./quoting.ts";
+import { type Withholds, withoutWithheld } from "./withheld.ts";
 
 /**
  * Relevance thresholds. If a prompt probably needs memory (`need`), an item must reach only `whenNeeded`,
@@ -49,6 +50,7 @@ export interface Prompt extends Limits {
   except: string[];
   /** Whether a memory is in the model's context for another reason. */
   isInContext(memory: Memory): boolean;
+  withholds: Withholds;
   /** Set if the memories added to earlier prompts are gone, so that "yes, do it" must fetch them again. */
   resumes: boolean;
   briefly: boolean;
@@ -79,7 +81,7 @@ export async function findRelevant(services: SearchServices, prompt: Prompt): Pr
   const textBudget = await TextBudget.within(prompt);
   const taken: Finding[] = [];
   for (const group of groups) {
-    const fresh = group
+    const fresh = withoutWithheld(group, prompt.withholds)
       .filter((each) => !taken.some((other) => isRepeat(each, other)))
       .map((each) => taken.reduce(withoutOverlap, each))
       .filter((each) => textOf(each).trim() !== "");

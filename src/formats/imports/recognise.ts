@@ -55,7 +55,7 @@ async function* withoutAsides(items: AsyncIterable<Item>): AsyncGenerator<Item> 
   for await (const item of items) {
     const line =
       "value" in item && isFields(item.value) && isTranscriptLine(item.value) ? item.value : undefined;
-    const speaker = line && saidIn(line)?.speaker;
+    const speaker = line && !line.isSidechain ? saidIn(line)[0]?.speaker : undefined;
     if (line && callsTool(line)) held = [];
     if (!line || speaker === "user" || (line.type === "user" && !line.isSidechain)) yield* held.splice(0);
     if (speaker === "assistant") held.push(item);
@@ -122,8 +122,9 @@ function isDeleted({ state, deleted_at, deletedAt, is_deleted, isDeleted, delete
 }
 
 function transcriptEntries(line: Fields, place: string): Entry[] {
-  const said = saidIn(line);
-  if (!said) return [];
-  const message = { ...said, thread: line.sessionId, ref: line.uuid };
-  return [{ place, message, owner: typeof line.cwd === "string" ? { folder: line.cwd } : undefined }];
+  const owner = typeof line.cwd === "string" ? { folder: line.cwd } : undefined;
+  return saidIn(line).map((said, index) => {
+    const ref = index === 0 ? line.uuid : `${line.uuid}:${index}`;
+    return { place, message: { ...said, thread: line.sessionId, ref }, owner };
+  });
 }

@@ -1,7 +1,8 @@
 /** Finds the notes of the memories that are queued in the backlog. */
-import type { Span } from "../../core/memory.ts";
+import { APPROVED_PLAN, type Span } from "../../core/memory.ts";
 import { paced } from "../../core/pace.ts";
 import { detectLanguages } from "../../core/text/languages/detect.ts";
+import { decisionsOfPlan } from "../../recall/notes/decisions.ts";
 import {
   type Classifiers,
   candidatesIn,
@@ -88,9 +89,10 @@ async function readJobs(reader: Reader, scope: string, items: BacklogEntry[]): P
     const versions = memory.replaces ? await reader.versionsAmong(scope, memory.id, mentioned) : [memory.id];
     const verdicts = versions.flatMap((id) => verdictsById.get(id) ?? []);
     const choices = choicesById.get(memory.id);
+    const isPlan = memory.kind === APPROVED_PLAN;
     const quotes = [
       ...verdicts.toReversed().filter(({ status }) => status === "kept"),
-      ...(choices ?? []),
+      ...(choices ?? (isPlan ? decisionsOfPlan(memory.text).map((text) => ({ text })) : [])),
       ...linked.filter(({ id }) => versions.includes(id)),
     ];
     const utterance: Utterance = {
@@ -98,7 +100,7 @@ async function readJobs(reader: Reader, scope: string, items: BacklogEntry[]): P
       ...(await authors.of(item, byAgent.has(memory.id))),
       foreign: (await detectLanguages(memory.text)).length > 0,
       chosen: dropOverlaps(quotes.flatMap(({ text = "" }) => spanOf(text, memory.text) ?? [])),
-      onlyChosen: choices !== undefined || !mayHaveNotes(item),
+      onlyChosen: choices !== undefined || isPlan || !mayHaveNotes(item),
     };
     jobs.push({ item, utterance, verdicts, choices });
   }

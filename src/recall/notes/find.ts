@@ -1,5 +1,5 @@
 /** Finds the sentences of a memory that will matter later. */
-import type { Memory, Span } from "../../core/memory.ts";
+import { APPROVED_PLAN, type Memory, type Span } from "../../core/memory.ts";
 import { keywordsOf } from "../../core/text/analyse.ts";
 import { isNonLatin } from "../../core/text/script.ts";
 import type { FoundNote, NoteSource } from "../../store/notes.ts";
@@ -42,7 +42,7 @@ const LEANS_BACK = /^(?:\S+ ){0,3}?(?:it|its|it's|them|that|thats|that's|those|t
 
 /** A memory, and what is known of how it came to be stored. */
 export interface Utterance {
-  memory: Pick<Memory, "text" | "speaker">;
+  memory: Pick<Memory, "text" | "speaker"> & Partial<Pick<Memory, "kind">>;
   source: Exclude<NoteSource, "pasted">;
   /** Set if it was saved on purpose, and not captured from a conversation. */
   saved: boolean;
@@ -71,7 +71,7 @@ export interface Statement extends Span {
 /** The statements of an utterance in order: its chosen spans, and the sentences outside them. */
 export function statementsIn({ memory, source, saved, chosen, onlyChosen }: Utterance): Statement[] {
   const text = memory.text.slice(0, MOST_CHARACTERS);
-  const pasted = source === "user" ? findPasted(text) : [];
+  const pasted = source === "user" && memory.kind !== APPROVED_PLAN ? findPasted(text) : [];
   const isWhole = saved && text.length <= WHOLE_NOTE && (pasted.length === 0 || !text.trim().includes("\n"));
   const start = text.length - text.trimStart().length;
   const sentences = isWhole ? [{ start, end: text.trimEnd().length }] : splitStatements(text);

@@ -80,11 +80,12 @@ function addHook(program: Command): void {
     .description("what install has the agent run, with the event's JSON on stdin")
     .helpGroup(HEADINGS.agents)
     .argument("[event]", "its name, such as UserPromptSubmit")
+    .option("--client [name]", "the client that sends it")
     .allowUnknownOption()
     .allowExcessArguments()
-    .action(async (event = "") => {
+    .action(async (event = "", { client }) => {
       const { store, scope } = program.opts();
-      await (await import("../hooks/hook.ts")).runHook(event, { store, scope });
+      await (await import("../hooks/hook.ts")).runHook(event, client, { store, scope });
     });
 }
 

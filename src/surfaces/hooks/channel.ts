@@ -7,19 +7,11 @@ import { connect } from "node:net";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Scopes } from "../../services/default-scope.ts";
 import type { HookFiles } from "../../services/hook-files.ts";
-import type { Payload } from "./payload.ts";
+import type { HookEvent, Output } from "./event.ts";
 
 export interface Address {
   path: string;
   secret: string;
-}
-
-/** One event of a conversation. */
-export interface HookEvent {
-  name: string;
-  payload: Payload;
-  /** The hook's own clock, with its offset. */
-  now: string;
 }
 
 export interface ChannelRequest extends HookEvent {
@@ -38,7 +30,7 @@ export async function askServer(
   files: HookFiles,
   channel: string,
   event: HookEvent,
-): Promise<{ context?: string } | undefined> {
+): Promise<Output | undefined> {
   for (const { name, value } of files.addresses<Address>(channel)) {
     try {
       return JSON.parse(await exchange(value.path, { ...event, secret: value.secret }));

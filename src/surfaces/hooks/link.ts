@@ -2,6 +2,7 @@ import { uptimeMs } from "../../core/deadline.ts";
 import { BethinkError, messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/memory.ts";
 import { capture, checkpoint } from "../../features/capture/operations.ts";
+import { logRecord } from "../../features/unasked/operations/log-record.ts";
 import { redact, redactJson } from "../../memory/redact.ts";
 import type { Call, Operation } from "../../operations/operation.ts";
 import type { HookFiles, PendingCapture } from "../../services/hook-files.ts";
@@ -64,7 +65,7 @@ export class Link {
     const operation: Operation =
       name === "learn-record"
         ? (await import("../../features/learn/operations/attempts.ts")).recordAttempt
-        : { capture, checkpoint }[name];
+        : { capture, checkpoint, "log-record": logRecord }[name];
     await this.call(operation, input).catch(async (error) => {
       // A refused capture is dropped, because a retry would fail again and block the queue.
       if (!(error instanceof BethinkError && /^(invalid|conflict)$/.test(error.code))) throw error;

@@ -26,7 +26,7 @@ export async function listenForHooks(services: Services, scopes: Scopes, call: C
     const { secret: given, ...event }: ChannelRequest = JSON.parse(line);
     if (!timingSafeEqual(Buffer.from(given), Buffer.from(secret))) throw new Error("The secret is wrong.");
     const store = { call: async () => call, reaches: (scope: string) => scope === scopes.scope };
-    socket.end(JSON.stringify({ context: await handleEvent(event, scopes, files, store) }));
+    socket.end(JSON.stringify(await handleEvent(event, scopes, files, store)));
     services.upkeep.finishInBackground([scopes.scope]);
   }
 

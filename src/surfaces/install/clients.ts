@@ -5,7 +5,7 @@ import { applyEdits, type JSONPath, modify, type ParseError, parse } from "jsonc
 import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { shellWord } from "../../core/text/phrases.ts";
 import { isFields } from "../../formats/imports/entry.ts";
-import { EDITING_TOOLS } from "../hooks/transcript-file.ts";
+import { EDITING_TOOLS } from "../../formats/transcript.ts";
 
 /** How to start this very installation. */
 export interface Launch {
@@ -31,9 +31,11 @@ const OUR_TABLES =
 const MATCHERS: Record<string, string | undefined> = {
   SessionStart: undefined,
   UserPromptSubmit: undefined,
-  PostToolUse: ["Bash", ...EDITING_TOOLS].join("|"),
+  PostToolUse: ["Bash", "AskUserQuestion", "ExitPlanMode", ...EDITING_TOOLS].join("|"),
   PostToolUseFailure: "Bash",
   Stop: undefined,
+  SubagentStart: undefined,
+  SubagentStop: undefined,
   PreCompact: undefined,
   SessionEnd: undefined,
 };

@@ -13,7 +13,7 @@ import type { Scopes } from "../../services/default-scope.ts";
 
 /** Fields hidden from models. The server sets the scopes, and the rest would only lengthen every prompt. */
 const WITHHELD = new Set(
-  "scope also now explain metadata ref sources turns summarise vault byAgent startedAt characters ids".split(
+  "scope also now explain metadata ref sources turns summarise vault byAgent startedAt characters ids loaded".split(
     " ",
   ),
 );

@@ -14,6 +14,7 @@ import { makeBrief } from "../brief.ts";
 import type { Turn } from "../queries.ts";
 import { findRelevant, USUAL_CHARACTERS } from "../relevant.ts";
 import { noNotesIn } from "../render.ts";
+import { findWithheld } from "../withheld.ts";
 
 /** How many of a conversation's captured turns are read for the context of a prompt. */
 const TURNS_READ = 6;
@@ -21,6 +22,10 @@ const TURNS_READ = 6;
 const { also, effort, minRelevance } = recall.input.shape;
 const size = z.int().check(z.minimum(0));
 const ids = optional(z.boolean(), "Whether each line gives its memory's id: true by default.");
+const loaded = optional(
+  z.array(z.strictObject({ file: name, text })).check(z.maxLength(LIMITS.instructionFiles)),
+  "The instruction files that the model has been given. What they say is not repeated.",
+);
 
 export const brief = operation({
   name: "brief",
@@ -38,9 +43,13 @@ export const brief = operation({
     characters: optional(size, "At most this many: about 2,700 by default, and more if much is pinned."),
     budget: optional(size, "At most this many tokens."),
     ids,
+    loaded,
   }),
   access: "read",
-  async handle({ scope, also = [], thread, startedAt, characters, budget, ids = true }, { services }) {
+  async handle(
+    { scope, also = [], thread, startedAt, characters, budget, ids = true, loaded },
+    { services },
+  ) {
     const { currentLessons } = await import("../../learn/lessons.ts");
     const scopes = [scope, ...also];
     await services.upkeep.catchUp(scopes, { briefly: services.shortLived });
@@ -54,12 +63,13 @@ export const brief = operation({
       budget,
       ids,
       lessons,
+      withholds: await findWithheld(services.database, scopes, loaded),
     });
   },
   command: {
     usage: "notes brief",
     summary: "print what a coding agent is told at the start",
-    flags: { thread: false, startedAt: false, ids: false },
+    flags: { thread: false, startedAt: false, ids: false, loaded: false },
     store: "empty",
   },
   print: ({ text }) => text,
@@ -105,6 +115,7 @@ export const relevant = operation({
     characters: optional(size, `At most this many: ${USUAL_CHARACTERS} by default.`),
     budget: optional(size, "At most this many tokens."),
     ids,
+    loaded,
   }),
   access: "read",
   async handle(input, { services }) {
@@ -137,6 +148,7 @@ export const relevant = operation({
         },
         earlier:
           earlier ?? (thread === undefined ? [] : await capturedTurns(services, scope, thread, prompt)),
+        withholds: await findWithheld(services.database, [scope, ...also], input.loaded),
         resumes: earlier !== undefined,
         briefly: services.shortLived,
       },

@@ -82,7 +82,7 @@ export const exporting = special({
 
 export const seed = special({
   usage: "seed",
-  summary: "start this repository's memory from its README, docs and git log",
+  summary: "start this repository's memory from its docs, agent instructions and git log",
   heading: HEADINGS.agents,
   fields: { includeForgotten: optional(z.boolean(), INCLUDE_FORGOTTEN) },
   act: ({ includeForgotten }, flags) =>
