@@ -6,14 +6,24 @@ import { ContentRefusal, ModelError } from "./chat/types.ts";
 
 /** The words and codes with which servers say that a prompt is too long. */
 const OVERFLOW =
-  /(prompt|input) (is )?too long|context[_ ](length|size|window|limit)|exceeds the maximum number of tokens|maximum (prompt|input) length|model token limit|request_too_large|too large to process/i;
+  /(prompt|input) (is )?too long|context[_ ](length|size|window|limit)|exceeds the maximum number of tokens|maximum (prompt|input) length|model token limit|(request|input)_too_large|too large to process/i;
 /** The same for a filter that objects to the text. */
 const FILTERED =
-  /content[_ ](filter|policy|management policy|exists risk)|usage polic|invalid_prompt|(cyber|bio)_policy|data_?inspection_?failed|inappropriate content|considered high risk|requires moderation|prohibited_content/i;
+  /content[_ ](filter|policy|management policy|exists risk)|usage polic|invalid_prompt|(cyber|bio)_policy|data_?inspection_?failed|inappropriate content|considered high risk|requires moderation|prohibited_content|response was blocked/i;
 /** The same for an account with no credit. It comes with the status of a rate limit, but waiting does not end it. */
 const NO_CREDIT = /insufficient[_ ](quota|balance)|exceeded_current_quota|billing_(hard_limit|not_active)/i;
 /** OpenAI's Responses API gives these codes inside a reply whose status is 200. */
 const TRANSIENT = /\b(server_error|rate_limit_exceeded)\b/;
+
+/** The words of a coding client that has no valid login. */
+const LOGGED_OUT =
+  /not logged in|\/login|(log|sign) ?in again|\b401\b|failed to authenticate|error authenticating|set an auth method|invalid api key|api.key (is )?not valid|must specify the \w+_API_KEY|manual authorization/i;
+/** The same for a plan whose allowance is used up, which lasts for hours or days. */
+const USAGE_LIMIT = /usage limit|hit your [\w -]*limit|exhausted your (?!.*reset after \d+s)|credit balance/i;
+const UNKNOWN_MODEL =
+  /model_?not_?found|issue with the selected model|\bmodels?\b.{0,80}(not found|not exist|not supported)/i;
+/** The same for a version of the client that lacks a flag. Running it without the flag would not be safe. */
+const UNKNOWN_FLAG = /unknown (option|argument)|unexpected argument|unrecognized subcommand/i;
 
 export interface Server {
   /** The model's name, for messages. */
@@ -68,6 +78,20 @@ export function classify(thrown: unknown, { name, key }: Server): ModelError {
   // Gemini gives the wait in the body, as a number of seconds with an "s".
   const delay = details.find(({ retryDelay }) => retryDelay)?.retryDelay;
   return new ModelError("outage", message, retryAfter(responseHeaders) ?? inMilliseconds(delay));
+}
+
+/** Classifies what a coding client said as it failed. `login` tells the user how to log in to it. */
+export function classifyClientFailure(said: string, name: string, login: string): ModelError {
+  const quoted = said.trim().slice(0, 500);
+  const refuse = (why: string): ModelError => new ModelError("refused", `${name} ${why} It said: ${quoted}`);
+  const message = `${name} failed: ${quoted}`;
+  if (UNKNOWN_FLAG.test(said)) return refuse("needs a newer version of its client. Update the client.");
+  if (FILTERED.test(said)) return new ContentRefusal(message);
+  if (OVERFLOW.test(said)) return new ModelError("overflow", message);
+  if (USAGE_LIMIT.test(said) || NO_CREDIT.test(said)) return refuse("has reached its plan's usage limit.");
+  if (LOGGED_OUT.test(said)) return refuse(`is not logged in. ${login}`);
+  if (UNKNOWN_MODEL.test(said)) return refuse("is not a model that the client's account can use.");
+  return new ModelError("outage", message);
 }
 
 function parseBody(body: unknown): unknown {

@@ -3,7 +3,7 @@ import { BethinkError } from "../core/errors.ts";
 import { BatchFolder } from "../models/chat/batch-folder.ts";
 import { connect } from "../models/chat/connect.ts";
 import { type LiveModel, replierFor } from "../models/chat/live.ts";
-import { BATCH, endpointOf, splitModel } from "../models/chat/providers.ts";
+import { BATCH, splitModel } from "../models/chat/providers.ts";
 import { sdkClient } from "../models/chat/sdk.ts";
 import { type Chat, chatOf, type ReplySource } from "../runs/chat.ts";
 import { RunPaused } from "../runs/pause.ts";
@@ -81,8 +81,6 @@ export class Chats {
 
   async #connect({ name, baseUrl }: Choice): Promise<Pick<LiveModel, "generate" | "key">> {
     const own = ownModelNamed(name, this.#services.ownChoices);
-    if (own) return { generate: sdkClient(own) };
-    const endpoint = endpointOf(name, baseUrl);
-    return { generate: await connect(name, endpoint), key: endpoint.apiKey };
+    return own ? { generate: sdkClient(own) } : connect(name, baseUrl);
   }
 }

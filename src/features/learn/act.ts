@@ -2,6 +2,7 @@ import { BethinkError } from "../../core/errors.ts";
 import { asData, DATA_NOTICE } from "../../core/prompt.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { withoutBlanks } from "../../core/tool-input.ts";
+import { actionLine } from "../../models/chat/text-tools.ts";
 import {
   type ChatMessage,
   ContentRefusal,
@@ -11,7 +12,7 @@ import {
 } from "../../models/chat/types.ts";
 import type { Chat } from "../../runs/chat.ts";
 import { byToolCalls, runLoop, transcriptOf } from "../agent/loop.ts";
-import { actionLine, byText } from "../agent/text-protocol.ts";
+import { byText } from "../agent/text-protocol.ts";
 import type { Tool } from "../agent/tool.ts";
 import type { AttemptDetails } from "./attempts.ts";
 import type { Environment, Episode, Task } from "./environments/environment.ts";

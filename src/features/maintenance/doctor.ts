@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "../../core/errors.ts";
-import { BATCH, endpointOf, probe, splitModel, withoutKey } from "../../models/chat/providers.ts";
+import { BATCH, endpointOf, isHeadless, probe, splitModel, withoutKey } from "../../models/chat/providers.ts";
 import { nativeRuntimeFailure } from "../../models/local/index.ts";
 import { OWNER } from "../../operations/caller.ts";
 import { isHeld } from "../../runs/lease.ts";
@@ -112,7 +112,15 @@ async function reach({ name, baseUrl }: Choice, own: Choices): Promise<Omit<Doct
   let key: string | undefined;
   try {
     if (ownModelNamed(name, own)) return { state: "ok", detail: "an object of yours, which was not called" };
-    if (splitModel(name).provider === BATCH) return { state: "ok", detail: "works through files" };
+    const { provider } = splitModel(name);
+    if (provider === BATCH) return { state: "ok", detail: "works through files" };
+    if (isHeadless(provider)) {
+      const { readVersion } = await import("../../models/chat/headless/index.ts");
+      return {
+        state: "ok",
+        detail: `version ${await readVersion(provider)} is installed; its login was not tried`,
+      };
+    }
     const endpoint = endpointOf(name, baseUrl);
     key = endpoint.apiKey;
     const { ok, status, body } = await probe(name, endpoint, AbortSignal.timeout(PROBE_MS));

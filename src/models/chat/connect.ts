@@ -1,15 +1,29 @@
 /** Makes the client for a model of each provider. Each provider's code is loaded only when it is used. */
 import { APICallError } from "@ai-sdk/provider";
 import { classify } from "../failures.ts";
-import { COMPATIBLE, type Endpoint, splitModel } from "./providers.ts";
+import type { LiveModel } from "./live.ts";
+import { COMPATIBLE, type Endpoint, endpointOf, isHeadless, splitModel } from "./providers.ts";
 import { sdkClient } from "./sdk.ts";
 import type { Generate } from "./types.ts";
 
 /** What servers say of a `response_format` that they lack. Some name the field, and some only blame a parameter. */
 const NO_SCHEMAS = /response.?format|schema|structured.output|grammar|guided|param|unsupported|参数/i;
 
-export async function connect(model: string, endpoint: Endpoint): Promise<Generate> {
+/** Resolves to the model's client, and to the key that error messages must not show. */
+export async function connect(
+  model: string,
+  baseUrl: string | undefined,
+): Promise<Pick<LiveModel, "generate" | "key">> {
   const { provider, name } = splitModel(model);
+  if (isHeadless(provider)) {
+    const { connectHeadless } = await import("./headless/index.ts");
+    return { generate: connectHeadless(provider, name) };
+  }
+  const endpoint = endpointOf(model, baseUrl);
+  return { generate: await connectServer(provider, name, endpoint), key: endpoint.apiKey };
+}
+
+async function connectServer(provider: string, name: string, endpoint: Endpoint): Promise<Generate> {
   const settings = { ...endpoint, fetch: (await import("../network.ts")).untimedFetch };
   switch (provider) {
     case "anthropic":

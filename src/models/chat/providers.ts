@@ -24,6 +24,10 @@ interface Provider {
 
 export const COMPATIBLE = "openai-compatible";
 export const BATCH = "batch";
+/** The providers that are a coding client on the user's machine. They have no endpoint and no key. */
+const HEADLESS = ["claude-code", "codex", "gemini-cli"] as const;
+
+export type HeadlessProvider = (typeof HEADLESS)[number];
 
 const bearer = (key: string): Record<string, string> => ({ authorization: `Bearer ${key}` });
 
@@ -53,12 +57,16 @@ const PROVIDERS: Record<string, Provider> = {
 /** The two halves of PROVIDER/NAME. The name may hold more slashes. */
 export function splitModel(model: string): { provider: string; name: string } {
   const [, provider = "", name = ""] = /^([^/]*)\/(.+)$/.exec(model) ?? [];
-  const known = [...Object.keys(PROVIDERS), BATCH];
+  const known = [...Object.keys(PROVIDERS), ...HEADLESS, BATCH];
   if (known.includes(provider)) return { provider, name };
   throw new BethinkError(
     "invalid",
     `A chat model is PROVIDER/NAME, where PROVIDER is one of ${known.join(", ")}. ${JSON.stringify(model)} is not.`,
   );
+}
+
+export function isHeadless(provider: string): provider is HeadlessProvider {
+  return HEADLESS.some((name) => name === provider);
 }
 
 export interface HostedName {

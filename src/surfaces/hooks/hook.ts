@@ -32,6 +32,7 @@ export async function runHook(hook: string, named: string | undefined, settings:
 
 async function respond(hook: string, client: string, settings: Settings): Promise<Output> {
   const input = readFileSync(0, "utf8");
+  if (process.env.BETHINK_HOOKS === "off") return {};
   const config = loadConfig(settings);
   const files = new HookFiles(config.store);
   try {

@@ -1,0 +1,56 @@
+import {
+  copyFileSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+
+/** The private folder of one call. It is deleted on `close`, or as the process exits. */
+export class Scratch {
+  readonly path = realpathSync(mkdtempSync(join(tmpdir(), "bethink-chat-")));
+  /** The client's working folder, which stays empty. */
+  readonly cwd = join(this.path, "work");
+  readonly #loans: { file: string; link: string; inode: bigint }[] = [];
+
+  constructor() {
+    mkdirSync(this.cwd);
+    process.on("exit", this.close);
+  }
+
+  /** Links to a file of the user's, if it exists. bethink never reads a login, and leaves no copy of one. */
+  readonly lend = (file: string, link: string): void => {
+    if (!existsSync(file)) return;
+    mkdirSync(dirname(link), { recursive: true });
+    try {
+      symlinkSync(realpathSync(file), link);
+    } catch {
+      // Windows allows symbolic links only in developer mode.
+      linkSync(file, link);
+    }
+    this.#loans.push({ file, link, inode: lstatSync(link, { bigint: true }).ino });
+  };
+
+  readonly close = (): void => {
+    process.off("exit", this.close);
+    try {
+      this.#returnReplacedFiles();
+    } finally {
+      rmSync(this.path, { recursive: true, force: true, maxRetries: 5 });
+    }
+  };
+
+  /** A client that renews its login may replace the link. The old token may then be void, so the user gets the new. */
+  #returnReplacedFiles(): void {
+    for (const { file, link, inode } of this.#loans) {
+      const now = lstatSync(link, { bigint: true, throwIfNoEntry: false });
+      if (now?.isFile() && now.ino !== inode) copyFileSync(link, file);
+    }
+  }
+}
