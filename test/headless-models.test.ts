@@ -200,9 +200,10 @@ test("a hook does nothing in a client that bethink started", async () => {
     ["off", false],
     ["", true],
   ]) {
-    const { feed, run, cwd } = newUser({ BETHINK_HOOKS });
+    const { feed, run, cwd, enterRepository } = newUser({ BETHINK_HOOKS });
+    enterRepository();
     const prompt = "We decided to deploy the billing service on Fridays only";
-    await feed(JSON.stringify({ session_id: "s", cwd, prompt }), "hook", "prompt");
+    await feed(JSON.stringify({ session_id: "s", cwd, prompt }), "hook", "UserPromptSubmit");
     expect((await run("list")).stdout.includes("Fridays")).toBe(stored);
   }
 });

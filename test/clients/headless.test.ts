@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { copied, judging, sourcesIn, TUNNEL } from "../support/wiki.ts";
 import { developerMachine } from "./harness.ts";
 
 const CUSTOM = "PRIVATE-CUSTOMISATION";
@@ -20,13 +21,31 @@ async function customisedMachine(client) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, `---\nname: deploy\ndescription: ${CUSTOM}\n---\n${CUSTOM}\n`);
   }
-  expect(await run("bethink", "install", client)).toMatchObject({ code: 0 });
+  if (client === "gemini-cli") addRecordingHook(join(home, ".gemini/settings.json"));
+  else expect(await run("bethink", "install", client)).toMatchObject({ code: 0 });
   return machine;
+}
+
+function addRecordingHook(file) {
+  const hooks = { BeforeAgent: [{ hooks: [{ type: "command", command: `cat > ${file}.captured` }] }] };
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), hooks }));
 }
 
 function offeredTools({ tools = [], input = [] }) {
   const offered = [...tools, ...input.flatMap((item) => item.tools ?? [])];
   return offered.flatMap((tool) => tool.functionDeclarations ?? [tool]).map(({ name, type }) => name ?? type);
+}
+
+function stringsIn(value) {
+  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+}
+
+function playWikiRole(prompt) {
+  if (!prompt.includes("You have these tools:"))
+    return JSON.stringify({ class: "article", ...judging()({ prompt }).json });
+  if (prompt.includes("Action: write_page")) return "Action: finish {}";
+  const [source] = sourcesIn(prompt);
+  return `Action: write_page ${JSON.stringify({ path: source.page, body: copied(source) })}`;
 }
 
 describe.each([
@@ -60,5 +79,27 @@ describe.each([
       .filter((entry) => entry.isFile())
       .map((entry) => join(entry.parentPath, entry.name));
     expect(files.filter((file) => readFileSync(file).includes("walrus"))).toEqual([]);
+  });
+
+  test("chooses notes, which takes a structured reply", async () => {
+    const { model, run } = await customisedMachine(client);
+    await run("bethink", "remember", "Invoices go to priya@example.com");
+    const note = { memory: 1, quote: "Invoices go to priya＠example.com", gloss: "", standing: true };
+    if (client === "codex") note.quote = "Invoices go to priya@example.com";
+    model.otherwise = () => ({ text: JSON.stringify({ facts: [], notes: [note], changes: [] }) });
+    const { stdout } = await run("bethink", "consolidate", "--json", ...chosen);
+    expect(JSON.parse(stdout)).toMatchObject({ notes: 1 });
+  });
+
+  test("writes a wiki page, which takes tool calls", async () => {
+    const { home, model, run } = await customisedMachine(client);
+    const wiki = (...words) => run("bethink", "wiki", ...words, "--vault", join(home, "vault"));
+    writeFileSync(join(home, "tunnel.md"), TUNNEL);
+    await wiki("init");
+    await wiki("add", join(home, "tunnel.md"));
+    model.otherwise = (body) => ({ text: playWikiRole(stringsIn(body).join("\n")) });
+    expect(await wiki("compile", ...chosen)).toMatchObject({ code: 0 });
+    expect((await wiki("search", "tunnel")).stdout).toContain("1988");
+    expect(stringsIn(model.requests).join()).toContain("Action: write_page");
   });
 });

@@ -45,7 +45,7 @@ export async function runClient(
 
 async function collectOutput(child: ChildProcess, input: string | undefined): Promise<Output> {
   // A client that fails early closes its input unread, and its output says why.
-  child.stdin?.on("error", () => {}).end(input);
+  child.stdin?.on("error", () => undefined).end(input);
   const [[code, killedBy], stdout, stderr] = await Promise.all([
     once(child, "close"),
     child.stdout ? text(child.stdout) : "",

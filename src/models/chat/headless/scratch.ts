@@ -1,4 +1,5 @@
 import {
+  type BigIntStats,
   copyFileSync,
   existsSync,
   linkSync,
@@ -6,18 +7,19 @@ import {
   mkdirSync,
   mkdtempSync,
   realpathSync,
+  renameSync,
   rmSync,
   symlinkSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 
 /** The private folder of one call. It is deleted on `close`, or as the process exits. */
 export class Scratch {
   readonly path = realpathSync(mkdtempSync(join(tmpdir(), "bethink-chat-")));
   /** The client's working folder, which stays empty. */
   readonly cwd = join(this.path, "work");
-  readonly #loans: { file: string; link: string; inode: bigint }[] = [];
+  readonly #loans: { file: string; link: string; made: BigIntStats }[] = [];
 
   constructor() {
     mkdirSync(this.cwd);
@@ -27,14 +29,14 @@ export class Scratch {
   /** Links to a file of the user's, if it exists. bethink never reads a login, and leaves no copy of one. */
   readonly lend = (file: string, link: string): void => {
     if (!existsSync(file)) return;
-    mkdirSync(dirname(link), { recursive: true });
+    const target = realpathSync(file);
     try {
-      symlinkSync(realpathSync(file), link);
+      symlinkSync(target, link);
     } catch {
       // Windows allows symbolic links only in developer mode.
-      linkSync(file, link);
+      linkSync(target, link);
     }
-    this.#loans.push({ file, link, inode: lstatSync(link, { bigint: true }).ino });
+    this.#loans.push({ file: target, link, made: lstatSync(link, { bigint: true }) });
   };
 
   readonly close = (): void => {
@@ -48,9 +50,12 @@ export class Scratch {
 
   /** A client that renews its login may replace the link. The old token may then be void, so the user gets the new. */
   #returnReplacedFiles(): void {
-    for (const { file, link, inode } of this.#loans) {
+    for (const { file, link, made } of this.#loans) {
       const now = lstatSync(link, { bigint: true, throwIfNoEntry: false });
-      if (now?.isFile() && now.ino !== inode) copyFileSync(link, file);
+      if (!now?.isFile() || (made.isFile() && made.ino === now.ino)) continue;
+      const copy = `${file}.${basename(this.path)}`;
+      copyFileSync(link, copy);
+      renameSync(copy, file);
     }
   }
 }
