@@ -1,9 +1,11 @@
+/// <reference path="./cross-spawn.d.ts" />
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import spawn from "cross-spawn";
 import { ModelError } from "../types.ts";
 import type { HeadlessClient, Launch, Output } from "./client.ts";
+import { onExit } from "./on-exit.ts";
 
 /** How long a client has to end after SIGTERM. */
 const GRACE_MS = 2_000;
@@ -28,7 +30,7 @@ export async function runClient(
   });
   const stop = (): void => terminate(child);
   signal.addEventListener("abort", stop);
-  process.prependListener("exit", stop);
+  const cancelExitHook = onExit(stop);
   try {
     return await Promise.race([collectOutput(child, input), rejectOnceStopped(child, signal)]);
   } catch (error) {
@@ -39,7 +41,7 @@ export async function runClient(
     );
   } finally {
     signal.removeEventListener("abort", stop);
-    process.off("exit", stop);
+    cancelExitHook();
   }
 }
 

@@ -13,6 +13,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { onExit } from "./on-exit.ts";
 
 /** The private folder of one call. It is deleted on `close`, or as the process exits. */
 export class Scratch {
@@ -20,10 +21,10 @@ export class Scratch {
   /** The client's working folder, which stays empty. */
   readonly cwd = join(this.path, "work");
   readonly #loans: { file: string; link: string; made: BigIntStats }[] = [];
+  readonly #cancelExitHook = onExit(() => this.close());
 
   constructor() {
     mkdirSync(this.cwd);
-    process.on("exit", this.close);
   }
 
   /** Links to a file of the user's, if it exists. bethink never reads a login, and leaves no copy of one. */
@@ -40,7 +41,7 @@ export class Scratch {
   };
 
   readonly close = (): void => {
-    process.off("exit", this.close);
+    this.#cancelExitHook();
     try {
       this.#returnReplacedFiles();
     } finally {
