@@ -83,6 +83,7 @@ test("a history gives the same notes through the hooks as imported", async () =>
   }
   expect(before.length).toBeGreaterThanOrEqual(3);
   expect(await notes(imported)).toEqual(before);
+  expect(await hooked.stored()).toHaveLength(4);
 });
 
 test("a long attempt is handed over with its task and its fix", async () => {

@@ -9,7 +9,7 @@ import { CLI, newUser } from "./support/cli.ts";
 import { connect } from "./support/mcp.ts";
 
 test("the tools are annotated, and none erases or names a scope", async () => {
-  const { client } = await connect(newUser());
+  const { client } = await connect(newUser(), "--all-tools");
   const { tools } = await client.listTools();
   const readOnly = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]));
   expect(readOnly).toEqual({
@@ -33,6 +33,30 @@ test("the tools are annotated, and none erases or names a scope", async () => {
   });
   expect(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties))).not.toContain("scope");
   expect(client.getInstructions()).toContain("recall");
+});
+
+test("the usual list is short, and grows only with what the scope holds", async () => {
+  const user = newUser();
+  user.enterRepository();
+  const { client, call } = await connect(user);
+  const { tools } = await client.listTools();
+  expect(JSON.stringify(tools).length).toBeLessThanOrEqual(5000);
+  const usual = tools.map(({ name }) => name);
+  expect(usual).toEqual(expect.arrayContaining(["recall", "remember", "retire", "brief"]));
+  async function added() {
+    const listed = await (await connect(user)).client.listTools();
+    return listed.tools.map(({ name }) => name).filter((name) => !usual.includes(name));
+  }
+  await call("remember", { text: "Kim works at Acme", kind: "derived-fact" });
+  expect(await added()).toEqual(["profile"]);
+  await call("learn-record", {
+    task: "Upgrade the ORM",
+    outcome: "failure",
+    lesson: "Regenerate its client",
+  });
+  expect(await added()).toEqual(["profile", "learn-advise", "learn-report"]);
+  await user.run("wiki", "init", "--vault", join(user.home, "vault"), "--scope", "personal");
+  expect(await added()).toEqual(expect.arrayContaining(["wiki-search", "wiki-get"]));
 });
 
 test("in a repository, a model reaches personal memories too", async () => {
@@ -156,7 +180,7 @@ test("a model is told when nothing clearly matches, and what it saves does not e
 });
 
 test("every schema keeps to what Gemini accepts", async () => {
-  const { client } = await connect(newUser());
+  const { client } = await connect(newUser(), "--all-tools");
   const known =
     /^(type|description|properties|required|items|enum|pattern|minimum|maximum|minItems|maxItems)$/;
   function check(schema) {
@@ -168,7 +192,7 @@ test("every schema keeps to what Gemini accepts", async () => {
 });
 
 test.each([[""], [null]])("an optional field that is %j counts as left out", async (blank) => {
-  const { client, call } = await connect(newUser());
+  const { client, call } = await connect(newUser(), "--all-tools");
   const { tools } = await client.listTools();
   function filled(name, given) {
     const fields = Object.keys(tools.find((tool) => tool.name === name).inputSchema.properties);

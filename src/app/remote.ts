@@ -2,17 +2,26 @@ import { Readable } from "node:stream";
 import { fetch } from "undici";
 import type { Stream } from "../core/batches.ts";
 import { BethinkError, messageOf } from "../core/errors.ts";
+import { personId } from "../core/private-scopes.ts";
 import { readJsonLines } from "../formats/json-lines.ts";
 import { proxyRouter } from "../models/network.ts";
+import { type Caller, reaches } from "../operations/caller.ts";
 import type { Call } from "../operations/operation.ts";
 import type { Watch } from "../runs/run.ts";
-import { type Event, errorOf, JSON_LINES } from "./wire.ts";
+import type { Config } from "../services/config.ts";
+import { findPersonSecret } from "../services/person.ts";
+import { type Event, errorOf, JSON_LINES, PERSON_HEADER } from "./wire.ts";
 
-/**
- * Returns a function that calls operations on a server. Calls `whoami` first, so that a wrong URL or key
- * fails in `open`.
- */
-export async function connect(url: string, key: string | undefined): Promise<Call> {
+interface Server {
+  url: string;
+  key: string;
+  /** It is looked up for each request, because it may be made after the connection. */
+  personSecret(): string | undefined;
+}
+
+/** Connects to a server. Calls `whoami` first, so that a wrong URL or key fails in `open`. */
+export async function connect(config: Config): Promise<{ call: Call; reaches(scope: string): boolean }> {
+  const { store: url, key } = config;
   if (!URL.canParse(url) || /@|[?#]/.test(url)) {
     throw new BethinkError(
       "invalid",
@@ -25,8 +34,18 @@ export async function connect(url: string, key: string | undefined): Promise<Cal
       `${url} needs a key from \`bethink keys\`: give \`key\`, or set BETHINK_KEY.`,
     );
   }
-  const server = { url: url.replace(/\/+$/, ""), key };
-  await readResult(requestEvents(server, "whoami", {}), {});
+  const server = { url: url.replace(/\/+$/, ""), key, personSecret: () => findPersonSecret(config) };
+  const caller = (await readResult(requestEvents(server, "whoami", {}), {})) as Caller;
+  return {
+    call: callOn(server),
+    reaches(scope) {
+      const secret = server.personSecret();
+      return reaches({ ...caller, person: secret && personId(secret) }, scope);
+    },
+  };
+}
+
+function callOn(server: Server): Call {
   return async (operation, input, watch = {}) => {
     const { name, local } = await operation;
     if (local)
@@ -61,16 +80,18 @@ async function* readItems(first: unknown, rest: AsyncGenerator<Event>): AsyncGen
 
 /** Throws the server's error, or one of its own if the reply does not reach its result. */
 async function* requestEvents(
-  { url, key }: { url: string; key: string },
+  { url, key, personSecret }: Server,
   name: string,
   input: Record<string, unknown>,
   { signal, detach }: Watch = {},
 ): AsyncGenerator<Event> {
   const { query, type, body } = encode(input);
+  const person = personSecret();
   const headers = {
     authorization: `Bearer ${key}`,
     accept: JSON_LINES,
     "content-type": type,
+    ...(person && { [PERSON_HEADER]: person }),
     ...(detach && { prefer: "respond-async" }),
   };
   let last: Event = {};

@@ -25,6 +25,7 @@ import type { Recollection } from "../recall/types.ts";
 import type { Watch } from "../runs/run.ts";
 import { forget } from "./forgetting/operations.ts";
 import type { ForgetReceipt } from "./forgetting/receipt.ts";
+import type { MergeReceipt } from "./merge.ts";
 import type { ContextOptions } from "./working-context.ts";
 
 export type RememberOptions = Omit<InputOf<typeof remember>, "scope" | "text">;
@@ -202,6 +203,11 @@ export class Scope {
   /** Erases for good: every version, all that was derived from them, and their bytes on disk. */
   forget(target: ForgetTarget): Promise<ForgetReceipt> {
     return this.#call(forget, { ...target, scope: this.name });
+  }
+
+  /** Copies all that another scope holds into this one, and leaves the other as it is. */
+  merge(from: string): Promise<MergeReceipt> {
+    return this.#call(lazy(import("./merge.ts"), "merge"), { scope: this.name, from });
   }
 
   /** The wiki in this folder, or else the one that was last attached to the scope. */

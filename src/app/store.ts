@@ -76,12 +76,8 @@ export class Store {
     options: ImportFileOptions = {},
     watch?: Watch,
   ): Promise<FileReceipt> {
-    return (await import("../features/transfer/import-file.ts")).importFile(
-      this.#call,
-      source,
-      options,
-      watch,
-    );
+    const { importFile } = await import("../features/transfer/import-file.ts");
+    return importFile({ call: this.#call, config: this.#backend.config }, source, options, watch);
   }
 
   status(): Promise<Status> {

@@ -4,6 +4,9 @@ import type { Progress } from "../core/progress.ts";
 import { RunPaused } from "../runs/pause.ts";
 import type { Watch } from "../runs/run.ts";
 
+/** Carries the secret that opens the caller's private scopes. */
+export const PERSON_HEADER = "bethink-person";
+
 export const JSON_LINES = "application/x-ndjson";
 
 export interface Failure {

@@ -41,6 +41,8 @@ export interface Imported extends Draft {
   revises?: boolean;
   /** Set if an earlier record was left out. Fixing that record must not make this message look new. */
   afterGap?: boolean;
+  /** Set for a turn that a hook may have stored already, without its `ref`. */
+  mayBeCaptured?: boolean;
 }
 
 /**
@@ -62,6 +64,7 @@ export function importMessages(
     return async (message) => {
       const earlier = await findEarlier(reader, message);
       if (earlier.length > 0) return admitAgain(message, earlier);
+      if (await wasCaptured(reader, message)) return "duplicate";
       if (includeForgotten || !scopesWithForgotten.has(message.memory.scope)) return "store";
       if (await isForgotten(reader, message)) return "forgotten";
       return message.verdict === "unsure" ? { conflict: UNSURE } : "store";
@@ -98,6 +101,7 @@ async function* locateAll(
 
 interface Message extends Positioned {
   revises?: boolean;
+  mayBeCaptured?: boolean;
   /** A key made of its place and text. It is stored after a gap, where the usual key would not be stable. */
   byPlace?: string;
 }
@@ -106,7 +110,7 @@ async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncG
   const makeKey = createKeyMaker();
   let position = 0;
   for await (const message of messages) {
-    const { scope, place, file, revises, at } = message;
+    const { scope, place, file, revises, mayBeCaptured, at } = message;
     position++;
     if (message.text.trim() === "") {
       yield { position, place, skip: "Its text is empty." };
@@ -116,6 +120,7 @@ async function* prepareAll(messages: Stream<Imported>, redacts: boolean): AsyncG
       ...(await prepare(scope, message, { inherited: { ...DEFAULTS, kind: "message" }, redacts })),
       file,
       revises,
+      mayBeCaptured,
       time: at === undefined ? null : Date.parse(at),
     };
     if (prepared.memory.ref === null) {
@@ -162,6 +167,11 @@ async function findEarlier(reader: Reader, message: Message): Promise<Memory[]> 
     if (found.length > 0) return found;
   }
   return [];
+}
+
+async function wasCaptured(reader: Reader, { memory, sources, mayBeCaptured }: Message): Promise<boolean> {
+  if (!mayBeCaptured) return false;
+  return (await reader.withKey(memory.scope, contentKey({ ...memory, ref: null }, sources))).length > 0;
 }
 
 function isRevision({ memory, revises = false }: Message, latest: Memory): boolean {

@@ -1,4 +1,5 @@
 import { BethinkError } from "../core/errors.ts";
+import { parsePrivateScope } from "../core/private-scopes.ts";
 import { STORE_SCOPE } from "../runs/run.ts";
 import type { ScopeNames } from "../store/database.ts";
 
@@ -14,6 +15,8 @@ export interface Caller extends Reach {
   access: Access;
   /** Whether the caller may name paths, modules, programs and model URLs. */
   local: boolean;
+  /** The id of the person whose secret came with the request. */
+  person?: string;
 }
 
 /** Whoever can open the store's file. */
@@ -22,7 +25,13 @@ export const OWNER: Caller = { access: "admin", scopes: [], prefixes: [""], loca
 export function reaches(caller: Caller, scope: string): boolean {
   // The store's own scope holds the API keys, so it needs admin access to the whole store.
   if (scope === STORE_SCOPE) return caller.access === "admin" && reachesAll(caller);
-  return caller.scopes.includes(scope) || caller.prefixes.some((prefix) => scope.startsWith(prefix));
+  if (caller.scopes.includes(scope)) return true;
+  const hasPrefix = caller.prefixes.some((prefix) => scope.startsWith(prefix));
+  const part = parsePrivateScope(scope);
+  if (!part) return hasPrefix;
+  // A private scope opens to its person, and to whoever could export the whole store anyway.
+  const isOwn = part.person === caller.person && (hasPrefix || caller.scopes.includes(part.parent));
+  return isOwn || reaches(caller, STORE_SCOPE);
 }
 
 export function reachesAll({ prefixes }: Reach): boolean {

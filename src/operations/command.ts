@@ -25,6 +25,7 @@ export type Fields = Record<string, z.ZodMiniType>;
 export interface GlobalFlags {
   store?: string;
   scope?: string;
+  private?: boolean;
   embedder?: string;
   /** Only the commands that verify claims have this. */
   entailer?: string;

@@ -28,6 +28,18 @@ export const SETTINGS = z.strictObject({
     name,
     "The scope of the CLI and MCP. By default the enclosing git repository, else personal.",
   ),
+  person: optional(
+    name.check(z.regex(/^[\w-]{16,}$/, "must be at least 16 letters and digits")),
+    "The secret that opens your private scopes on a shared store. By default one that is made for this machine.",
+  ),
+  sharePrompts: optional(
+    toggle,
+    "On a shared store, capture your conversations into the project's scope, which teammates read. Off by default.",
+  ),
+  allTools: optional(
+    toggle,
+    "Have `mcp` list every tool with all its fields. Off by default, to save tokens.",
+  ),
   embedder: optional(
     place,
     `A Hugging Face model, a folder, PROVIDER:NAME, or "none". By default ${DEFAULT_EMBEDDER}, or a multilingual one for a scope that is mostly not in English.`,
@@ -151,4 +163,9 @@ export function variableOf(setting: string): string {
 /** Whether a store's location is the URL of a bethink server. */
 export function isServer(store: string): boolean {
   return /^https?:\/\//i.test(store);
+}
+
+/** Whether other people may use a store: it is a server or a Postgres database. */
+export function isShared(store: string): boolean {
+  return store.includes("://");
 }

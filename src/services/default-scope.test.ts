@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
@@ -17,7 +17,8 @@ const git = (...words) =>
     cwd: root,
     stdio: "pipe",
   });
-const scopeIn = (folder) => scopesFor(undefined, join(root, folder)).scope;
+const scopesIn = (folder, scope = undefined) => scopesFor({ store: "memory.db", scope }, join(root, folder));
+const scopeIn = (folder) => scopesIn(folder).scope;
 
 function repository(folder) {
   git("init", folder);
@@ -26,9 +27,9 @@ function repository(folder) {
 
 test("outside a repository it is personal, and a chosen scope stands alone", () => {
   repository("app");
-  expect(scopesFor(undefined, root)).toEqual({ scope: "personal", also: [] });
-  expect(scopesFor("team", join(root, "app"))).toEqual({ scope: "team", also: [] });
-  expect(scopesFor(undefined, join(root, "app")).also).toEqual(["personal"]);
+  expect(scopesIn(".")).toEqual({ scope: "personal", also: [] });
+  expect(scopesIn("app", "team")).toEqual({ scope: "team", also: [] });
+  expect(scopesIn("app").also).toEqual(["personal"]);
 });
 
 test("repositories of one name are kept apart", () => {
@@ -46,4 +47,65 @@ test("subfolders and worktrees share the scope, which follows a move", () => {
   renameSync(join(root, "app"), join(root, "moved"));
   expect(scopeIn("moved")).toBe(scope);
   expect(() => scopeIn("branch")).toThrow("git worktree repair");
+});
+
+test.each([
+  [
+    "github.com/acme/app",
+    [
+      "git@github.com:Acme/App.git",
+      "https://ana:s3cret@github.com/acme/app/",
+      "ssh://git@ssh.github.com:443/acme/app.git",
+      "https://www.github.com/acme/app.git?token=s3cret",
+      "github.com:/acme/app",
+    ],
+  ],
+  [
+    "dev.azure.com/acme/shop/app",
+    [
+      "git@ssh.dev.azure.com:v3/acme/shop/app",
+      "https://acme@dev.azure.com/acme/shop/_git/app",
+      "https://acme.visualstudio.com/DefaultCollection/shop/_git/app",
+    ],
+  ],
+  [
+    "git.acme.test/shop/app",
+    ["ssh://git@git.acme.test:7999/shop/app.git", "https://git.acme.test/scm/shop/app.git"],
+  ],
+])("every spelling of the remote %s gives one scope", (name, urls) => {
+  for (const [place, url] of urls.entries()) {
+    git("init", `${place}`);
+    git("-C", `${place}`, "remote", "add", place === 1 ? "upstream" : "origin", url);
+    expect(scopesIn(`${place}`)).toEqual({ scope: `repos/${name}`, also: ["personal"] });
+  }
+});
+
+test("a clone of a repository on this machine shares its scope", () => {
+  repository("app");
+  git("clone", "app", "second");
+  git("clone", "--bare", "app", "hub.git");
+  git("clone", "hub.git", "third");
+  expect([scopeIn("second"), scopeIn("third")]).toEqual([scopeIn("app"), scopeIn("app")]);
+});
+
+test("a clone keeps its scope when it gains a remote, and still reads the old one when the remote is renamed", () => {
+  repository("app");
+  const own = scopeIn("app");
+  git("-C", "app", "remote", "add", "origin", "git@acme.test:shop/app");
+  expect(scopesIn("app")).toEqual({ scope: own, also: ["repos/acme.test/shop/app", "personal"] });
+
+  git("init", "other");
+  git("-C", "other", "remote", "add", "origin", "git@acme.test:shop/app");
+  scopeIn("other");
+  git("-C", "other", "remote", "set-url", "origin", "git@acme.test:shop/store");
+  expect(scopesIn("other")).toEqual({
+    scope: "repos/acme.test/shop/store",
+    also: ["repos/acme.test/shop/app", "personal"],
+  });
+});
+
+test("a git folder cannot name a scope of another kind", () => {
+  repository("app");
+  writeFileSync(join(root, "app/.git/bethink-scope"), "personal\nusers/ana\n");
+  expect(scopesIn("app")).toEqual({ scope: expect.stringMatching(/^repos\/app-/), also: ["personal"] });
 });

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { publicScope } from "../../core/private-scopes.ts";
 import { counted } from "../../core/text/phrases.ts";
 import { count } from "../../features/memories/operations/read.ts";
 import type { Target } from "../../memory/forget.ts";
@@ -79,7 +80,7 @@ export const forget = operation({
         );
       return given;
     },
-    async run(given, { call, callOwn, confirm, proceed, show }) {
+    async run(given, { call, callOwn, confirm, notify, proceed, scopes, show }) {
       const { scope, ids, all, yes, dryRun } = given;
       if (ids) return proceed(given);
       if (!yes && !dryRun) {
@@ -89,7 +90,11 @@ export const forget = operation({
         if (!(await confirm(`Erase ${what} for good?`))) throw new Interrupted("Nothing was erased.");
       }
       // Unlike `proceed`, this never tries another scope.
-      return show(await callOwn(given));
+      await show(await callOwn(given));
+      const own = scopes().also.find((other) => publicScope(other) === scope);
+      if (own && (await call(count, { scope: own })) > 0)
+        notify("Your conversations are in your private part of this scope. Add --private to erase there.");
+      return undefined;
     },
   },
   print: (receipt, wrap, { input }) => renderErasure(receipt, wrap, input.scope),

@@ -98,6 +98,7 @@ export const checkpoint = operation({
   print: (saved) => saved?.text ?? "",
   tool: {
     title: "Save a checkpoint",
+    onConversations: true,
     idempotent: true,
     reply: (saved) => [saved ? `Saved checkpoint ${saved.id}.` : "There was nothing to save. Give a task."],
   },
@@ -130,6 +131,7 @@ export const restore = operation({
     saved ? [] : ["There is no such checkpoint. `bethink list --kind checkpoint` shows this project's."],
   tool: {
     title: "Restore a checkpoint",
+    onConversations: true,
     idempotent: true,
     reply: (saved) =>
       saved

@@ -77,7 +77,12 @@ export const profile = operation({
   },
   print: renderFacts,
   notices: noticesIfEmpty,
-  tool: { title: "Facts on a person or project", idempotent: true, reply: factsReply },
+  tool: {
+    title: "Facts on a person or project",
+    listed: { fields: ["entity"], when: "facts" },
+    idempotent: true,
+    reply: factsReply,
+  },
 });
 
 export const related = operation({

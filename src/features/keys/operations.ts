@@ -101,7 +101,10 @@ export const whoami = operation({
   description: "Gives your access level, and the scopes and prefixes that you reach.",
   input: z.strictObject({}),
   access: "read",
-  handle: async (_input, { caller: { access, scopes, prefixes } }): Promise<Omit<Caller, "local">> => ({
+  handle: async (
+    _input,
+    { caller: { access, scopes, prefixes } },
+  ): Promise<Omit<Caller, "local" | "person">> => ({
     access,
     scopes,
     prefixes,
@@ -119,9 +122,14 @@ export const listScopes = operation({
   access: "read",
   handle: ({ prefix = "", limit = DEFAULT_PAGE, after = "" }, { services, caller }) =>
     services.database.read(async (reader) => {
-      // One more is read, because the store's own scope may have to be left out.
-      const found = await reader.scopes(narrowReach(caller, prefix), { limit: limit + 1, after });
-      const wanted = found.filter((scope) => reaches(caller, scope));
+      const reach = narrowReach(caller, prefix);
+      const wanted: string[] = [];
+      // The store's own scope and other people's private ones are left out, so one read may not fill the page.
+      for (let last: string | undefined = after; last !== undefined && wanted.length < limit; ) {
+        const found: string[] = await reader.scopes(reach, { limit, after: last });
+        wanted.push(...found.filter((scope) => reaches(caller, scope)));
+        last = found.at(limit - 1);
+      }
       const page: { name: string; memories: number }[] = [];
       for (const scope of wanted.slice(0, limit)) {
         page.push({ name: scope, memories: await reader.count(scope, { now: Date.now() }) });

@@ -12,7 +12,7 @@ import {
 import type { ImportOptions, ImportReceipt, LeftOut } from "../../memory/bulk.ts";
 import type { Call } from "../../operations/operation.ts";
 import type { Watch } from "../../runs/run.ts";
-import { isIgnored, projectScope } from "../../services/default-scope.ts";
+import { isIgnored, type ScopeSettings, transcriptScope } from "../../services/default-scope.ts";
 import { checkMessage } from "./import-input.ts";
 import { importRecords } from "./operations.ts";
 
@@ -27,6 +27,8 @@ export interface ImportFileOptions extends ImportOptions, Pick<ReadOptions, "dat
   /** Reads and reports, and stores nothing. */
   dryRun?: boolean;
 }
+
+type TallyOptions = ImportFileOptions & { config: ScopeSettings };
 
 /** What reading the files showed. */
 interface Reading {
@@ -49,13 +51,13 @@ export interface FileReceipt extends Omit<ImportReceipt, "run">, Reading {
 
 /** The file is read here and streamed to the store, so this works through a server too. */
 export async function importFile(
-  call: Call,
+  { call, config }: { call: Call; config: ScopeSettings },
   source: string | Readable,
   options: ImportFileOptions,
   watch: Watch = {},
 ): Promise<FileReceipt> {
   const { signal } = watch;
-  const tally = new Tally(options, signal);
+  const tally = new Tally({ ...options, config }, signal);
   const reading = { ...options, onEncoding: (encoding: string) => tally.encodings.add(encoding) };
   const entries =
     typeof source === "string"
@@ -96,12 +98,12 @@ class Tally {
   faults = 0;
   #undated = 0;
   readonly #columns = { text: new Set<string>(), speaker: new Set<string>(), at: new Set<string>() };
-  readonly #options: ImportFileOptions;
+  readonly #options: TallyOptions;
   readonly #signal: AbortSignal | undefined;
   readonly #projects = new Map<string, string>();
   #firstFault: LeftOut | undefined;
 
-  constructor(options: ImportFileOptions, signal: AbortSignal | undefined) {
+  constructor(options: TallyOptions, signal: AbortSignal | undefined) {
     this.#options = options;
     this.#signal = signal;
   }
@@ -157,7 +159,7 @@ class Tally {
   #scopeOf(owner: Owner | undefined): string {
     if (owner === undefined) return this.#options.home ?? PERSONAL;
     if ("scope" in owner) return owner.scope;
-    const scope = this.#projects.get(owner.folder) ?? projectScope(owner.folder);
+    const scope = this.#projects.get(owner.folder) ?? transcriptScope(this.#options.config, owner.folder);
     this.#projects.set(owner.folder, scope);
     return scope;
   }

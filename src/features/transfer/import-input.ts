@@ -19,6 +19,7 @@ const MESSAGE = z.strictObject(
     place: z.optional(text),
     file: z.optional(name),
     revises: z.optional(z.boolean()),
+    mayBeCaptured: z.optional(z.boolean()),
     afterGap: z.optional(z.boolean()),
   },
   {

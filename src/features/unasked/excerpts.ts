@@ -1,6 +1,7 @@
 /** Formats quotations from memories for a model, and tracks the budget that they use. */
 
 import { APPROVED_PLAN, type Memory, PERSONAL, type Span } from "../../core/memory.ts";
+import { publicScope } from "../../core/private-scopes.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { loadTokenCounter, type TokenCounter } from "../../core/text/tokens.ts";
 import { titleOf } from "../../core/titles.ts";
@@ -74,7 +75,7 @@ export function lineOf(
   { ids, scopes, ownVoice = false }: { ids: boolean; scopes: string[]; ownVoice?: boolean },
 ): string {
   const { memory, source, outdated, gloss } = each;
-  const isAside = memory.scope === PERSONAL && scopes[0] !== PERSONAL;
+  const isAside = publicScope(memory.scope) === PERSONAL && publicScope(scopes[0]) !== PERSONAL;
   const states = [isAside && PERSONAL, source === "pasted" && "pasted", outdated && "outdated"].filter(
     Boolean,
   );

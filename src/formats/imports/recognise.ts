@@ -125,6 +125,6 @@ function transcriptEntries(line: Fields, place: string): Entry[] {
   const owner = typeof line.cwd === "string" ? { folder: line.cwd } : undefined;
   return saidIn(line).map((said, index) => {
     const ref = index === 0 ? line.uuid : `${line.uuid}:${index}`;
-    return { place, message: { ...said, thread: line.sessionId, ref }, owner };
+    return { place, message: { ...said, thread: line.sessionId, ref, mayBeCaptured: true }, owner };
   });
 }

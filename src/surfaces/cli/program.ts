@@ -14,6 +14,7 @@ export async function createProgram(wanted?: string): Promise<Command> {
     .description(manifest.description)
     .option("--store <path>", "the store's file or URL (default: in your data folder)", nonEmpty)
     .option("--scope <name>", "whose memories (default: this git repository, else personal)", nonEmpty)
+    .option("--private", "on a shared store, use your private part of that scope")
     .option("--embedder <model>", 'a Hugging Face model, a folder, or "none"', nonEmpty)
     .option("--json", "print what the library returns")
     .version(manifest.version)

@@ -1,15 +1,15 @@
 /** Opens the store that a command's flags name, for as long as the command works. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { openBackend } from "../../app/backend.ts";
+import { type Backend, openBackend, withinReach } from "../../app/backend.ts";
 import { BethinkError } from "../../core/errors.ts";
 import type { Render } from "../../display/terminal.ts";
 import { type GlobalFlags, Interrupted, type StoreUse } from "../../operations/command.ts";
 import type { Call } from "../../operations/operation.ts";
 import { RunPaused } from "../../runs/pause.ts";
 import type { Watch } from "../../runs/run.ts";
-import { loadConfig } from "../../services/config.ts";
-import { type Scopes, scopesFor } from "../../services/default-scope.ts";
+import { type Config, loadConfig } from "../../services/config.ts";
+import { privateScopes, type Scopes, scopesFor } from "../../services/default-scope.ts";
 import type { Services } from "../../services/services.ts";
 import type { RunStatus } from "../../store/journal.ts";
 import { EXIT, interruptibly } from "./exit.ts";
@@ -35,6 +35,8 @@ export interface SessionOptions {
 export interface Session {
   flags: GlobalFlags;
   call: Call;
+  config: Config;
+  backend: Backend;
   /** Throws if the store is a server. */
   readonly services: Services;
   /** The store's file or URL. */
@@ -71,16 +73,19 @@ async function whileOpen(
     entailer,
   });
   const onProgress = progressOnStderr();
-  const { call, services, close } = await openBackend(
+  const backend = await openBackend(
     { ...config, store: resolveLocation(config.store, options.store) },
     { onProgress, downloadInBackground: options.downloadInBackground, servesOthers: options.servesOthers },
   );
+  const { call, services, close } = backend;
   // A job that is waiting for a download would not notice the signal. A server finishes its requests first.
   if (!options.downloadInBackground) signal?.addEventListener("abort", () => void services?.models.close());
   try {
     await work({
       flags,
       call,
+      config,
+      backend,
       get services() {
         if (services) return services;
         throw new BethinkError(
@@ -89,8 +94,8 @@ async function whileOpen(
         );
       },
       path: isFile(config.store) ? resolve(config.store) : (services?.database.location ?? config.store),
-      chosenScope: config.scope,
-      scopes: () => scopesFor(config.scope, process.cwd()),
+      chosenScope: flags.private ? chooseScopes(config, flags).scope : config.scope,
+      scopes: () => withinReach(chooseScopes(config, flags), backend),
       watch: { onProgress, signal },
       print: (result, render) => print(result, render, flags.json),
     });
@@ -132,6 +137,10 @@ export async function reportingRun(
     if (exit) process.exitCode = exit;
     if (exit && canResume) notify(howToResume());
   }
+}
+
+function chooseScopes(config: Config, flags: GlobalFlags): Scopes {
+  return (flags.private ? privateScopes : scopesFor)(config, process.cwd());
 }
 
 /** Returns the store to open. A missing file is created only for a command that writes. */

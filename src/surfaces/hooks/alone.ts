@@ -11,7 +11,12 @@ export function openOnDemand(config: Config): StoreAccess {
   return {
     async call() {
       backend ??= openBackend({ ...config, offline: true }, HOOK_OPTIONS);
-      return (await backend).call;
+      const { call, reaches } = await backend;
+      // A team's key may not reach every scope that a hook reads by default.
+      return (operation, input) => {
+        const { also } = input as { also?: string[] };
+        return call(operation, also ? { ...input, also: also.filter(reaches) } : input);
+      };
     },
     // Closes only the database, leaving any pending scrub to a longer-lived process.
     close: async () => (await backend)?.services?.database.close(),

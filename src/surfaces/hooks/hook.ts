@@ -61,7 +61,7 @@ function eventIn(input: string, hook: string, client: string): HookEvent | undef
 
 /** The store and the code that handles events are loaded only if no server answers. */
 async function outputFor(event: HookEvent, config: Config, files: HookFiles): Promise<Output> {
-  const scopes = hookScopes(config.scope, event.folder);
+  const scopes = hookScopes(config, event.folder);
   const asked = askServer(files, channelName(scopes, config.redact), event);
   const reply = await withTimeout(SERVER_PATIENCE_MS, asked).catch(() => undefined);
   if (reply) return reply;

@@ -1,5 +1,7 @@
 import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
+import { PERSON_HEADER } from "../../app/wire.ts";
+import { personId } from "../../core/private-scopes.ts";
 import type { Key } from "../../features/keys/keys.ts";
 import type { Env } from "./env.ts";
 import { Refusal } from "./failures.ts";
@@ -41,7 +43,9 @@ export function requireKey(keyOf: (secret: string) => Promise<Key | undefined>):
       throw new Refusal(401, "forbidden", problem);
     }
     c.set("keyId", key.id);
-    c.set("caller", { access: key.access, scopes: key.scopes, prefixes: key.prefixes, local: false });
+    const { access, scopes, prefixes } = key;
+    const person = c.req.header(PERSON_HEADER);
+    c.set("caller", { access, scopes, prefixes, local: false, person: person && personId(person) });
     await next();
   };
 }

@@ -14,18 +14,20 @@ import { hidePlaces, publicView } from "./public-view.ts";
 interface Binding {
   caller: Caller;
   bound: Scopes;
+  listsAll: boolean;
 }
 
 /** MCP over streamable HTTP. It keeps no session, so any server of a store can take any request. */
 export function mcpHandler(services: Services): Handler<Env> {
   const handler = createMcpHandler(({ authInfo }) => {
-    const { caller, bound } = authInfo as AuthInfo & Binding;
-    return createServer(callPublicly(caller, services), bound, caller.access);
+    const { caller, bound, listsAll } = authInfo as AuthInfo & Binding;
+    return createServer(callPublicly(caller, services), { scopes: bound, access: caller.access, listsAll });
   });
   return async (c) => {
     const scopes = resolveScopes(c);
     const caller = confinedTo(scopes, c.get("caller").access === "read" ? "read" : "write");
-    const authInfo = { token: "", clientId: "", scopes: [], caller, bound: scopes };
+    const listsAll = c.req.query("tools") === "all";
+    const authInfo = { token: "", clientId: "", scopes: [], caller, bound: scopes, listsAll };
     return handler.fetch(c.req.raw, {
       authInfo,
       parsedBody: c.req.method === "POST" ? await readJson(c) : undefined,

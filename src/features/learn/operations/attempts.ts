@@ -56,7 +56,12 @@ export const recordAttempt = operation({
   },
   print: renderAttemptReceipt,
   notices: storageNotices,
-  tool: { title: "Record an attempt", idempotent: true, reply: attemptReply },
+  tool: {
+    title: "Record an attempt",
+    listed: { fields: ["task", "outcome", "trajectory", "lesson"] },
+    idempotent: true,
+    reply: attemptReply,
+  },
 });
 
 export const showAttempt = operation({

@@ -68,7 +68,12 @@ export const advise = operation({
   },
   print: renderAdvice,
   notices: ({ notices }) => notices,
-  tool: { title: "Get lessons for a task", idempotent: true, reply: adviceReply },
+  tool: {
+    title: "Get lessons for a task",
+    listed: { fields: ["task"], when: "lessons" },
+    idempotent: true,
+    reply: adviceReply,
+  },
 });
 
 export const reportOutcome = operation({
@@ -98,6 +103,7 @@ export const reportOutcome = operation({
   print: renderLessons,
   tool: {
     title: "Report whether lessons helped",
+    listed: { fields: ["lessons", "outcome"], when: "lessons" },
     idempotent: false,
     reply: (lessons) => lessonsReply(lessons),
   },

@@ -100,6 +100,7 @@ export const recall = operation({
   ],
   tool: {
     title: "Recall",
+    listed: { fields: ["query", "limit", "since", "until"] },
     idempotent: true,
     fields: {
       limit: optional(howMany, `At most this many: ${FOR_MODELS.limit}, or what fits a given budget.`),
@@ -117,8 +118,7 @@ const expired = optional(z.literal(true), "The expired memories, in place of the
 
 export const list = operation({
   name: "list",
-  description:
-    "Lists memories, newest first. Use it to see what is recent, pinned or tagged; to search, use recall.",
+  description: "Lists memories, newest first. To search, use recall.",
   input: z.strictObject({
     scope,
     limit: optional(howMany, `At most this many: ${DEFAULT_PAGE} by default.`),
@@ -147,6 +147,7 @@ export const list = operation({
   },
   tool: {
     title: "List memories",
+    listed: { fields: ["limit", "after", "personal"] },
     idempotent: true,
     personal: "List the user's personal memories, in place of this project's.",
     fields: { limit: optional(howMany, `At most this many: ${FOR_MODELS.page} by default.`) },
@@ -190,7 +191,13 @@ export const history = operation({
   },
   command: { usage: "history <id>", summary: "show every version of a memory, oldest first", ...ON_A_MEMORY },
   print: renderVersions,
-  tool: { title: "Show a memory and its history", idempotent: true, anyScope: true, reply: historyReply },
+  tool: {
+    title: "Show a memory and its history",
+    listed: { fields: ["id"] },
+    idempotent: true,
+    anyScope: true,
+    reply: historyReply,
+  },
 });
 
 function nothingIn(what: string, scopes: string[]): string {

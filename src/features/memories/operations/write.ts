@@ -66,6 +66,7 @@ export const remember = operation({
   notices: storageNotices,
   tool: {
     title: "Remember",
+    listed: { fields: ["text", "replaces", "pinned", "expires", "file", "personal"] },
     idempotent: true,
     anyScope: true,
     personal: "Set for what is about the user and holds in every project, not just this one.",
@@ -82,8 +83,7 @@ export const remember = operation({
 
 export const retire = operation({
   name: "retire",
-  description:
-    "Hides a memory that is wrong or no longer wanted from recall. Nothing is erased, and `unretire` undoes it.",
+  description: "Hides a memory that is wrong or no longer wanted from recall. Nothing is erased.",
   input: z.strictObject({ scope, id }),
   access: "write",
   handle: (input, { services }) => setRetired(services.database, input, localTimestamp(Date.now())),
@@ -91,9 +91,10 @@ export const retire = operation({
   print: ({ id }) => `Retired ${id}. \`bethink unretire ${id}\` brings it back.`,
   tool: {
     title: "Retire a memory",
+    listed: { fields: ["id"] },
     idempotent: true,
     anyScope: true,
-    reply: ({ id }) => [`Retired ${id}. unretire brings it back.`],
+    reply: ({ id }) => [`Retired ${id}. \`bethink unretire ${id}\` brings it back.`],
   },
 });
 

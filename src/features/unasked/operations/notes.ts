@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { PERSONAL } from "../../../core/memory.ts";
+import { publicScope } from "../../../core/private-scopes.ts";
 import type { Wrap } from "../../../display/terminal.ts";
 import type { CommandGroup } from "../../../operations/command.ts";
 import { HEADINGS, UsageError } from "../../../operations/command.ts";
@@ -73,7 +74,7 @@ export const notesMarkdown = operation({
   input: z.strictObject({ scope }),
   access: "read",
   async handle({ scope }, { services }): Promise<{ markdown: string }> {
-    if (scope === PERSONAL) {
+    if (publicScope(scope) === PERSONAL) {
       throw new BethinkError(
         "invalid",
         "Personal notes are not written out for a file that others read. Run this in a repository, or name a scope.",

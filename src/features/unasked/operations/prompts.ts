@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { LIMITS } from "../../../core/limits.ts";
 import type { Memory } from "../../../core/memory.ts";
+import { publicScope } from "../../../core/private-scopes.ts";
 import { localTimestamp } from "../../../core/time.ts";
 import { AS_DATA } from "../../../display/replies.ts";
 import { name, optional, scope, text, time, timeZone } from "../../../operations/fields.ts";
@@ -53,7 +54,13 @@ export const brief = operation({
     const { currentLessons } = await import("../../learn/lessons.ts");
     const scopes = [scope, ...also];
     await services.upkeep.catchUp(scopes, { briefly: services.shortLived });
-    const lessons = await services.database.read((reader) => currentLessons(reader, scope));
+    // A private scope has the lessons of the project that it is part of, too.
+    const project = scopes.filter((each) => publicScope(each) === publicScope(scope));
+    const lessons = await services.database.read(async (reader) => {
+      const found: Memory[] = [];
+      for (const each of project) found.push(...(await currentLessons(reader, each)));
+      return found;
+    });
     const start = startedAt === undefined ? Date.now() : Date.parse(startedAt);
     return makeBrief(services.database, {
       scopes,
@@ -76,6 +83,7 @@ export const brief = operation({
   notices: ({ text }, { input: { scope, also = [] } }) => (text === "" ? [noNotesIn([scope, ...also])] : []),
   tool: {
     title: "Standing notes",
+    listed: { fields: [] },
     idempotent: true,
     reply: ({ text }) => (text === "" ? ["There are no standing notes."] : [AS_DATA, text]),
   },

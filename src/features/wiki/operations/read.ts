@@ -49,7 +49,13 @@ export const searchWiki = operation({
   command: onVault("search <query...>", "find passages of the pages", HELP.read),
   print: renderHits,
   notices: ({ items, notices }) => [...notices, ...(items.length === 0 ? ["Nothing found."] : [])],
-  tool: { title: "Search the wiki", idempotent: true, anyScope: true, reply: hitsReply },
+  tool: {
+    title: "Search the wiki",
+    listed: { fields: ["query"], when: "wiki" },
+    idempotent: true,
+    anyScope: true,
+    reply: hitsReply,
+  },
 });
 
 export const getWikiPage = operation({
@@ -89,6 +95,7 @@ export const getWikiPage = operation({
   notices: ({ notices }) => notices,
   tool: {
     title: "Read a wiki page",
+    listed: { fields: ["page", "from"], when: "wiki" },
     idempotent: true,
     anyScope: true,
     prepare: ({ page, from = 1, to = from + LINES_FOR_MODELS - 1 }) => ({ page, from, to }),

@@ -45,11 +45,16 @@ export const importing = special({
     return withSession(
       flags,
       { store: given.dryRun ? "unused" : "create", interrupted },
-      async ({ call, scopes, watch, print }) => {
+      async ({ call, config, scopes, watch, print }) => {
         const { importFile } = await import("../../../features/transfer/import-file.ts");
         // Only --scope merges all owners into one scope. A scope from the settings is just the default.
         const options = { ...given, scope: flags.scope, home: scopes().scope };
-        const receipt = await importFile(call, path === "-" ? process.stdin : path, options, watch);
+        const receipt = await importFile(
+          { call, config },
+          path === "-" ? process.stdin : path,
+          options,
+          watch,
+        );
         await print(receipt, renderImport);
         notify(...leftOutOf(receipt), ...storageNotices(receipt));
         if (receipt.conflicts.length + receipt.faults > 0) process.exitCode = EXIT.failed;

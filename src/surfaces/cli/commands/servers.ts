@@ -20,12 +20,16 @@ export const mcp = special({
   summary: "serve memory tools to an agent, over stdio",
   heading: HEADINGS.start,
   examples: ["claude mcp add bethink -- bethink mcp", "bethink mcp --scope users/ana"],
-  fields: { project: optional(name, "The project's folder, for a client that starts servers elsewhere.") },
-  act: ({ project = "." }, flags) =>
-    withSession(flags, SERVING, async ({ services, chosenScope }) => {
-      const { serveOverStdio } = await import("../../mcp/server.ts");
+  fields: {
+    project: optional(name, "The project's folder, for a client that starts servers elsewhere."),
+    allTools: optional(z.boolean(), "List every tool with all its fields."),
+  },
+  act: ({ project = ".", allTools }, flags) =>
+    withSession(flags, SERVING, async ({ backend }) => {
+      const { serveOverStdio } = await import("../../mcp/stdio.ts");
       if (process.stdin.isTTY) notify("Waiting for an MCP client on stdin. Ctrl-D ends it.");
-      await serveOverStdio(services, { chosenScope, folder: project }, ({ message }) => notify(message));
+      const listsAll = allTools ?? backend.config.allTools;
+      await serveOverStdio(backend, { folder: project, listsAll }, ({ message }) => notify(message));
     }),
 });
 
