@@ -90,3 +90,12 @@ test("another provider's base URL is not used, and a name with a slash stays loc
   expect(requests).toEqual([]);
   expect(await noticesWith({ embedder: "ollama:m", model: "ollama/m" })).toBe("");
 });
+
+test("an account with no credit is asked once", async () => {
+  const { scope, requests } = await using("openai:m", () =>
+    rejection(429, { message: "Quota", code: "insufficient_quota" }),
+  );
+  await scope.remember("Juniper is a spaniel");
+  await scope.recall("any pets?");
+  expect(requests).toHaveLength(1);
+});

@@ -57,6 +57,7 @@ test.each([
   ["openai", CUT_OFF, responses(said(HALF), { incomplete_details: { reason: "max_output_tokens" } })],
   ["anthropic", CUT_OFF, anthropicMessage([{ type: "text", text: HALF }], "max_tokens")],
   ["google", CUT_OFF, candidate([{ text: HALF }], "MAX_TOKENS")],
+  ["openai-compatible", CUT_OFF, completion({ content: HALF }, "model_length")],
   ["ollama", CUT_OFF, ollamaReply({ content: HALF }, { done_reason: "length" })],
 ])("%#: a failure of %s is no answer, and is not retried", async (provider, expected, reply) => {
   const { ask, requests } = await using(`${provider}/m`, [reply]);

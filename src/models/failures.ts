@@ -25,6 +25,9 @@ const UNKNOWN_MODEL =
 /** The same for a version of the client that lacks a flag. Running it without the flag would not be safe. */
 const UNKNOWN_FLAG = /unknown (option|argument)|unexpected argument|unrecognized subcommand/i;
 
+/** The key is wrong or the account has no credit, so any other call would fail too. */
+export class AccountRefusal extends ModelError {}
+
 export interface Server {
   /** The model's name, for messages. */
   name: string;
@@ -68,7 +71,8 @@ export function classify(thrown: unknown, { name, key }: Server): ModelError {
   const message = `${name} failed${statusCode ? ` with status ${statusCode}` : ""}: ${said}`;
   const evidence = [own.code, own.type, ...Object.values(sent), said].join(" ");
 
-  if (root instanceof BethinkError || NO_CREDIT.test(evidence)) return new ModelError("refused", message);
+  if (root instanceof BethinkError) return new ModelError("refused", message);
+  if (NO_CREDIT.test(evidence) || statusCode === 401) return new AccountRefusal("refused", message);
   if (statusCode !== 429 && FILTERED.test(evidence)) return new ContentRefusal(message);
   if (statusCode !== 429 && OVERFLOW.test(evidence)) return new ModelError("overflow", message);
   if (statusCode === 413) return new ModelError("overflow", message);

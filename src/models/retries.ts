@@ -1,7 +1,7 @@
 /** When a call to a model's server is tried again. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { ModelError } from "./chat/types.ts";
-import { classify, type Server } from "./failures.ts";
+import { AccountRefusal, classify, type Server } from "./failures.ts";
 
 const RETRIES = 3;
 const FIRST_PAUSE_MS = 500;
@@ -45,7 +45,7 @@ export async function withRetries<Result>(
   }
 }
 
-/** Returns a wrapper for calls. After `limit` outages in a row, it fails each call at once for a while. */
+/** Returns a wrapper for calls. After `limit` outages or refusals of the account in a row, calls fail at once for a while. */
 export function circuitBreaker(
   limit: number,
   cooldownMs: number,
@@ -59,7 +59,7 @@ export function circuitBreaker(
       outages = 0;
       return result;
     } catch (error) {
-      if (error instanceof ModelError && error.failure === "outage") {
+      if (error instanceof AccountRefusal || (error instanceof ModelError && error.failure === "outage")) {
         outages++;
         latest = { at: Date.now(), error };
       }

@@ -25,6 +25,7 @@ type Generated = Pick<LanguageModelV3GenerateResult, "content" | "finishReason" 
 /** Finish reasons of compatible servers that the SDK does not know. */
 const OTHER_REASONS = {
   refusal: /^(content_filter|sensitive|refusal)/,
+  length: /^(model_length|max_(output_)?tokens|model_context_window_exceeded|length)/i,
   outage: /^(error|insufficient_system_resource)/,
 };
 
@@ -141,7 +142,8 @@ function toGeneration(generated: Generated, request: ChatRequest, model: Languag
     }));
   const tokens = tokensOf({ input, output }, request, { text, toolCalls });
   const reasoning = request.tools && findReasoning(generated, model);
-  return { text, toolCalls, reasoning, cutShort: reason === "length", tokens };
+  const cutShort = reason === "length" || OTHER_REASONS.length.test(raw);
+  return { text, toolCalls, reasoning, cutShort, tokens };
 }
 
 const completion = z.object({ choices: z.array(z.object({ message: z.record(z.string(), z.unknown()) })) });
