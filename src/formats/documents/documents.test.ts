@@ -28,6 +28,7 @@ it.each([
   ["a.png", "x", "a.png is not Markdown"],
   ["a.xlsx", "PK\x03\x04\0\0", "a.xlsx is not Markdown"],
   ["a.rtf", "{\\rtf1 Hello}", "a.rtf is not Markdown"],
+  ["talk.key", "Notes", "talk.key is named like a file that holds a secret key"],
   ["a.txt", "a\0b", "a.txt is binary"],
   ["a.txt", Buffer.from("café", "latin1"), "a.txt cannot be read as"],
   ["a.srt", "Hello", "a.srt has no subtitles"],
@@ -261,4 +262,13 @@ describe("DOCX", () => {
     const file = await docx("<w:ins>".repeat(50_000) + "</w:ins>".repeat(50_000));
     await expect(read("a.docx", file)).rejects.toThrow("a.docx has elements nested");
   });
+});
+
+it("keeps the text of a page that is inside a form", async () => {
+  const form = `<form><input type=hidden><h2>Notice</h2><fieldset><p>The pool closes.</p></fieldset>
+    <aside class="warning"><p>Do not dive.</p></aside></form>`;
+  for (const before of ["", "<p>Town council.</p>"])
+    expect(await textOf("a.html", `<title>Town</title>${before}${form}`)).toContain(
+      "The pool closes.\n\nDo not dive.",
+    );
 });

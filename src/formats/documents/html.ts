@@ -13,6 +13,10 @@ const NEVER_PROSE = `script, style, template, noscript, svg, iframe, object, can
   dialog, nav, [role=navigation], [role=search], [role=dialog], [role=banner], [role=contentinfo],
   ${HIDDEN}, body > footer`;
 
+/** Defuddle removes these with all their text, though ASP.NET wraps a whole page in a form. */
+const TAKEN_FOR_CLUTTER =
+  "form, fieldset, aside:is([role=note], [role=alert], .note, .warning, .caution, .important, .tip, .admonition)";
+
 /**
  * Defuddle's clutter heuristics also remove lists and whole sections, and `useAsync` contacts other sites.
  */
@@ -65,6 +69,11 @@ async function findMainContent(page: Page, from: Origin): Promise<Element> {
   const { Defuddle } = await import("defuddle/node");
   // Defuddle needs parts of the DOM that only linkedom has, and linkedom needs HTML that is well formed.
   const { document } = parseHTML(page.outerHTML);
+  for (const element of document.querySelectorAll(TAKEN_FOR_CLUTTER)) {
+    const block = document.createElement("div");
+    block.append(...element.childNodes);
+    element.replaceWith(block);
+  }
   const { content } = await Defuddle(document, undefined, DEFUDDLE_OPTIONS);
   return parseHtml(content, from).body;
 }

@@ -39,8 +39,9 @@ const FORMATS: Record<DocumentFormat, Format> = {
 
 const SNIFFED_BYTES = 8_192;
 const HTML_START = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype )?html[\s>]/i;
-/** Pictures, keys and layout languages can be written in ASCII, but are no text for a person. */
-const NOT_TEXT = /\.(?:png|jpe?g|gif|svg|e?ps|rtf|doc|pem|key)$/i;
+/** Pictures and layout languages can be written in ASCII, but are no text for a person. */
+const NOT_TEXT = /\.(?:png|jpe?g|gif|svg|e?ps|rtf|doc)$/i;
+const KEY = /\.(?:pem|key)$/i;
 
 /** Whether a name says which format its file has. A text file may have any other name. */
 export function isDocument(name: string): boolean {
@@ -85,6 +86,11 @@ function detectFormat(bytes: Uint8Array, from: Origin): DocumentFormat {
   if (format) return format;
   if (HTML_START.test(start)) return "html";
   const isBinary = start.includes("\0") && !getBOMEncoding(bytes);
+  if (!isBinary && KEY.test(from.name))
+    throw refusal(
+      from,
+      "is named like a file that holds a secret key. If it is prose, rename it to end in .txt.",
+    );
   if (!isBinary && !NOT_TEXT.test(from.name)) return "text";
   throw refusal(from, "is not Markdown, text, HTML, PDF, DOCX or subtitles. Convert it to one of those.");
 }
