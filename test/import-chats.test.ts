@@ -185,3 +185,137 @@ test("what another product deleted stays out, and mem0's last day is kept", asyn
     { expires: "2130-02-01T00:00:00.000Z" },
   ]);
 });
+
+test.each([
+  "14.03.26, 9:31 abends - ",
+  "2026/3/14 晚上9:31 - ",
+  "[2026/3/14 下午9:31:00] ",
+  "14/03/2026 à 21:31 - ",
+  "2026. 3. 14. 오후 9:31 - ",
+  "14.3.2026 klo 21.31 - ",
+  "१४/३/२६, ९:३१ pm - ",
+])("WhatsApp's lines may begin with %s", async (start) => {
+  const { held } = await imported(fileOf("chat.txt", `${start}Ana: one\n${start}Bo: two\n`));
+  expect(held.personal).toMatchObject(
+    ["Ana", "Bo"].map((speaker) => ({ speaker, at: "2026-03-14T21:31:00Z" })),
+  );
+});
+
+test("WhatsApp's notices and stand-ins are left out, and captions are kept", async () => {
+  const android = [
+    'Ana changed the group name to "Trip: Rome"',
+    "Bo: IMG-20260314-WA0001.jpg (Datei angehängt)\nThe view",
+    "Bo: Se eliminó este mensaje.",
+    'Bo "B" Li: 5 mg <Se editó este mensaje.>',
+  ].map((line) => `14/03/2026, 21:31 - ${line}`);
+  const ios = "\u200e[14/03/2026, 21:32:00] Bo: Look \u200eimage omitted";
+  const { said } = await imported(fileOf("chat.txt", [...android, ios].join("\n")));
+  expect(said).toEqual(["Bo: The view", 'Bo "B" Li: 5 mg', "Bo: Look"]);
+});
+
+test("Slack's attachments and blocks are kept, and a shared message is marked", async () => {
+  const day = [
+    {
+      username: "CI",
+      text: "",
+      attachments: [{ text: "Failed", fields: [{ title: "Job", value: "lint" }] }],
+    },
+    { username: "CI", text: "", blocks: [{ type: "section", text: { type: "mrkdwn", text: "Fixed" } }] },
+    { user: "Bo", text: "Never:", attachments: [{ is_share: true, author_name: "Ana", text: "drop it" }] },
+    { user: "Bo", text: "See", attachments: [{ from_url: "https://example.com", text: "A preview" }] },
+  ].map((message, n) => ({ type: "message", ts: `177348060${n}.000100`, ...message }));
+  expect((await imported(fileOf("2026-03-14.json", day))).said).toEqual([
+    "CI: Failed\nJob: lint",
+    "CI: Fixed",
+    "Bo: Never:\nForwarded from Ana:\n> drop it",
+    "Bo: See",
+  ]);
+});
+
+test("Telegram's struck-out and forwarded words are marked", async () => {
+  const messages = [
+    { from: "Ana", text: ["Go ", { type: "strikethrough", text: "Monday" }, " Tuesday"] },
+    { from: "Ana", text: "I quit", forwarded_from: "Bo" },
+  ];
+  const { said } = await imported(fileOf("result.json", { messages }));
+  expect(said).toEqual(["Ana: Go ~~Monday~~ Tuesday", "Ana: Forwarded from Bo:\n> I quit"]);
+});
+
+test("a transcript keeps what the user typed on rejecting a call", async () => {
+  const rejected = (ending) => ({
+    type: "user",
+    sessionId: "s",
+    message: {
+      content: [
+        {
+          type: "tool_result",
+          is_error: true,
+          content: `The user doesn't want to proceed with this tool use. ${ending}`,
+        },
+      ],
+    },
+  });
+  const transcript = lines(
+    rejected("STOP what you are doing and wait for the user to tell you how to proceed."),
+    rejected(
+      "To tell you how to proceed, the user said:\nnever touch prod\n\nNote: The user's next message may",
+    ),
+  );
+  expect((await imported(fileOf("s.jsonl", transcript))).said).toEqual(["user: never touch prod"]);
+});
+
+test("Claude's artifacts, projects and memories are kept, and other files are reported", async () => {
+  const wrote = (input) => ({
+    sender: "assistant",
+    content: [{ type: "tool_use", name: "artifacts", input }],
+  });
+  const chat_messages = [
+    wrote({ id: "plan", command: "create", title: "Plan", content: "Take 50 mg" }),
+    wrote({ id: "plan", command: "update", old_str: "50", new_str: "5" }),
+  ];
+  const zip = await zipOf({
+    "conversations.json": [{ uuid: "c", account: { uuid: "a" }, chat_messages }],
+    "projects/p.json": {
+      uuid: "p",
+      creator: { uuid: "a" },
+      prompt_template: "Use metric",
+      docs: [{ filename: "a.md", content: "A file" }],
+    },
+    "memories.json": [
+      { account_uuid: "a", conversations_memory: "Is vegan", project_memories: { p: "Bakes" } },
+    ],
+    "users.json": [],
+    "upload.txt": "An upload",
+  });
+  const { held, receipt } = await imported(fileOf("claude.zip", zip));
+  const texts = held["claude/a"].map(({ text }) => text);
+  expect(texts.sort()).toEqual(["A file", "Bakes", "Is vegan", "Take 5 mg", "Use metric"]);
+  expect(receipt.skipped.at(-1)).toMatchObject({ place: "claude.zip/upload.txt" });
+});
+
+test("a ChatGPT canvas is kept as its last edit left it", async () => {
+  const calls = [
+    ["create", { name: "Plan", type: "document", content: "Old" }],
+    ["update", { updates: [{ pattern: ".*", replacement: "Take 50 mg.\nRest." }] }],
+    ["update", { updates: [{ pattern: "\\d+ (mg)", replacement: "5 \\1 for $1" }] }],
+    ["update", { updates: [{ pattern: "(", replacement: "" }] }],
+  ];
+  const nodes = calls.map(([verb, call], n) => ({
+    parent: String(n - 1),
+    message: {
+      author: { role: "assistant" },
+      recipient: `canmore.${verb}_textdoc`,
+      content: { content_type: "code", text: JSON.stringify(call) },
+    },
+  }));
+  const { said, receipt } = await imported(fileOf("chat.json", { id: "c", mapping: { ...nodes } }));
+  expect(said).toEqual(["assistant: Take 5 mg for $1.\nRest."]);
+  expect(receipt.skipped[0].reason).toBe("Edits of a canvas that could not be read: 1.");
+});
+
+test("an archive with a password is refused as such", async () => {
+  const zip = await zipOf({ "conversations.json": [] });
+  const flags = zip.indexOf("PK\x01\x02") + 8;
+  zip[flags] |= 1;
+  await expect(imported(fileOf("export.zip", zip))).rejects.toThrow("export.zip needs a password");
+});

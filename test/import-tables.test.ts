@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fileOf, imported } from "./support/imports.ts";
@@ -124,4 +126,84 @@ test("a quote that opens one row and another that ends a later one do not merge 
   const rows = ["speaker\ttext", 'Ana\t"Be brave, she said', "Bob\tsecond", 'Cy\tmy screen is 27"'];
   const { said } = await imported(fileOf("chat.tsv", rows.join("\n")));
   expect(said).toEqual(rows.slice(1).map((row) => row.replace("\t", ": ")));
+});
+
+test.each([
+  ["14. März 2026", "2026-03-14T00:00:00Z"],
+  ["sábado, 14 de marzo de 2026", "2026-03-14T00:00:00Z"],
+  ["14 mars 2026 à 9h30", "2026-03-14T09:30:00Z"],
+  ["14 марта 2026 г., 21:30", "2026-03-14T21:30:00Z"],
+  ["14/03/2026 9:30 p. m.", "2026-03-14T21:30:00Z"],
+  ["14.03.26, 12:05 nachts", "2026-03-14T00:05:00Z"],
+  ["2026년 3월 14일 오후 11:30", "2026-03-14T23:30:00Z"],
+  ["2026. 3. 14. 오전 12:30", "2026-03-14T00:30:00Z"],
+  ["2026年3月14日 下午3:30", "2026-03-14T15:30:00Z"],
+  ["١٤/٣/٢٠٢٦، ٩:٣٠ م", "2026-03-14T21:30:00Z"],
+  ["99/03/14", "1999-03-14T00:00:00Z"],
+  ["2026-03-08 03:30 America/New_York", "2026-03-08T03:30:00-04:00"],
+  [{ _seconds: 1773480600, _nanoseconds: 5e8 }, "2026-03-14T09:30:00.500Z"],
+  [{ $date: { $numberLong: "1773480600000" } }, "2026-03-14T09:30:00.000Z"],
+])("the time %j is %s", async (date, at) => {
+  expect(await heldBy("chat.json", [{ date, text: "hello" }])).toMatchObject([{ at }]);
+});
+
+test.each([
+  ["31/02/2026 9:30 PM", "is not a real date"],
+  ["14 listopada 2026", "is not a real date"],
+  ["14/03/2026 9:30 blorp", "is not a real date"],
+  ["2026-03-14 09:30 Mars/Olympus", "has an unknown time zone"],
+])("the time %s is refused, and quoted as it was written", async (date, problem) => {
+  await expect(heldBy("chat.json", [{ date, text: "hello" }])).rejects.toThrow(`"${date}" ${problem}`);
+});
+
+test("short dates that may well have their year first are not guessed at", async () => {
+  const table = "date,text\n26/03/14,a\n26/03/15,b\n26/04/01,c";
+  const days = async (...given) => (await heldBy("chat.csv", ...given)).map(({ at }) => at.slice(0, 10));
+  await expect(days(table)).rejects.toThrow("--dates day-first or --dates year-first");
+  expect(await days(table, { dates: "year-first" })).toEqual(["2026-03-14", "2026-03-15", "2026-04-01"]);
+  expect(await days("date,text\n25/03/24,a\n26/03/24,b")).toEqual(["2024-03-25", "2024-03-26"]);
+});
+
+test.each([
+  [
+    "a.csv",
+    "Date,Time,Timezone,Name,Text\n2026-01-14,21:30,Asia/Tokyo,Ana,hi",
+    { at: "2026-01-14T21:30:00+09:00" },
+  ],
+  ["a.csv", "Time (UTC),Timezone,Text\n2026-01-14 21:30,Asia/Tokyo,hi", { at: "2026-01-14T21:30:00Z" }],
+  ["a.csv", "Year,Month,Day,Time,Text\n2026,March,14,9:30,hi", { at: "2026-03-14T09:30:00Z" }],
+  ["a.csv", "日時,名前,メッセージ\n2026/3/14 9:30,田中,はい", { speaker: "田中" }],
+  ["a.csv", "text,Deleted\nkept,FALSCH\ngone,WAHR", { text: "kept" }],
+  ["a.csv", 'speaker, text\nAna, "Hello, world"', { text: "Hello, world" }],
+  ["a.csv", 'speaker,text\n"Ana","A \\"no\\", then\n\\"yes\\""', { text: 'A "no", then\n"yes"' }],
+  ["a.csv", 'text,speaker\n"C:\\dir\\",Ana', { text: "C:\\dir\\", speaker: "Ana" }],
+  ["a.csv", Buffer.from("speaker,text\rRen\x8e,Caf\x8e at noon", "latin1"), { speaker: "René" }],
+  ["a.txt", Buffer.from("\ufeffspeaker\ttext\r\nAna\thi\r\n", "utf16le"), { speaker: "Ana", text: "hi" }],
+  ["a.txt", "Note, to self\nBuy milk, eggs", { kind: "document" }],
+  ["a.json", { data: { messages: [{ author: "Ana", content: "hi" }] } }, { speaker: "Ana", text: "hi" }],
+])("%s, case %#, gives one memory", async (name, content, memory) => {
+  expect(await heldBy(name, content)).toMatchObject([memory]);
+});
+
+test("every list of an object is read or reported", async () => {
+  const lists = { messages: [{ text: "a" }], notes: [{ text: "b" }], drafts: [{ text: "c" }] };
+  const { held, receipt } = await imported(fileOf("all.json", lists));
+  expect(held.personal.map(({ text }) => text).sort()).toEqual(["a", "b"]);
+  expect(receipt.skipped).toMatchObject([{ reason: expect.stringContaining('"drafts" was not read') }]);
+});
+
+test.each([
+  ["a.csv", "2026-03-14,Ana,Hello\n2026-03-15,user,Note\n2026-03-16,Cy,Bye", "If it has no header"],
+  ["a.csv", "Ana,Hello\nBo,Note\nCy,Bye", "If it has no header"],
+  ["a.json.gz", gzipSync("[]"), "is compressed with gzip"],
+  ["a.xlsx", "PK\x03\x04\0\0", "Save a workbook as CSV"],
+])("%s, case %#, is refused with its cause", async (name, content, cause) => {
+  await expect(heldBy(name, content)).rejects.toThrow(cause);
+});
+
+test("notes are dated by TOML front matter, and by names whose order the folder shows", async () => {
+  const folder = dirname(fileOf("hugo.md", "+++\ndate = 2026-03-01\n+++\nA post"));
+  for (const name of ["03-04-2026", "14-04-2026", "May 2nd, 2026"]) fileOf(`${name}.md`, name, folder);
+  const days = (await imported(folder)).held.personal.map(({ at }) => at.slice(0, 10));
+  expect(days.sort()).toEqual(["2026-03-01", "2026-04-03", "2026-04-14", "2026-05-02"]);
 });

@@ -7,6 +7,9 @@ import { BethinkError } from "../core/errors.ts";
 /** An encoding is told from at most this many chunks, counted from the first that is not ASCII. */
 const SAMPLE_CHUNKS = 16;
 const SAMPLE_BYTES = 2 ** 20;
+const WESTERN = /^(ISO-8859-1|windows-1252)$/;
+/** What a wrong encoding makes of accented letters: a capital or a sign inside a word, or a control character. */
+const ODDITY = /(?<=\p{Ll})(?![A-Z])\p{Lu}|(?<=\p{L})[‡ˆ‰‹›ƒ§¨˜‚„](?=\p{L})|[\x80-\x9f]/gu;
 const OTHER_LATIN = /^(ISO-8859-[29]|windows-125[0478])$/;
 /** In points of confidence, out of 100. */
 const CLEAR_LEAD = 15;
@@ -55,11 +58,18 @@ function encodingOf(bytes: Uint8Array, { declared }: Decoding): string {
 /** The Latin encodings look alike in a short text, so Excel's default in the West wins unless another leads clearly. */
 function likeliest(bytes: Uint8Array): string {
   const matches = analyse(bytes.subarray(0, SAMPLE_BYTES));
-  const western = matches.find(({ name }) => /^(ISO-8859-1|windows-1252)$/.test(name))?.confidence ?? 0;
+  const western = matches.find(({ name }) => WESTERN.test(name))?.confidence ?? 0;
   const best = matches.find(
     ({ name, confidence }) => !OTHER_LATIN.test(name) || confidence > western + CLEAR_LEAD,
   );
-  return best?.name ?? "windows-1252";
+  const name = best?.name ?? "windows-1252";
+  // chardet does not know Mac Roman, in which Excel for Mac saves, and takes it for one of these.
+  const isMac = WESTERN.test(name) && countOddities(bytes, "macintosh") < countOddities(bytes, name);
+  return isMac ? "macintosh" : name;
+}
+
+function countOddities(bytes: Uint8Array, encoding: string): number {
+  return new TextDecoder(encoding).decode(bytes.subarray(0, SAMPLE_BYTES)).match(ODDITY)?.length ?? 0;
 }
 
 function decoderFor(

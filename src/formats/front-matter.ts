@@ -1,8 +1,11 @@
+import { parse as parseToml } from "smol-toml";
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 
 /** The block must open with a field or a comment, so that prose between two rules is not taken for one. */
 const FRONT_MATTER =
   /^\n*---[ \t]*\n+((?:[\p{L}\p{N}_"'][^:\n]*:|#[^\n]*\n[^:]{1,500}:).{0,20000}?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/su;
+/** Hugo and Zola write it in TOML. */
+const TOML_FRONT_MATTER = /^\n*\+{3}[ \t]*\n(.{0,20000}?\n)\+{3}[ \t]*(?:\n|$)/s;
 /** YAML would take a link or a template's placeholder for a nested collection. */
 const UNQUOTED_MARKUP = /^[^:\n]+: +(?:\[\[|\{\{)/;
 
@@ -11,8 +14,20 @@ export type Properties = Map<string, string | string[]>;
 
 /** Splits Markdown whose lines end in "\n". `yaml` is empty if there is no front matter. */
 export function splitFrontMatter(markdown: string): { yaml: string; body: string } {
-  const [head = "", yaml = ""] = FRONT_MATTER.exec(markdown) ?? [];
+  const [head = "", yaml = ""] = FRONT_MATTER.exec(markdown) ?? tomlAsYaml(markdown) ?? [];
   return { yaml, body: markdown.slice(head.length) };
+}
+
+/** A block that is not valid TOML is left in the body. */
+function tomlAsYaml(markdown: string): [head: string, yaml: string] | undefined {
+  const [head, toml] = TOML_FRONT_MATTER.exec(markdown) ?? [];
+  if (!head) return undefined;
+  try {
+    const fields = Object.entries(parseToml(toml));
+    return [head, fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`).join("")];
+  } catch {
+    return undefined;
+  }
 }
 
 /** People type front matter, and often break it, so each field is parsed by itself. Nested fields are left out. */

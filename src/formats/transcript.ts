@@ -5,6 +5,10 @@ import { approvedPlan, choice, ownWords, type Said } from "./said.ts";
 /** Commands whose arguments only set up the client. */
 const SETTINGS = /^\/(model|effort|theme|resume|rename|config|mcp|plugins?|add-dir|export|output-style)$/;
 
+/** A rejected call's result ends with what the user typed. The client may add a note, or speak for the user. */
+const REJECTION =
+  /^The user doesn't want to proceed with this tool use\.[^\n]*the user said:\s(?!The user wants to clarify)([\s\S]*?)(?:\n\nNote: The user's next message[\s\S]*)?$/;
+
 export const EDITING_TOOLS = ["Edit", "MultiEdit", "Write", "NotebookEdit"];
 
 export function isTranscriptLine(value: Fields): boolean {
@@ -24,8 +28,20 @@ export function saidIn(given: Fields, { asides = false } = {}): Said[] {
   const content = textIn(message.content);
   const text = (speaker === "user" && slashCommandIn(content)) || content;
   const at = typeof line.timestamp === "string" ? line.timestamp : undefined;
-  const said: Said[] = [{ speaker, text }, ...decisionsIn(line.toolUseResult)];
+  const said: Said[] = [
+    { speaker, text },
+    ...rejectionsIn(message.content),
+    ...decisionsIn(line.toolUseResult),
+  ];
   return said.map((each) => ({ ...each, text: ownWords(each.text), at })).filter((each) => each.text !== "");
+}
+
+/** What the user typed on rejecting calls of tools. One answer may reject several calls. */
+function rejectionsIn(blocks: unknown): Said[] {
+  const reasons = (Array.isArray(blocks) ? blocks : [])
+    .filter((block) => block?.type === "tool_result" && block.is_error)
+    .flatMap(({ content }) => REJECTION.exec(textIn(content))?.[1] ?? []);
+  return [...new Set(reasons)].map((text) => ({ speaker: "user", text }));
 }
 
 /** The options that the user chose, or the plan that they approved, in the result of a tool. */

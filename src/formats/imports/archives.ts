@@ -12,7 +12,31 @@ export const ZIP = /\.zip$/i;
 /** Archives that unpack to no more than this are accepted whatever their compression ratio. */
 const HARMLESS_BYTES = 10 * 2 ** 20;
 /** An export of a whole account has its chats in an archive with such a name, and its media in others. */
-const CHATS = /(conversation|chat\b).*\.zip$/i;
+const CHATS = /(conversation|chat\b|^(memories|projects)-\d).*\.zip$/i;
+
+/** The first bytes of files that hold other files, and what to do about each. */
+const PACKED: [RegExp, string][] = [
+  [/^\p{Cc}\x8b\cH/u, "is compressed with gzip. Unpack it first"],
+  [
+    /^(BZh\d1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\cZ|.{257}ustar *\0)/s,
+    "is an archive, but not a zip. Unpack it first",
+  ],
+  [
+    /^PK\cC\cD/,
+    "is a workbook or a zip archive. Save a workbook as CSV, and give an archive by a path that ends in .zip",
+  ],
+];
+
+/** Passes on the bytes of a file, unless it is compressed. */
+export async function* unlessPacked(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
+  let isFirst = true;
+  for await (const chunk of chunks) {
+    const packed = isFirst && PACKED.find(([start]) => start.test(chunk.toString("latin1", 0, 300)));
+    if (packed) throw new BethinkError("invalid", `${name} ${packed[1]}.`);
+    isFirst = false;
+    yield chunk;
+  }
+}
 
 type Named = Pick<ImportedFile, "name" | "id">;
 
@@ -49,6 +73,8 @@ export class Archives {
 
   async #list(path: string, { name, id }: Named): Promise<ImportedFile[]> {
     const { zip, entries } = await this.#readDirectory(path, name);
+    if (entries.some((entry) => entry.isEncrypted()))
+      throw new BethinkError("invalid", `${name} needs a password. Unzip it first, and import the folder.`);
     // yauzl stops at an entry's stated size, so the stated sizes can be trusted.
     this.#unpackedBytes += entries.reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
     if (this.#unpackedBytes > Math.max(HARMLESS_BYTES, this.#packedBytes * LIMITS.zipExpansion)) {

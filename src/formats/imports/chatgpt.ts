@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { validate } from "../../core/validate.ts";
+import { findCanvases } from "./drafts.ts";
 import { branchTo, type Entry, noise, type Owner } from "./entry.ts";
 
 const MESSAGE = z.object({
@@ -7,7 +8,11 @@ const MESSAGE = z.object({
   create_time: z.nullish(z.number()),
   recipient: z.nullish(z.string()),
   content: z.nullish(
-    z.object({ content_type: z.optional(z.string()), parts: z.nullish(z.array(z.unknown())) }),
+    z.object({
+      content_type: z.optional(z.string()),
+      parts: z.nullish(z.array(z.unknown())),
+      text: z.optional(z.unknown()),
+    }),
   ),
   metadata: z.nullish(z.object({ is_visually_hidden_from_conversation: z.nullish(z.boolean()) })),
 });
@@ -30,7 +35,7 @@ const SHOWN = new RegExp(
   "u",
 );
 
-/** The branch of a conversation that its user last saw. */
+/** The branch of a conversation that its user last saw. Each canvas is a document in it. */
 export function chatGptEntries(value: unknown, place: string, owner: Owner): Entry[] {
   const conversation = validate(CONVERSATION, value, "It is not a ChatGPT conversation");
   const { mapping, title } = conversation;
@@ -38,9 +43,12 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
   let time = conversation.create_time;
   const parents = new Map(Object.entries(mapping).map(([id, { parent }]) => [id, parent ?? undefined]));
   const last = conversation.current_node ?? Object.keys(mapping).at(-1);
-  const entries = branchTo(last, parents).flatMap((ref): Entry[] => {
+  const branch = branchTo(last, parents);
+  const canvases = findCanvases(branch.flatMap((ref) => canvasCallIn(ref, mapping[ref].message)));
+  const entries = branch.flatMap((ref): Entry[] => {
     const { message } = mapping[ref];
-    const text = message ? spokenText(message) : "";
+    const canvas = canvases.drafts.find(({ turn }) => turn === ref);
+    const text = canvas?.text ?? (message ? spokenText(message) : "");
     if (!message || text.trim() === "") return [];
     time = message.create_time ?? time;
     const found = {
@@ -51,13 +59,22 @@ export function chatGptEntries(value: unknown, place: string, owner: Owner): Ent
       at: time,
       metadata: title ? { title } : undefined,
       revises: true,
+      ...(canvas && { kind: "document", ref: canvas.id, metadata: { title: canvas.title } }),
     };
     return [{ place: `${place}, message ${ref}`, message: found, owner }];
   });
   return [
     ...entries,
+    ...(canvases.unread > 0
+      ? [{ place, skip: `Edits of a canvas that could not be read: ${canvases.unread}.` }]
+      : []),
     ...noise(place, Object.values(mapping).filter(({ message }) => message).length - entries.length),
   ];
+}
+
+function canvasCallIn(ref: string, message?: z.output<typeof MESSAGE> | null): [string, string][] {
+  const isCall = /^canmore\.(create|update)_textdoc$/.test(message?.recipient ?? "");
+  return isCall ? [[ref, String(message?.content?.text ?? message?.content?.parts?.[0])]] : [];
 }
 
 function spokenText({ author, recipient, content, metadata }: z.output<typeof MESSAGE>): string {

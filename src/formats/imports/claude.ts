@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { validate } from "../../core/validate.ts";
+import { findArtifacts } from "./drafts.ts";
 import { branchTo, type Entry, noise, type Owner, textIn } from "./entry.ts";
 
 /** The parent of a conversation's first message, and of each edit of it. */
@@ -20,17 +21,17 @@ const MESSAGE = z.object({
 const CONVERSATION = z.object({
   uuid: z.string(),
   name: z.nullish(z.string()),
-  account: z.nullish(z.object({ uuid: z.string() })),
   current_leaf_message_uuid: z.nullish(z.string()),
   chat_messages: z.array(MESSAGE),
 });
 
-/** The branch of a conversation that its user last saw. Each long paste or attached text is a document in it. */
-export function claudeEntries(value: unknown, place: string, fallback: Owner): Entry[] {
+/** The branch of a conversation that its user last saw. Each paste, attached text or artifact is a document in it. */
+export function claudeEntries(value: unknown, place: string, owner: Owner): Entry[] {
   const conversation = validate(CONVERSATION, value, "It is not a Claude conversation");
-  const { uuid: thread, name: title, account, chat_messages: all } = conversation;
-  const owner = account ? { scope: `claude/${account.uuid}` } : fallback;
-  const said = findCurrentBranch(conversation).map((index) => {
+  const { uuid: thread, name: title, chat_messages: all } = conversation;
+  const branch = findCurrentBranch(conversation);
+  const artifacts = findArtifacts(branch.map((index) => [index, all[index].content]));
+  const said = branch.map((index) => {
     const { uuid: ref, sender, text, content, created_at: at, attachments } = all[index];
     const shared = { speaker: sender === "human" ? "user" : sender, thread, at };
     const metadata = title ? { title } : undefined;
@@ -41,8 +42,18 @@ export function claudeEntries(value: unknown, place: string, fallback: Owner): E
       ref: ref && `${ref}/${number + 1}`,
       metadata: file ? { ...metadata, file } : metadata,
     }));
+    const written = artifacts
+      .filter(({ turn }) => turn === index)
+      .map(({ id, title, text }) => ({
+        ...shared,
+        text,
+        kind: "document",
+        ref: `artifact/${id}`,
+        metadata: { title },
+        revises: true,
+      }));
     // Where there are blocks, `text` also holds the model's thinking and stand-ins for its tool calls.
-    return [...documents, { ...shared, text: textIn(content) || (text ?? ""), ref, metadata }]
+    return [...documents, { ...shared, text: textIn(content) || (text ?? ""), ref, metadata }, ...written]
       .filter(({ text }) => text.trim() !== "")
       .map((message) => ({ place: `${place}, message ${index + 1}`, message, owner }));
   });

@@ -25,17 +25,18 @@ export type Field = keyof typeof NAMES;
 const WORDS: Partial<Record<Field, [string, string]>> = {
   text: [
     "text content contents message body note notes comment transcript parts value " +
-      "nachricht inhalt texte contenu mensaje texto mensagem messaggio testo bericht сообщение текст 内容 消息 メッセージ 本文",
+      "nachricht inhalt texte contenu mensaje texto mensagem messaggio testo bericht сообщение текст 内容 消息 メッセージ 本文 內容 訊息 내용 메시지",
     "full plain raw chat post tweet email",
   ],
   speaker: [
     "speaker author sender from user username nickname nick who by participant person " +
-      "absender autor auteur expéditeur remitente remetente mittente afzender отправитель автор 发送者 送信者",
+      "absender autor auteur expéditeur remitente remetente mittente afzender отправитель автор 发送者 送信者 " +
+      "nom nombre nome naam имя 名前 氏名 発言者 投稿者 姓名 发送人 用户 作者 이름 작성자 사용자",
     "name display full screen message sent posted created written",
   ],
   at: [
     "date time timestamp datetime ts when day created sent posted published received updated modified " +
-      "datum zeit zeitstempel uhrzeit fecha hora heure data дата время 日期 时间 日付 日時",
+      "datum zeit zeitstempel uhrzeit fecha hora heure data дата время 日期 时间 日付 日時 時間 時刻 날짜 시간 일시",
     "at on of and stamp utc gmt local iso unix unixtime epoch s ms us ns sec secs seconds millis milliseconds " +
       "message msg post event entry log start started create creation send last",
   ],
@@ -57,6 +58,14 @@ export function matchColumn(name: string): Match | undefined {
   if (matches.size > 10_000) matches.clear();
   if (!matches.has(name)) matches.set(name, name.length > 100 ? undefined : findMatch(name));
   return matches.get(name);
+}
+
+/** Spreadsheets write TRUE in the language of their user. */
+const TRUE =
+  /^(true|t|yes|y|x|-?1|wahr|ja|vrai|oui|verdadero|s[iíì]|verdadeiro|sim|vero|waar|sant|sann|sand|tosi|prawda|tak|pravda|igaz|doğru|истина|да|是|はい)$/i;
+
+export function isTrue(value: unknown): boolean {
+  return TRUE.test(String(value));
 }
 
 /** The time zone in a name such as "Time (UTC+2)" or "Sent (PST)". */

@@ -1,7 +1,7 @@
 /** Reads an object that holds a list of messages: a chat API's `{ messages }`, or a messenger's export of one chat. */
 import { isUtf8 } from "node:buffer";
 import { fingerprint } from "../../core/digest.ts";
-import { type Entry, type Fields, isFields, noise } from "./entry.ts";
+import { type Entry, type Fields, isFields, noise, quoteForwarded, textIn } from "./entry.ts";
 import { nameOf, plainEntries, sortFields } from "./plain.ts";
 
 /** Roles whose messages a program wrote. */
@@ -24,7 +24,7 @@ export function conversationEntries(
     const within = `${place}, message ${index + 1}`;
     if (typeof each === "string") return [{ place: within, message: { text: each, thread }, owner }];
     if (!isFields(each)) return [{ place: within, fault: "It is not an object." }];
-    return plainEntries(fromMeta(fromTelegram(each)), within).map((entry) => {
+    return plainEntries(fromMeta(fromTelegram(markForwarded(each))), within).map((entry) => {
       if (!("message" in entry)) return entry;
       const message = {
         ...entry.message,
@@ -42,6 +42,12 @@ function isSpoken(message: Fields): boolean {
   const hasOnlyCalls = "tool_calls" in message && !message.content;
   const isNotice = message.type === "service" || UNSPOKEN.test(String(message.role ?? message.from));
   return !(hasOnlyMedia || hasOnlyCalls || isNotice);
+}
+
+/** Telegram lists a forwarded message under the name of the person who forwarded it. */
+function markForwarded(message: Fields): Fields {
+  const text = "forwarded_from" in message && textIn(message.text);
+  return text ? { ...message, text: quoteForwarded(text, message.forwarded_from) } : message;
 }
 
 /** Telegram gives the local time with no offset, the instant beside it, and a second copy of the text. */

@@ -38,8 +38,15 @@ export function textIn(content: unknown): string {
     .filter(
       ({ type, text, thought }) => text && typeof text === "string" && !thought && !NOT_SAID.test(`${type}`),
     );
-  const texts = parts.map(({ text, href }) => (typeof href === "string" ? `${text} (${href})` : text));
+  const texts = parts.map(({ type, text, href }) =>
+    typeof href === "string" ? `${text} (${href})` : type === "strikethrough" ? `~~${text}~~` : text,
+  );
   return texts.join(parts.every(({ type }) => BLOCK.test(`${type ?? ""}`)) ? "\n\n" : "");
+}
+
+/** Marks the words of someone other than a message's speaker. */
+export function quoteForwarded(text: string, author: unknown): string {
+  return `Forwarded${author ? ` from ${author}` : ""}:\n${text.replace(/^/gm, "> ")}`;
 }
 
 /** One `skip` entry that counts a conversation's hidden, tool, abandoned and textless messages. */

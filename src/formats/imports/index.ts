@@ -5,11 +5,14 @@ import { LIMITS } from "../../core/limits.ts";
 import { asUtf8, decode } from "../encoding.ts";
 import { readWhole } from "../files.ts";
 import { parseJson } from "../json.ts";
-import { type DateOrder, withDatesSettled } from "./dates.ts";
+import { unlessPacked } from "./archives.ts";
+import { matchColumn } from "./columns.ts";
+import type { DateOrder } from "./date-order.ts";
+import { withDatesSettled } from "./dates.ts";
 import { type Entry, isFields } from "./entry.ts";
 import { type ImportedFile, withMembers } from "./files.ts";
 import { jsonItems, readLines } from "./json-items.ts";
-import { isNote, readNotes } from "./notes.ts";
+import { findOrdersOfNames, isNote, readNotes } from "./notes.ts";
 import { type Origin, readEntries } from "./recognise.ts";
 import { SLACK_DAY, slackNames } from "./slack.ts";
 import { isWhatsAppChat, readWhatsAppChat } from "./whatsapp.ts";
@@ -17,6 +20,10 @@ import { isWhatsAppChat, readWhatsAppChat } from "./whatsapp.ts";
 const HEAD_BYTES = 32 * 1024;
 const RECORDS = /\.(jsonl?|ndjson|csv|tsv)$/i;
 const CONVERSATIONS = /^conversations(-\d+)?\.json$/;
+const CLAUDE_ACCOUNT = /(^|[\\/])(projects|memories)([\\/][\w-]+)?\.json$/;
+/** The files of a product's export that describe the account, or repeat its conversations. */
+const BOOKKEEPING =
+  /^((org_)?users?|message_feedback|shared_conversations|model_comparisons|login_history|channels|groups|dms|mpims|integration_logs)\.json$|^chat\.html$/;
 const SLACK_MEMBERS = /^(org_)?users\.json$/;
 
 /** A line of bethink's own export, which is imported unchanged. */
@@ -52,7 +59,9 @@ async function* readAll(members: ImportedFile[], options: ReadOptions): AsyncGen
     ({ name }) => basename(name) === "user.json" || SLACK_MEMBERS.test(basename(name)),
   );
   const origins = new Map<string, Origin>();
-  for (const member of chooseMembers(members)) {
+  const orders = findOrdersOfNames(members.map(({ name }) => name));
+  const chosen = chooseMembers(members);
+  for (const member of chosen) {
     const { name: place } = member;
     if (!isNote(place) && !RECORDS.test(place)) {
       yield { place, skip: "It is not Markdown, text, JSON or CSV." };
@@ -62,7 +71,10 @@ async function* readAll(members: ImportedFile[], options: ReadOptions): AsyncGen
     const origin = origins.get(folder) ?? (await findOrigin(folder, describing));
     origins.set(folder, origin);
     try {
-      for await (const entry of readOne(member, origin, options)) {
+      for await (const entry of readOne(member, origin, {
+        ...options,
+        dates: options.dates ?? orders.get(place),
+      })) {
         if ("exported" in entry)
           throw new BethinkError("invalid", "It is a bethink export. Import it by itself.");
         yield entry;
@@ -71,15 +83,29 @@ async function* readAll(members: ImportedFile[], options: ReadOptions): AsyncGen
       yield { place, fault: messageOf(error) };
     }
   }
+  yield* reportOthers(members, new Set(chosen));
 }
 
-/** Beside its conversations, a product's export has files about the account, which hold no memories. */
+/** One entry stands for all the uploads and other files that lie beside an export's conversations. */
+function reportOthers(members: ImportedFile[], chosen: Set<ImportedFile>): Entry[] {
+  const others = members.filter((member) => !chosen.has(member) && !BOOKKEEPING.test(basename(member.name)));
+  if (others.length === 0) return [];
+  return [
+    {
+      place: others[0].name,
+      skip: `Files beside the conversations, such as this one, that were not read: ${others.length}.`,
+    },
+  ];
+}
+
+/** Beside its conversations, a product's export has uploads and files about the account. Only Claude's hold memories. */
 function chooseMembers(members: ImportedFile[]): ImportedFile[] {
   const named = (pattern: RegExp): ImportedFile[] =>
     members.filter(({ name }) => pattern.test(basename(name)));
   const isSlack = named(SLACK_MEMBERS).length > 0 && named(/^(channels|groups|dms)\.json$/).length > 0;
   const chats = named(isSlack ? SLACK_DAY : CONVERSATIONS);
-  return chats.length > 0 ? chats : members;
+  if (chats.length === 0) return members;
+  return isSlack ? chats : [...chats, ...members.filter(({ name }) => CLAUDE_ACCOUNT.test(name))];
 }
 
 /** ChatGPT names its user in a file beside the conversations, and Slack its members in one above the channels. */
@@ -104,7 +130,7 @@ async function* readOne(
 ): AsyncGenerator<Entry | Verbatim> {
   const { name } = member;
   const decoding = { declared: options.encoding, onEncoding: options.onEncoding };
-  const { head, bytes } = await withHead(asUtf8(member.bytes(), name, decoding));
+  const { head, bytes } = await withHead(asUtf8(unlessPacked(member.bytes(), name), name, decoding));
   if (head.includes("\0"))
     throw new BethinkError("invalid", `${name} is not text: it has zero bytes. Save the file as UTF-8.`);
   if (!isNote(name) && /^\s*\{[^\n]*"type": ?"bethink-export"/.test(head))
@@ -115,8 +141,9 @@ async function* readOne(
 /** `head` is the start of the file. */
 async function* readByKind(member: ImportedFile, head: string, origin: Origin): AsyncGenerator<Entry> {
   const { name, id, bytes } = member;
-  const isChat = (/\.txt$/i.test(name) || !/\.\w+$/.test(name)) && isWhatsAppChat(head);
-  if (!isChat && isNote(name)) return yield* readNotes(member);
+  const isChat = (/\.txt$/i.test(name) || !/\.\w+$/.test(name)) && isWhatsAppChat(head, name);
+  const isTable = /\.txt$/i.test(name) && beginsAsTable(head);
+  if (!isChat && !isTable && isNote(name)) return yield* readNotes(member);
   if (head.trim() === "") return;
   const isJson = /\.(jsonl|ndjson)$/i.test(name) || (/^\s*[[{]/.test(head) && !/\.[ct]sv$/i.test(name));
   const readItems = isJson ? jsonItems : (await import("./table-items.ts")).tableItems;
@@ -126,6 +153,17 @@ async function* readByKind(member: ImportedFile, head: string, origin: Origin): 
   const file = isAbsolute(id) ? fingerprint(id) : undefined;
   for await (const entry of entries)
     yield "message" in entry ? { ...entry, message: { ...entry.message, file } } : entry;
+}
+
+/** Excel gives the extension .txt to a table that it saves with tabs. */
+function beginsAsTable(head: string): boolean {
+  const [header, row = ""] = head.split(/\r\n|\n|\r/, 2);
+  return ["\t", ",", ";"].some((delimiter) => {
+    const names = header.split(delimiter);
+    const fields = new Set(names.flatMap((name) => matchColumn(name)?.field ?? []));
+    const isHeader = fields.has("text") && (delimiter === "\t" ? names.length : fields.size) > 1;
+    return isHeader && row.includes(delimiter);
+  });
 }
 
 async function* readExport(bytes: AsyncIterable<Buffer>, name: string): AsyncGenerator<Verbatim> {

@@ -1,6 +1,5 @@
 import { basename, parse } from "node:path";
 import { LIMITS } from "../../core/limits.ts";
-import { parseTime } from "../../core/time.ts";
 import { decode } from "../encoding.ts";
 import { readWhole } from "../files.ts";
 import {
@@ -10,6 +9,8 @@ import {
   scalarUnder,
   splitFrontMatter,
 } from "../front-matter.ts";
+import { DATE_ORDERS, type DateOrder, findReadings, narrowOrders, THREE_NUMBERS } from "./date-order.ts";
+import { isDate } from "./dates.ts";
 import type { Entry } from "./entry.ts";
 import type { ImportedFile } from "./files.ts";
 import { mem0MarkdownEntries } from "./mem0-markdown.ts";
@@ -19,11 +20,11 @@ import { isEmptyTemplate, PLACEHOLDER } from "./note-templates.ts";
 /** The fields that date a note, best first, without their separators. */
 const DATE_FIELDS =
   "date created createdat datecreated creationdate createddate createdon published pubdate".split(" ");
-const YEAR_LAST = /^\d\d?([-/.])\d\d?\1\d\d/;
 /** In Obsidian, a date is often a link to the note of that day. */
 const LINK = /^\[\[(.*)\]\]$/;
-/** The name of a daily note begins with its date. */
-const DATE_IN_NAME = /^(\d{4})([-_.])(\d\d)\2(\d\d)(?!\d)/;
+/** The name of a daily note begins with its date, or is its date in words. */
+const DATE_IN_NAME =
+  /^(?:\d{4}([-_.])\d\d\1\d\d|\d\d?([-_.])\d\d?\2(?:19|20)\d\d|(?:19|20)\d{6}(?:\d{4}|\d{6})?)(?!\d)|^(?=.*\d{4})(?=.*\p{L})\D*\d+\D+\d.*/u;
 
 export function isNote(name: string): boolean {
   return /\.(md|markdown|txt)$/i.test(name);
@@ -65,15 +66,21 @@ function findDate(properties: Properties, stem: string): string | undefined {
   const inFields = DATE_FIELDS.flatMap((name) => fields.get(name) ?? []).map((value) =>
     value.replace(LINK, "$1"),
   );
-  const inName = DATE_IN_NAME.exec(stem)?.[0].replace(/[_.]/g, "-") ?? [];
-  return inFields.concat(inName).find((date) => YEAR_LAST.test(date) || isTime(date));
+  return inFields.find((date) => THREE_NUMBERS.test(date) || isDate(date)) ?? findDateInName(stem);
 }
 
-function isTime(value: string): boolean {
-  try {
-    parseTime(value);
-    return true;
-  } catch {
-    return false;
-  }
+function findDateInName(stem: string): string | undefined {
+  const date = DATE_IN_NAME.exec(stem)?.[0].replaceAll("_", "-");
+  return date && isDate(date) ? date : undefined;
+}
+
+/** The order that the names of a folder's daily notes show, for each note that is named like 03-04-2026. */
+export function findOrdersOfNames(names: string[]): Map<string, DateOrder> {
+  const dated = names
+    .filter(isNote)
+    .map((name) => ({ name, readings: findReadings(findDateInName(parse(name).name)) }))
+    .filter(({ readings }) => readings.size > 0);
+  const orders = dated.map(({ readings }) => readings).reduce(narrowOrders, DATE_ORDERS);
+  const fitting = orders.length === 1 ? dated.filter(({ readings }) => readings.has(orders[0])) : [];
+  return new Map(fitting.map(({ name }) => [name, orders[0]]));
 }

@@ -1,8 +1,16 @@
-import { type Field, type Match, matchColumn, zoneInName } from "./columns.ts";
+import { type Field, isTrue, type Match, matchColumn, zoneInName } from "./columns.ts";
 import { looksLikeDate, spellOut } from "./dates.ts";
 import { type Columns, type Entry, type Fields, isFields, type RawMessage, textIn } from "./entry.ts";
 
-const CLOCK = /^\d\d?:\d\d/;
+const CLOCK = /^(?:\p{L}{2,4} ?)?\d\d?:\d\d/u;
+/** A time that ends with no zone or offset. */
+const LOCAL_TIME = /(?<![+-]\d?\d):\d\d(\.\d+)?( ?[ap]m)?$/i;
+const DATE_PARTS = [
+  /^(year|jahr|año|année|ano|年)$/i,
+  /^(month|monat|mes|mois|mês|月)$/i,
+  /^(day|tag|día|jour|dia|日)$/i,
+];
+const ZONE = /^(time[ _-]?zone|tz|utc[ _-]?offset|zeitzone|时区|タイムゾーン)$/i;
 
 /** A record's fields under the names that a message has. `rest` is what was not recognised. */
 interface Sorted {
@@ -27,7 +35,7 @@ export function plainEntries(row: Fields, place: string): Entry[] {
     speaker: nameOf(speaker),
     thread: nameOf(thread),
     tags: typeof tags === "string" ? tags.split(/[,;]/).flatMap((tag) => tag.trim() || []) : tags,
-    pinned: typeof pinned === "string" ? /^(true|yes|1)$/i.test(pinned) : pinned,
+    pinned: typeof pinned === "string" ? isTrue(pinned) : pinned,
     metadata: { ...rest, ...(metadata === undefined || isFields(metadata) ? metadata : { metadata }) },
   };
   const used: Columns = { text: columns.text, speaker: columns.speaker, at: columns.at };
@@ -48,14 +56,34 @@ export function sortFields(row: Fields): Sorted {
     [given[match.field], columns[match.field]] = [value, name];
     return false;
   });
-  const clock = unused.find(({ match, value }) => match?.field === "at" && CLOCK.test(String(value)));
-  const isJoined = clock && columns.at && !String(spellOut(given.at)).includes(":");
-  if (isJoined)
-    [given.at, columns.at] = [`${spellOut(given.at)} ${clock.value}`, `${columns.at} and ${clock.name}`];
-  const zone = columns.at && zoneInName(columns.at);
-  if (zone && /(?<![+-]\d?\d):\d\d(\.\d+)?( ?[ap]m)?$/i.test(String(given.at))) given.at += ` ${zone}`;
-  const kept = unused.filter((each) => !(isJoined && each === clock));
-  return { given, columns, rest: Object.fromEntries(kept.map(({ name, value }) => [name, value])) };
+  const rest = Object.fromEntries(unused.map(({ name, value }) => [name, value]));
+  return withWholeTime({ given, columns, rest });
+}
+
+/** A time may be spread over columns for its year, month, day, clock and zone. */
+function withWholeTime({ given, columns, rest }: Sorted): Sorted {
+  const names = Object.keys(rest);
+  const parts = DATE_PARTS.flatMap((part) => names.find((name) => part.test(name)) ?? []);
+  const used = columns.at ? [columns.at] : parts.length === DATE_PARTS.length ? parts : [];
+  if (used.length === 0) return { given, columns, rest };
+  let at = given.at ?? used.map((name) => rest[name]).join("-");
+
+  const clock = names.find((name) => matchColumn(name)?.field === "at" && CLOCK.test(String(rest[name])));
+  if (clock && !String(spellOut(at)).includes(":")) {
+    at = extend(at, rest[clock]);
+    used.push(clock);
+  }
+  const name = used.join(" and ");
+  const zoneColumn = /utc|gmt/i.test(name) ? undefined : names.find((each) => ZONE.test(each));
+  const zone = zoneInName(name) ?? (zoneColumn && rest[zoneColumn]);
+  if (zone && LOCAL_TIME.test(String(spellOut(at)))) at = extend(at, zone);
+  const kept = Object.entries(rest).filter(([each]) => !used.includes(each));
+  return { given: { ...given, at }, columns: { ...columns, at: name }, rest: Object.fromEntries(kept) };
+}
+
+/** Adds a clock or a zone to a date. One that is only a number must be spelt out first. */
+function extend(date: unknown, more: unknown): string {
+  return `${/^[\d.,]+$/.test(String(date)) ? spellOut(date) : date} ${more}`;
 }
 
 /** Whether a value can be the field that its column's name suggests. Otherwise it is metadata. */

@@ -27,14 +27,28 @@ interface OpenCell {
 /** Passes lines on, with their endings. A cell with a stray opening quote is rewritten as a quoted cell that holds that quote. */
 export class QuoteMender {
   readonly #shape: TableShape;
+  /** Matches a quoted cell that goes on after a `\"`, as it can only where a backslash escapes quotes. */
+  readonly #escapedQuote: RegExp;
+  #hasBackslashEscapes = false;
   #open: OpenCell | undefined;
 
   constructor(shape: TableShape) {
     this.#shape = shape;
+    const { delimiter } = shape;
+    this.#escapedQuote = new RegExp(String.raw`(?:^|[${delimiter}]) *"[^"]*\\"(?:[^"\r\n${delimiter}])`);
   }
 
   /** Takes one line, and gives the lines that are now settled. */
   *push(line: string): Generator<string> {
+    this.#hasBackslashEscapes ||= line.includes('\\"') && this.#escapedQuote.test(line);
+    yield* this.#take(
+      this.#hasBackslashEscapes
+        ? line.replace(/\\(["\\])/g, (_pair, escaped) => (escaped === '"' ? '""' : escaped))
+        : line,
+    );
+  }
+
+  *#take(line: string): Generator<string> {
     const open = this.#open;
     if (!open) return yield* this.#scan(line, 0, 0);
     const end = UP_TO_CLOSING_QUOTE.exec(line)?.[0].length;
@@ -46,7 +60,7 @@ export class QuoteMender {
       yield* this.#scanAfter(line, end, open.column);
     } else {
       yield* this.flush();
-      yield* this.push(line);
+      yield* this.#take(line);
     }
   }
 
@@ -62,7 +76,7 @@ export class QuoteMender {
       const cell = pieces.slice(0, Math.max(1, pieces.length - (width - 1 - column))).join(delimiter);
       const mended = `${line.slice(0, offset)}"${cell.replaceAll('"', '""')}"`;
       yield* this.#scanAfter(mended + line.slice(offset + cell.length), mended.length, column);
-      for (const each of later) yield* this.push(each);
+      for (const each of later) yield* this.#take(each);
     }
   }
 
@@ -80,9 +94,13 @@ export class QuoteMender {
   }
 
   /** Gives the line, unless a cell from `start` on is left open. */
-  *#scan(line: string, start: number, firstColumn: number): Generator<string> {
+  *#scan(given: string, start: number, firstColumn: number): Generator<string> {
+    let line = given;
     this.#open = undefined;
     for (let offset = start, column = firstColumn; offset < line.length; column++) {
+      // A parser takes a quote for text if a space comes before it.
+      const spaces = /^ +(?=")/.exec(line.slice(offset))?.[0].length;
+      if (spaces) line = line.slice(0, offset) + line.slice(offset + spaces);
       const quoted = line[offset] === '"' ? UP_TO_CLOSING_QUOTE.exec(line.slice(offset + 1))?.[0].length : 0;
       if (quoted === undefined) {
         this.#open = { line, offset, column, later: [], size: 0 };

@@ -3,10 +3,13 @@ import { BethinkError } from "../../core/errors.ts";
 import { callsTool, isTranscriptLine, saidIn } from "../transcript.ts";
 import { chatGptEntries } from "./chatgpt.ts";
 import { claudeEntries } from "./claude.ts";
+import { claudeMemoryEntries, claudeProjectEntries } from "./claude-account.ts";
+import { isTrue } from "./columns.ts";
 import { conversationEntries } from "./conversations.ts";
+import { looksLikeDate } from "./dates.ts";
 import { type Entry, type Fields, type Item, isFields, noise, type Owner } from "./entry.ts";
 import { graphEntries, mem0Entries, openMemoryEntries } from "./memory-tools.ts";
-import { plainEntries } from "./plain.ts";
+import { plainEntries, sortFields } from "./plain.ts";
 import { isSlackMessage, slackEntries } from "./slack.ts";
 
 /** The fields under which an object holds records. Telegram's export of all chats has them in `chats.list`. */
@@ -28,6 +31,8 @@ export const LISTS = [
 export interface Origin {
   /** Identifies the chat export: its user's id, or else its first conversation's id. */
   account?: string;
+  /** The Claude account that a record of the export last named. */
+  claudeAccount?: unknown;
   /** The names of a Slack workspace's members, by their ids. */
   names?: Map<unknown, unknown>;
 }
@@ -84,22 +89,34 @@ function readByShape(row: Fields, item: Value, file: string, origin: Origin): En
     origin.account ??= String(row.conversation_id ?? row.id ?? row.uuid ?? row.create_time);
     return { scope: `${product}/${hexDigest(origin.account, 8)}` };
   }
+  function claudeOwner(): Owner {
+    const account = [row.account, row.creator].find(isFields)?.uuid ?? row.account_uuid;
+    origin.claudeAccount = account ?? origin.claudeAccount;
+    return origin.claudeAccount ? { scope: `claude/${origin.claudeAccount}` } : ownerAt("claude");
+  }
   if (isDeleted(row)) return [{ place, skip: "It is marked as deleted." }];
   if (isFields(row.mapping)) return chatGptEntries(row, place, ownerAt("chatgpt"));
-  if ("chat_messages" in row) return claudeEntries(row, place, ownerAt("claude"));
+  if ("chat_messages" in row) return claudeEntries(row, place, claudeOwner());
+  if ("prompt_template" in row && "docs" in row) return claudeProjectEntries(row, place, claudeOwner());
+  if ("conversations_memory" in row || "project_memories" in row || "memory_files" in row)
+    return claudeMemoryEntries(row, place, claudeOwner());
   if (isTranscriptLine(row) && !("text" in row)) return transcriptEntries(row, place);
   if (isSlackMessage(row)) return slackEntries(row, place, file, origin.names);
   if ("memory" in row && !("text" in row)) return mem0Entries(row, place);
   if (isFields(row.user) && "apps" in row && "memories" in row) return openMemoryEntries(row, place);
   if ("observations" in row || "relationType" in row) return graphEntries(row, place);
   const turns = turnsIn(row);
-  if (turns && !turns.some((each) => isFields(each) && isSlackMessage(each)))
-    return conversationEntries(row, turns, item);
-  const records = turns ?? (item.outermost || !("text" in row) ? recordsIn(row) : []);
-  if (records.length === 0) return plainEntries(row, place);
-  return records.flatMap((value, index) =>
-    entriesOrFault({ value, place: `${place} record ${index + 1}` }, file, origin),
-  );
+  const isConversation = turns && !turns.some((each) => isFields(each) && isSlackMessage(each));
+  const mayWrap = item.outermost || !(turns || "text" in row);
+  const records = [...(isConversation ? [] : (turns ?? [])), ...(mayWrap ? recordsIn(row) : [])];
+  if (!isConversation && records.length === 0) return plainEntries(row, place);
+  return [
+    ...(isConversation ? conversationEntries(row, turns, item) : []),
+    ...records.flatMap((value, index) =>
+      entriesOrFault({ value, place: `${place} record ${index + 1}` }, file, origin),
+    ),
+    ...(item.outermost ? reportUnreadLists(row, place) : []),
+  ];
 }
 
 /** ShareGPT's layout calls its messages `conversations`. */
@@ -109,16 +126,35 @@ function turnsIn({ messages, conversation, conversations }: Fields): unknown[] |
   return [messages, conversation, isShareGpt && conversations].find(Array.isArray);
 }
 
+/** An API often wraps its list once more, as in `data.messages`. Such a wrapper is given as a record. */
 function recordsIn(row: Fields): unknown[] {
-  return LISTS.map((name) => (isFields(row[name]) ? row[name].list : row[name]))
-    .filter(Array.isArray)
-    .flat();
+  return LISTS.flatMap((name) => {
+    const held = isFields(row[name]) ? (row[name].list ?? row[name]) : row[name];
+    if (isFields(held)) return turnsIn(held) || recordsIn(held).length > 0 ? [held] : [];
+    return Array.isArray(held) && held !== turnsIn(row) ? held : [];
+  });
+}
+
+/** A list of texts under an unknown name may be anything, such as a system prompt. */
+function reportUnreadLists(row: Fields, place: string): Entry[] {
+  return Object.entries(row)
+    .filter(([name, list]) => Array.isArray(list) && list !== turnsIn(row) && !LISTS.includes(name))
+    .filter(([, list]) =>
+      (list as unknown[]).some((each) => isFields(each) && "text" in sortFields(each).given),
+    )
+    .map(([name]) => ({
+      place,
+      skip: `Its list ${JSON.stringify(name)} was not read. Import that by itself.`,
+    }));
 }
 
 /** Databases keep a deleted row and mark it. */
-function isDeleted({ state, deleted_at, deletedAt, is_deleted, isDeleted, deleted }: Fields): boolean {
-  const isSet = [is_deleted, isDeleted, deleted].some((flag) => /^(true|t|yes|1)$/i.test(String(flag)));
-  return isSet || state === "deleted" || /^\d{4}/.test(String(deleted_at ?? deletedAt));
+function isDeleted(row: Fields): boolean {
+  return Object.entries(row).some(([name, value]) => {
+    if (/^(is[ _]?)?(deleted|gelöscht|supprimé|eliminado)$/i.test(name)) return isTrue(value);
+    if (/^deleted[ _]?(at|on)$/i.test(name)) return looksLikeDate(value) && !/^000/.test(String(value));
+    return name === "state" && value === "deleted";
+  });
 }
 
 function transcriptEntries(line: Fields, place: string): Entry[] {

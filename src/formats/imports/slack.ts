@@ -1,6 +1,6 @@
 /** Reads Slack's export, which has a folder for each channel and a file in it for each day. */
 import { basename, dirname } from "node:path";
-import { type Entry, type Fields, isFields } from "./entry.ts";
+import { type Entry, type Fields, isFields, quoteForwarded } from "./entry.ts";
 
 export const SLACK_DAY = /^\d{4}-\d\d-\d\d\.json$/;
 /** Every other subtype is a notice, such as of a join, a pin or a deletion. */
@@ -13,8 +13,7 @@ export function isSlackMessage({ type, ts }: Fields): boolean {
 
 /** The members' names by their ids, from the export's `users.json`. */
 export function slackNames(users: unknown): Map<unknown, unknown> {
-  const members = Array.isArray(users) ? users.filter(isFields) : [];
-  return new Map(members.map((user) => [user.id, nameIn(user.profile) || nameIn(user)]));
+  return new Map(objectsIn(users).map((user) => [user.id, nameIn(user.profile) || nameIn(user)]));
 }
 
 /** A channel is one thread. A reply names the message that it answers in `metadata.thread_ts`. */
@@ -24,7 +23,7 @@ export function slackEntries(
   file: string,
   names?: Map<unknown, unknown>,
 ): Entry[] {
-  const text = plainText(typeof row.text === "string" ? row.text : "", names);
+  const text = plainText(wholeText(row), names);
   if (!SPOKEN.test(String(row.subtype ?? "")) || text.trim() === "") return [];
   const message = {
     text,
@@ -36,6 +35,38 @@ export function slackEntries(
     revises: true,
   };
   return [{ place, message }];
+}
+
+/** A bot often speaks only in blocks or attachments, and a shared message is an attachment. */
+function wholeText({ text, blocks, attachments }: Fields): string {
+  return joinTexts([text, ...textsOfBlocks(blocks), ...objectsIn(attachments).map(textOfAttachment)]);
+}
+
+/** A block of rich text is left out, since the message's own text repeats it. */
+function textsOfBlocks(blocks: unknown): unknown[] {
+  return objectsIn(blocks)
+    .filter(({ type }) => /^(header|section|context|markdown)$/.test(`${type}`))
+    .flatMap(({ text, fields, elements }) => [text, ...objectsIn(fields), ...objectsIn(elements)])
+    .map((part) => (isFields(part) ? part.text : part));
+}
+
+function textOfAttachment(attachment: Fields): string {
+  const { pretext, title, text, fields, blocks, fallback } = attachment;
+  const isShared = attachment.is_share || attachment.is_msg_unfurl;
+  // The preview of a link is the words of its web page.
+  if (attachment.from_url && !isShared) return "";
+  const labelled = objectsIn(fields).map(({ title, value }) => [title, value].filter(Boolean).join(": "));
+  const said =
+    joinTexts([pretext, title, text, ...labelled, ...textsOfBlocks(blocks)]) || joinTexts([fallback]);
+  return isShared && said ? quoteForwarded(said, attachment.author_name) : said;
+}
+
+function joinTexts(texts: unknown[]): string {
+  return [...new Set(texts.filter((text) => typeof text === "string" && text !== ""))].join("\n");
+}
+
+function objectsIn(list: unknown): Fields[] {
+  return Array.isArray(list) ? list.filter(isFields) : [];
 }
 
 function nameIn(profile: unknown): unknown {

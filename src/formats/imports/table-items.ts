@@ -83,12 +83,28 @@ function findHeader(head: string, name: string): Header {
       DELIMITERS.map((delimiter) => ({ delimiter, line: index + 1, cells: text.split(delimiter) })),
     )
     .filter(({ cells }) => cells.some((cell) => matchColumn(cell)?.field === "text"))
+    .filter((header) => !isRowOfData(header, lines))
     .map((header) => ({ ...header, score: scoreHeader(header, lines[header.line]) }))
     .sort((a, b) => b.score - a.score);
   if (best) return best;
   throw new BethinkError(
     "invalid",
-    `${name} is not JSON, nor a table whose header names a column of text, such as "text", "content" or "message".`,
+    `${name} is not JSON, nor a table whose header names a column of text, such as "text", "content" or "message". If it has no header, add one.`,
+  );
+}
+
+/** A row whose text happens to be "Note" is no header. It has a date where its neighbours do, or a full row above it. */
+function isRowOfData({ cells, delimiter, line }: Header, lines: string[]): boolean {
+  const [above, below] = [lines[line - 2], lines[line]].map((text = "") => text.split(delimiter));
+  const hasDateAt = (row: string[], column: number): boolean =>
+    looksLikeDate(row[column]?.replaceAll('"', ""));
+  const namesOneField = cells.filter((cell) => matchColumn(cell)).length === 1;
+  const isFull = (row: string[]): boolean => row.length === cells.length && row.every((cell) => cell.trim());
+  return (
+    cells.some((_, column) =>
+      [cells, below.length > 1 ? below : above].every((row) => hasDateAt(row, column)),
+    ) ||
+    (namesOneField && cells.length > 1 && isFull(above))
   );
 }
 

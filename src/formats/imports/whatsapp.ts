@@ -2,28 +2,29 @@
 import { basename, dirname } from "node:path";
 import { decodeText } from "../json.ts";
 import { splitLines } from "../lines.ts";
+import { isDate } from "./dates.ts";
 import { type Entry, noise } from "./entry.ts";
+import { withoutStandIns } from "./whatsapp-stand-ins.ts";
 
-const DATE = String.raw`(?<date>\d{1,4}[-/.] ?\d\d?[-/.] ?\d{2,4})\.?,?\s(?:\p{L}{2,3}\.?\s)?`;
-const CLOCK = String.raw`(?<clock>\d\d?[:.]\d\d(?:[:.]\d\d)?)(?:\s?(?<half>[ap])\.?\s?m\.?)?`;
+/** Each language has its own digits, and its own words around the clock. */
+const TIME = String.raw`\d{1,4}\D{1,3}\d\d?\D{1,3}\d{1,4}\D{1,16}\d\d?[:.h]\d\d(?:[:.]\d\d)?\D{0,20}?`;
 /** iOS puts the time in brackets, and Android a dash after it. A notice has no speaker. */
 const START = new RegExp(
-  String.raw`^\u200e?\[?${DATE}${CLOCK}(?:\]|\s[-–])\s(?:(?<speaker>.{1,80}?):(?:\s|$))?`,
-  "iu",
+  String.raw`^[\u200e\u200f]*\[?(?<at>\u200f?${TIME.replaceAll("\\d", "\\p{Nd}").replaceAll("\\D", "\\P{Nd}")})` +
+    String.raw`(?:\]|\s[-–])\s(?:(?<speaker>.{1,80}?)(?::(?:\s|$)|：))?`,
+  "u",
 );
-/** iOS begins a notice or a stand-in for media with a left-to-right mark. Android's stand-ins are translated. */
-const STAND_IN =
-  /^\u200e|^<[\p{L} ]+ [\p{L} ]+>$|^(null|This message was deleted|You deleted this message)\.?$|^\S+ \(file attached\)$/u;
-const EDITED = /\s*\u200e?<This message was edited>$/;
+const QUOTE = /["“”„«»「」]/g;
 
 /** `head` is the start of a file. A diary or log with such times is not a chat unless most name a speaker. */
-export function isWhatsAppChat(head: string): boolean {
+export function isWhatsAppChat(head: string, name: string): boolean {
   const starts = head
     .trimStart()
     .split("\n", 25)
     .map((line) => START.exec(line)?.groups);
   const spoken = starts.filter((start) => start?.speaker && !/^[A-Z]+$/.test(start.speaker));
-  return starts[0] !== undefined && spoken.length > 0 && spoken.length >= starts.filter(Boolean).length / 3;
+  if (!starts[0] || spoken.length === 0 || spoken.length < starts.filter(Boolean).length / 3) return false;
+  return isDate(starts[0].at) || /whatsapp|_chat\.txt$/i.test(name);
 }
 
 export async function* readWhatsAppChat(bytes: AsyncIterable<Buffer>, name: string): AsyncGenerator<Entry> {
@@ -31,22 +32,27 @@ export async function* readWhatsAppChat(bytes: AsyncIterable<Buffer>, name: stri
   const named = basename(name) === "_chat.txt" && dirname(name) !== "." ? dirname(name) : name;
   const thread = basename(named).replace(/( \(\d+\))?\.(txt|zip)$/i, "");
   let notices = 0;
-  for await (const { place, start, lines } of splitMessages(bytes, name)) {
-    const { date, clock, half, speaker } = start;
-    const text = lines.join("\n").trim().replace(EDITED, "");
-    if (!speaker || text === "" || STAND_IN.test(text)) notices++;
-    else {
-      const at = `${date} ${clock.replaceAll(".", ":")}${half ? ` ${half}m` : ""}`;
+  for await (const { place, start, lines, isMarked } of splitMessages(bytes, name)) {
+    const { at, speaker } = start;
+    const text = withoutStandIns(lines.join("\n").trim(), isMarked);
+    if (!speaker || text === "" || isCutInsideQuotes(speaker, text)) notices++;
+    else
       yield { place, message: { text, speaker: speaker.replace(/\p{Bidi_Control}|^~\s/gu, ""), thread, at } };
-    }
   }
   yield* noise(name, notices);
+}
+
+/** The colon of a notice such as `Ana renamed the group to "Trip: Rome"` does not end a speaker's name. */
+function isCutInsideQuotes(speaker: string, text: string): boolean {
+  return [speaker, text].every((part) => (part.match(QUOTE)?.length ?? 0) % 2 === 1);
 }
 
 interface Message {
   place: string;
   start: Record<string, string>;
   lines: string[];
+  /** iOS begins the line of a message that has media with a left-to-right mark. */
+  isMarked: boolean;
 }
 
 /** A line that does not begin with a time continues the message before it. */
@@ -55,10 +61,11 @@ async function* splitMessages(bytes: AsyncIterable<Buffer>, name: string): Async
   for await (const { line, bytes: read } of splitLines(bytes, name)) {
     const place = `${name} line ${line}`;
     const text = decodeText(read, place).replace(/\r$/, "");
-    const start = START.exec(text);
+    const found = START.exec(text);
+    const start = found?.groups && (found.groups.speaker || isDate(found.groups.at)) ? found : undefined;
     if (start?.groups) {
       if (message) yield message;
-      message = { place, start: start.groups, lines: [] };
+      message = { place, start: start.groups, lines: [], isMarked: text.startsWith("\u200e") };
     }
     message?.lines.push(text.slice(start?.[0].length));
   }

@@ -30,8 +30,8 @@ export const importing = special({
   fields: {
     path: name.check(z.describe("A file, folder or zip archive, or - for stdin.")),
     dates: optional(
-      z.enum(["day-first", "month-first"]),
-      "How to read 03/04/2026, if the file's other dates do not show it.",
+      z.enum(["day-first", "month-first", "year-first"]),
+      "How to read 03/04/26, if the file's other dates do not show it.",
     ),
     encoding: optional(
       name,
