@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
-import { BethinkError, messageOf } from "../../core/errors.ts";
 import { estimatePieces } from "../../core/text/split.ts";
-import type { Entailer, Entailment } from "../../models/entailer.ts";
+import type { Entailer } from "../../models/entailer.ts";
 import type { Watch } from "../../runs/run.ts";
 import { compare } from "./checks.ts";
 import { byModel, byWords, plainConflict } from "./decide.ts";
 import { findEvidence, readingOf } from "./evidence.ts";
+import { read } from "./read.ts";
 import { Source } from "./source.ts";
 import type { Claim, Verdict, Verification } from "./types.ts";
 
@@ -83,20 +83,4 @@ async function verify(claim: string, source: Source, entailer?: Entailer): Promi
     model: reading.model,
     notices: [],
   };
-}
-
-async function read(
-  premise: string,
-  claim: string,
-  entailer: Entailer | undefined,
-): Promise<(Entailment & { model: string }) | { problem: string }> {
-  if (!entailer) return { problem: "No entailment model is set." };
-  const entailment = await entailer.entail(premise, claim).catch((error) => ({ problem: messageOf(error) }));
-  if ("problem" in entailment) return entailment;
-  if (![entailment.entails, entailment.contradicts].every((share) => share >= 0 && share <= 1))
-    throw new BethinkError(
-      "invalid",
-      `The entailer ${entailer.id} must give entails and contradicts, each from 0 to 1.`,
-    );
-  return { ...entailment, model: entailer.id };
 }
