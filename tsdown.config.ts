@@ -48,6 +48,7 @@ const library: UserConfig = {
     index: "src/index.ts",
     "ai-sdk": "src/surfaces/ai-sdk/index.ts",
     testing: "src/surfaces/testing/index.ts",
+    "opencode-plugin": "src/surfaces/hooks/adapters/opencode-plugin.ts",
     worker: "src/models/local/worker.ts",
     "pdf-worker": "src/formats/documents/pdf/worker.ts",
   },

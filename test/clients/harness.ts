@@ -60,6 +60,8 @@ function variables(url) {
     GEMINI_API_KEY: "dummy",
     GEMINI_CLI_TRUST_WORKSPACE: "true",
     OPENCODE_DISABLE_MODELS_FETCH: "1",
+    // opencode waits for an install of its SDK before it loads a plugin.
+    npm_config_offline: "true",
   };
 }
 

@@ -1,10 +1,11 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { escapeControls } from "../../display/terminal.ts";
 import * as memories from "../../features/memories/operations/index.ts";
 import type { CommandGroup } from "../../operations/command.ts";
 import { HEADINGS } from "../../operations/command.ts";
 import { operationsIn } from "../../operations/operation.ts";
+import { loadEnvironment } from "../install/environment.ts";
 import { addCommand, addGroup, commandOf, examples } from "./derive.ts";
 import type { SpecialCommand } from "./special.ts";
 
@@ -17,12 +18,17 @@ export async function createProgram(wanted?: string): Promise<Command> {
     .option("--private", "on a shared store, use your private part of that scope")
     .option("--embedder <model>", 'a Hugging Face model, a folder, or "none"', nonEmpty)
     .option("--json", "print what the library returns")
+    .addOption(new Option("--environment <file>", "the variables that install saved").hideHelp())
     .version(manifest.version)
     .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (message, write) => write(escapeControls(withHint(message))) })
     .showHelpAfterError("Add --help for usage and examples.")
     .exitOverride()
+    .hook("preAction", (root, action) => {
+      // A hook loads the file itself, because it must not fail.
+      if (action.name() !== "hook") loadEnvironment(root.opts().environment);
+    })
     .addHelpText(
       "after",
       examples(
@@ -85,8 +91,8 @@ function addHook(program: Command): void {
     .allowUnknownOption()
     .allowExcessArguments()
     .action(async (event = "", { client }) => {
-      const { store, scope } = program.opts();
-      await (await import("../hooks/hook.ts")).runHook(event, client, { store, scope });
+      const { store, scope, environment } = program.opts();
+      await (await import("../hooks/hook.ts")).runHook(event, client, { store, scope, environment });
     });
 }
 

@@ -10,8 +10,8 @@ import { staleness } from "../../services/tied-files.ts";
 import { ADAPTERS } from "./adapters/index.ts";
 import { judgeCommand, type OpenFailure, openFailures, type ToolUse } from "./attempts/fixes.ts";
 import type { Hook } from "./context.ts";
-import type { Happenings, Output } from "./event.ts";
-import { handOver } from "./hand-over.ts";
+import type { Happenings, Output, Transcript } from "./event.ts";
+import { type Handover, handOver } from "./hand-over.ts";
 
 const TURN_CHARACTERS = 50_000;
 const SAYS_NOTHING = /^(\/\S+|(y|yes|no|ok|okay|sure|thanks|thank you|continue|go on|go ahead|done)\W*)$/i;
@@ -25,43 +25,25 @@ type Handlers = {
 
 export const HANDLERS: Handlers = {
   async start({ source }, hook) {
-    const { thread, now, scopes, link, files } = hook;
+    const { thread, now, link, files } = hook;
     files.dropOldNotes();
     if (source === "compacted") files.note({ thread }, { compactedAt: now });
     await link.flush();
     // A resumed or forked conversation already has its brief.
-    if (source === "resumed") return undefined;
-    const saved = source === "compacted" ? await link.call(restore, { scope: scopes.scope, thread }) : null;
-    const { text, ids, items } = await link.call(brief, { ...scopes, loaded: loadedBy(hook) });
-    files.note({ thread }, { shown: ids });
-    if (!saved) return handOver(hook, "start", [text], items);
-    const standing = `Where this conversation stood before it was compacted:\n${saved.text}`;
-    return handOver(hook, "compaction", [standing, text], [{ id: saved.id, reason: "checkpoint" }, ...items]);
+    return source === "resumed" ? undefined : handOver(hook, await briefing(hook, source === "compacted"));
   },
 
-  async prompt({ text }, hook) {
-    const { thread, now, scopes, root, link, files } = hook;
+  async prompt({ text, compactedAt }, hook) {
+    if (compactedAt) await catchUpOnCompaction(hook, compactedAt);
     const prompt = capture(hook, { speaker: "user", text });
-    if (!prompt) return undefined;
-    const input = { ...scopes, prompt, thread, now, ...inContext(files.notes<Note>({ thread })) };
-    const found = await link.call(relevant, { ...input, loaded: loadedBy(hook) });
-    if (found.ids.length > 0) files.note({ thread }, { shown: found.ids });
-    const warnings = found.items.flatMap((item) => {
-      const stale = staleness(root, item);
-      return stale ? `${item.id} ${stale}.` : [];
-    });
-    const items = [
-      ...found.items.map(({ id, relevance }) => ({ id, reason: "relevant" as const, relevance })),
-      ...(found.reminders ?? []).map(({ id }) => ({ id, reason: "reminder" as const })),
-    ];
-    const parts = [found.text, ...new Set(warnings), ...reminderLines(found.reminders)];
-    return handOver(hook, "prompt", parts, items);
+    const restored = awaitsRestore(hook) ? await briefing(hook, true) : undefined;
+    return handOver(hook, restored, prompt ? await recallFor(hook, prompt) : undefined);
   },
 
   /** A subagent starts with an empty context, so it also gets the notes that its own conversation gave rise to. */
   async subagent(_happening, hook) {
     const { text, items } = await hook.link.call(brief, { ...hook.scopes, loaded: loadedBy(hook) });
-    return handOver(hook, "subagent", [text], items);
+    return handOver(hook, { occasion: "subagent", parts: [text], items });
   },
 
   async said({ said }, hook) {
@@ -72,7 +54,8 @@ export const HANDLERS: Handlers = {
   async command(run, hook) {
     const { thread, folder, scopes, link, files } = hook;
     const { scope } = scopes;
-    const { uses, attempts } = await judgeCommand(run, folder, failuresIn(hook), sanitise);
+    const ranIn = resolve(folder, run.folder ?? "");
+    const { uses, attempts } = await judgeCommand(run, ranIn, failuresIn(hook), sanitise);
     for (const use of uses) files.note({ scope, thread }, use);
     for (const attempt of attempts)
       link.write({ operation: "learn-record", input: { scope, ...attempt, outcome: "success" } });
@@ -86,13 +69,11 @@ export const HANDLERS: Handlers = {
     return undefined;
   },
 
-  async compact({ transcript }, hook) {
-    const { client, thread, scopes, link } = hook;
+  async compact({ transcript, restoreAtPrompt }, hook) {
+    const { client, thread, now, files } = hook;
     const read = transcript === undefined ? undefined : await ADAPTERS[client].readTranscript?.(transcript);
-    const errors = failuresIn(hook).map(({ command, error }) => `${command}: ${error}`);
-    const files = read?.files.map((path) => inProject(hook, path));
-    const input = { scope: scopes.scope, thread, turns: read?.turns, errors: errors.reverse(), files };
-    link.write({ operation: "checkpoint", input });
+    saveCheckpoint(hook, read);
+    if (restoreAtPrompt) files.note({ thread }, { compactedAt: now });
     return undefined;
   },
 
@@ -102,6 +83,57 @@ export const HANDLERS: Handlers = {
     return undefined;
   },
 };
+
+/** The brief, and after a compaction the checkpoint before it. */
+async function briefing(hook: Hook, isCompacted: boolean): Promise<Handover> {
+  const { thread, scopes, link, files } = hook;
+  const saved = isCompacted ? await link.call(restore, { scope: scopes.scope, thread }) : null;
+  const { text, ids, items } = await link.call(brief, { ...scopes, loaded: loadedBy(hook) });
+  files.note({ thread }, { shown: ids });
+  if (!saved) return { occasion: "start", parts: [text], items };
+  const standing = `Where this conversation stood before it was compacted:\n${saved.text}`;
+  const checkpoint = { id: saved.id, reason: "checkpoint" as const };
+  return { occasion: "compaction", parts: [standing, text], items: [checkpoint, ...items] };
+}
+
+async function recallFor(hook: Hook, prompt: string): Promise<Handover> {
+  const { thread, now, scopes, root, link, files } = hook;
+  const input = { ...scopes, prompt, thread, now, ...inContext(files.notes<Note>({ thread })) };
+  const found = await link.call(relevant, { ...input, loaded: loadedBy(hook) });
+  if (found.ids.length > 0) files.note({ thread }, { shown: found.ids });
+  const warnings = found.items.flatMap((item) => {
+    const stale = staleness(root, item);
+    return stale ? `${item.id} ${stale}.` : [];
+  });
+  const items = [
+    ...found.items.map(({ id, relevance }) => ({ id, reason: "relevant" as const, relevance })),
+    ...(found.reminders ?? []).map(({ id }) => ({ id, reason: "reminder" as const })),
+  ];
+  const parts = [found.text, ...new Set(warnings), ...reminderLines(found.reminders)];
+  return { occasion: "prompt", parts, items };
+}
+
+function saveCheckpoint(hook: Hook, transcript?: Transcript): void {
+  const { thread, scopes, link } = hook;
+  const errors = failuresIn(hook).map(({ command, error }) => `${command}: ${error}`);
+  const files = transcript?.files.map((path) => inProject(hook, path));
+  const input = { scope: scopes.scope, thread, turns: transcript?.turns, errors: errors.reverse(), files };
+  link.write({ operation: "checkpoint", input });
+}
+
+/** Saves the checkpoint of a compaction that no hook announced, once. */
+async function catchUpOnCompaction(hook: Hook, compactedAt: string): Promise<void> {
+  const { thread, link, files } = hook;
+  if (inContext(files.notes<Note>({ thread })).compactedAt === compactedAt) return;
+  saveCheckpoint(hook);
+  await link.flush();
+  files.note({ thread }, { compactedAt });
+}
+
+/** Whether the agent has been given nothing since its conversation was compacted. */
+function awaitsRestore({ thread, files }: Hook): boolean {
+  return "compactedAt" in (files.notes<Note>({ thread }).at(-1) ?? {});
+}
 
 /** Queues a turn for capture and returns its text, or returns undefined if it is not worth storing. */
 function capture({ thread, now, scopes: { scope }, link }: Hook, said: Said): string | undefined {

@@ -7,6 +7,7 @@ import { parseJson } from "../../formats/json.ts";
 import { type Config, loadConfig, type Settings } from "../../services/config.ts";
 import { hookScopes, isIgnored } from "../../services/default-scope.ts";
 import { HookFiles } from "../../services/hook-files.ts";
+import { loadEnvironment } from "../install/environment.ts";
 import { ADAPTERS, clientFor } from "./adapters/index.ts";
 import { askServer, channelName } from "./channel.ts";
 import type { HookEvent, Output } from "./event.ts";
@@ -15,11 +16,16 @@ import type { HookEvent, Output } from "./event.ts";
 const SERVER_PATIENCE_MS = 4_500;
 
 /** Always ends the process with 0: any other code can block the user's prompt. */
-export async function runHook(hook: string, named: string | undefined, settings: Settings): Promise<never> {
+export async function runHook(
+  hook: string,
+  named: string | undefined,
+  { environment, ...settings }: Settings & { environment?: string },
+): Promise<never> {
   let client = clientFor(hook, undefined);
   let output: Output;
   try {
     client = clientFor(hook, named);
+    loadEnvironment(environment);
     output = await respond(hook, client, settings);
   } catch (error) {
     // The failure could not be recorded for the next session, so the user is warned now.
@@ -31,7 +37,8 @@ export async function runHook(hook: string, named: string | undefined, settings:
 }
 
 async function respond(hook: string, client: string, settings: Settings): Promise<Output> {
-  const input = readFileSync(0, "utf8");
+  // PowerShell puts a byte order mark before what it pipes, which the decoder drops.
+  const input = new TextDecoder().decode(readFileSync(0));
   if (process.env.BETHINK_HOOKS === "off") return {};
   const config = loadConfig(settings);
   const files = new HookFiles(config.store);
@@ -40,7 +47,7 @@ async function respond(hook: string, client: string, settings: Settings): Promis
     if (!event || isIgnored(event.folder)) return {};
     const output = await outputFor(event, config, files);
     const failure = event.happening.type === "start" && files.failure();
-    if (!failure) return output;
+    if (!failure || ADAPTERS[client].hidesNotices) return output;
     files.clearFailure();
     return { ...output, notice: `bethink: ${failure} \`bethink doctor\` checks the store.` };
   } catch (error) {
@@ -52,10 +59,10 @@ async function respond(hook: string, client: string, settings: Settings): Promis
 }
 
 function eventIn(input: string, hook: string, client: string): HookEvent | undefined {
-  const { hooks, conversation } = ADAPTERS[client];
+  const { hooks, ignores, conversation } = ADAPTERS[client];
   const payload = parseJson(input, "The hook's input is not JSON");
   if (!isFields(payload)) throw new BethinkError("invalid", "The hook's input is not a JSON object.");
-  const happening = Object.hasOwn(hooks, hook) ? hooks[hook](payload) : undefined;
+  const happening = Object.hasOwn(hooks, hook) && !ignores?.(payload) ? hooks[hook](payload) : undefined;
   return happening && { client, happening, ...conversation(payload), now: localTimestamp(Date.now()) };
 }
 

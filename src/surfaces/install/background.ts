@@ -7,7 +7,7 @@ import { applyEdits, modify } from "jsonc-parser";
 import { grouped } from "../../core/text/phrases.ts";
 import { choose } from "../../services/chat-choice.ts";
 import { loadConfig } from "../../services/config.ts";
-import { replaceFile } from "./install.ts";
+import { replaceFile } from "./files.ts";
 
 export interface Prompter {
   /** Absent when there is no terminal to ask on. */

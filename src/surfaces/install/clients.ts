@@ -1,135 +1,190 @@
-/** Where each client keeps its settings, and how bethink's entries are added without changing the rest. */
+/** Where each client keeps its settings, and what bethink puts there. */
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { applyEdits, type JSONPath, modify, type ParseError, parse } from "jsonc-parser";
-import { parse as parseToml, stringify as toToml } from "smol-toml";
-import { shellWord } from "../../core/text/phrases.ts";
-import { isFields } from "../../formats/imports/entry.ts";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { stringify as toToml } from "smol-toml";
+import { OPERATIONS } from "../../app/operations.ts";
 import { EDITING_TOOLS } from "../../formats/transcript.ts";
-
-/** How to start this very installation. */
-export interface Launch {
-  command: string;
-  args: string[];
-}
-
-/** `apply` returns the file's new text, with bethink's entries added, or removed if `launch` is undefined. */
-export interface Edit {
-  path: string;
-  apply(text: string, launch: Launch | undefined): string;
-}
+import { ADAPTERS } from "../hooks/adapters/index.ts";
+import { AMBIENT } from "./choices.ts";
+import { hookCommand, inShell, isOurHook, type Launch } from "./commands.ts";
+import {
+  type JsonEntry,
+  jsonFile,
+  ownFile,
+  type ServerEntry,
+  type SettingsFile,
+  tomlFile,
+} from "./settings-file.ts";
 
 const HOOK_SECONDS = 10;
-/** Ends each hook command, so that bethink can recognise its own wherever the package is installed. */
-const MARK = "# bethink";
+/** No tool erases anything: `forget` is not among them. */
+const TOOLS = OPERATIONS.filter(({ tool }) => tool).map(({ name }) => name);
 /** Cursor starts a user's servers in the home folder, and fills this variable in. */
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it is Cursor's syntax
-const IN_WORKSPACE = ["--project", "${workspaceFolder}"];
-/** Matches each of bethink's TOML tables up to its last setting. Later comments belong to the next table. */
-const OUR_TABLES =
-  /(?:^\r?\n)?^\[mcp_servers\.bethink(?:\.[^\]\n]*)?\].*\r?\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^[#\s].*\r?\n?)*/gm;
-const MATCHERS: Record<string, string | undefined> = {
-  SessionStart: undefined,
-  UserPromptSubmit: undefined,
-  PostToolUse: ["Bash", "AskUserQuestion", "ExitPlanMode", ...EDITING_TOOLS].join("|"),
-  PostToolUseFailure: "Bash",
-  Stop: undefined,
-  SubagentStart: undefined,
-  SubagentStop: undefined,
-  PreCompact: undefined,
-  SessionEnd: undefined,
-};
+export const WORKSPACE = "${workspaceFolder}";
+
+export interface Client {
+  /** The client is taken to be there if its folder exists, or one of these is on the PATH. */
+  programs: string[];
+  folder(): string;
+  files(folder: string, launch: Launch): SettingsFile[];
+  server(launch: Launch): ServerEntry;
+  /** The program and arguments that the client runs for a prompt. */
+  promptHook(launch: Launch): string[];
+  /** What the user must still do or know. */
+  advice?: string;
+}
 
 export const CLIENTS = {
-  "claude-code"(): Edit[] {
-    const moved = process.env.CLAUDE_CONFIG_DIR;
-    return [
-      { path: join(moved || homedir(), ".claude.json"), apply: withServer },
-      { path: join(moved || join(homedir(), ".claude"), "settings.json"), apply: withHooks },
-    ];
+  "claude-code": {
+    programs: ["claude"],
+    folder: () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"),
+    files: (folder, launch) => [
+      jsonFile(join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"), [
+        serverEntry({ type: "stdio", ...server(launch) }),
+      ]),
+      jsonFile(join(folder, "settings.json"), [
+        ...hookEntries(launch, "claude-code", (command, hook) => {
+          const shell = process.platform === "win32" && { shell: "powershell" };
+          const tools = {
+            PostToolUse: ["Bash", "AskUserQuestion", "ExitPlanMode", ...EDITING_TOOLS].join("|"),
+            PostToolUseFailure: "Bash",
+          }[hook];
+          return hookGroup(tools, { command, timeout: HOOK_SECONDS, ...shell });
+        }),
+        allowEntry((tool) => `mcp__bethink__${tool}`),
+      ]),
+    ],
+    server,
+    promptHook: (launch) => inShell(hookCommand(launch, "UserPromptSubmit", "claude-code")),
   },
-  codex: (): Edit[] => [
-    { path: join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml"), apply: withTomlServer },
-  ],
-  cursor: (): Edit[] => [
-    {
-      path: join(homedir(), ".cursor", "mcp.json"),
-      apply: (text, launch) => withServer(text, launch, IN_WORKSPACE),
+
+  // Codex runs a tool unasked if its annotations say that it destroys nothing, so it needs no rule.
+  codex: {
+    programs: ["codex"],
+    folder: () => process.env.CODEX_HOME || join(homedir(), ".codex"),
+    files: (folder, launch) => [
+      // Codex passes a server only the variables that are named here, but passes hooks all of them.
+      tomlFile(join(folder, "config.toml"), {
+        ...server(launch),
+        env_vars: ["BETHINK_STORE", "BETHINK_KEY", ...AMBIENT],
+      }),
+      jsonFile(
+        join(folder, "hooks.json"),
+        hookEntries(launch, "codex", (command, hook) =>
+          hookGroup(hook === "PostToolUse" ? "^(Bash|apply_patch|.*request_user_input)$" : undefined, {
+            command,
+            // Codex warns of any longer limit for SessionEnd.
+            timeout: hook === "SessionEnd" ? 3 : HOOK_SECONDS,
+          }),
+        ),
+      ),
+    ],
+    server,
+    promptHook: (launch) => inShell(hookCommand(launch, "UserPromptSubmit", "codex")),
+    advice: "Codex runs no new hook until you trust it. Start codex and accept its prompt, or type /hooks.",
+  },
+
+  "gemini-cli": {
+    programs: ["gemini"],
+    folder: () => join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini"),
+    files: (folder, launch) => [
+      jsonFile(join(folder, "settings.json"), [
+        serverEntry(server(launch)),
+        ...hookEntries(launch, "gemini-cli", (command, hook) =>
+          hookGroup(
+            hook === "AfterTool"
+              ? "^(run_shell_command|replace|write_file|ask_user|exit_plan_mode)$"
+              : undefined,
+            { name: "bethink", command, timeout: HOOK_SECONDS * 1000 },
+          ),
+        ),
+      ]),
+      // The lowest priority lets any rule of the user's win.
+      ownFile(
+        join(folder, "policies", "bethink.toml"),
+        toToml({ rule: [{ mcpName: "bethink", toolName: TOOLS, decision: "allow", priority: 0 }] }),
+      ),
+    ],
+    server,
+    promptHook: (launch) => inShell(hookCommand(launch, "BeforeAgent", "gemini-cli")),
+    advice: "Gemini CLI starts the MCP server only in a folder that you trust.",
+  },
+
+  cursor: {
+    programs: ["cursor", "cursor-agent"],
+    folder: () => join(homedir(), ".cursor"),
+    files: (folder, launch) => [
+      jsonFile(join(folder, "mcp.json"), [serverEntry({ type: "stdio", ...cursorServer(launch) })]),
+      jsonFile(
+        join(folder, "hooks.json"),
+        hookEntries(launch, "cursor", (command, hook) => ({
+          command,
+          timeout: HOOK_SECONDS,
+          ...(hook.startsWith("postToolUse") && { matcher: "Shell" }),
+        })),
+        '{\n  "version": 1\n}\n',
+      ),
+      ifExists(jsonFile(join(folder, "cli-config.json"), [allowEntry((tool) => `Mcp(bethink:${tool})`)])),
+    ],
+    server: cursorServer,
+    promptHook: (launch) => inShell(hookCommand(launch, "beforeSubmitPrompt", "cursor")),
+  },
+
+  // The plugin registers the server itself, and opencode allows every tool by default.
+  opencode: {
+    programs: ["opencode"],
+    folder: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+    files(folder, launch) {
+      const plugin = pathToFileURL(join(dirname(launch[1]), "opencode-plugin.mjs"));
+      const lines = [
+        `import { createPlugin } from ${JSON.stringify(plugin)};`,
+        `export const Bethink = createPlugin(${JSON.stringify(launch)});`,
+      ];
+      return [ownFile(join(folder, "plugins", "bethink.js"), `${lines.join("\n")}\n`)];
     },
-  ],
-};
+    server,
+    promptHook: (launch) => [...launch, "hook", "prompt", "--client", "opencode"],
+  },
+} satisfies Record<string, Client>;
 
-export function hookCommand({ command, args }: Launch, event: string): string {
-  return `${[command, ...args, "hook", event].map(shellWord).join(" ")} ${MARK}`;
+export type ClientName = keyof typeof CLIENTS;
+
+function server([command, ...args]: Launch): ServerEntry {
+  return { command, args: [...args, "mcp"] };
 }
 
-function serverLaunch({ command, args }: Launch, flags: string[] = []): Launch {
-  return { command, args: [...args, "mcp", ...flags] };
+function cursorServer([command, ...args]: Launch): ServerEntry {
+  return { command, args: [...args, "mcp", "--project", WORKSPACE] };
 }
 
-function withServer(text: string, launch: Launch | undefined, flags?: string[]): string {
-  const own = settingsIn(text).mcpServers?.bethink;
-  return set(
-    text,
-    ["mcpServers", "bethink"],
-    launch && { ...(own as object), type: "stdio", ...serverLaunch(launch, flags) },
-  );
+function serverEntry(fields: ServerEntry & { type?: string }): JsonEntry {
+  return { path: ["mcpServers", "bethink"], fields };
 }
 
-interface Group {
-  hooks?: { command?: string }[];
+/** An entry for each hook that the client's adapter handles. */
+function hookEntries(
+  launch: Launch,
+  client: string,
+  item: (command: string, hook: string) => object,
+): JsonEntry[] {
+  return Object.keys(ADAPTERS[client].hooks).map((hook) => ({
+    path: ["hooks", hook],
+    items: [item(hookCommand(launch, hook, client), hook)],
+    isOurs: isOurHook,
+  }));
 }
 
-function withHooks(text: string, launch: Launch | undefined): string {
-  return Object.entries(MATCHERS).reduce((edited, [event, matcher]) => {
-    const groups = (settingsIn(edited).hooks?.[event] ?? []) as Group[];
-    const theirs = groups.flatMap((group) => {
-      const hooks = group.hooks?.filter(({ command }) => !command?.endsWith(MARK));
-      return hooks?.length === group.hooks?.length ? group : hooks?.length ? { ...group, hooks } : [];
-    });
-    const ours = launch
-      ? [
-          {
-            matcher,
-            hooks: [{ type: "command", command: hookCommand(launch, event), timeout: HOOK_SECONDS }],
-          },
-        ]
-      : [];
-    const all = [...theirs, ...ours];
-    return all.length + groups.length === 0
-      ? edited
-      : set(edited, ["hooks", event], all.length > 0 ? all : undefined);
-  }, text);
+function hookGroup(matcher: string | undefined, hook: object): object {
+  return { ...(matcher && { matcher }), hooks: [{ type: "command", ...hook }] };
 }
 
-function settingsIn(text: string): Record<string, Record<string, unknown> | undefined> {
-  const errors: ParseError[] = [];
-  const settings = parse(text.trim() || "{}", errors, { allowTrailingComma: true });
-  if (errors.length > 0 || !isFields(settings)) throw new Error("it is not a JSON object");
-  return settings as ReturnType<typeof settingsIn>;
+function allowEntry(ruleFor: (tool: string) => string): JsonEntry {
+  const items: unknown[] = TOOLS.map(ruleFor);
+  return { path: ["permissions", "allow"], items, isOurs: (rule) => items.includes(rule) };
 }
 
-/** Sets an entry. Undefined removes the entry, and its section too if that becomes empty. */
-function set(text: string, [section, key]: [string, string], value: unknown): string {
-  const entries = settingsIn(text)[section] ?? {};
-  if (JSON.stringify(entries[key]) === JSON.stringify(value)) return text;
-  const path: JSONPath =
-    value === undefined && Object.keys(entries).length === 1 ? [section] : [section, key];
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
-  const whole = text.trim() === "" ? "{}\n" : text;
-  return applyEdits(whole, modify(whole, path, value, { formattingOptions }));
-}
-
-/** Edits bethink's tables as text, because serialising the whole file would lose its comments. */
-function withTomlServer(text: string, launch: Launch | undefined): string {
-  const { mcp_servers: servers = {} } = parseToml(text) as { mcp_servers?: { bethink?: object } };
-  const bethink = launch && { ...servers.bethink, ...serverLaunch(launch) };
-  const ours = bethink
-    ? `\n${toToml({ mcp_servers: { bethink } }).replace("[mcp_servers]", "").trim()}\n`
-    : "";
-  const edited = text.replace(OUR_TABLES, "") + ours;
-  // Parsing throws if the user has already defined bethink's server in another TOML form.
-  parseToml(edited);
-  return edited;
+function ifExists(file: SettingsFile): SettingsFile {
+  return { ...file, add: (text) => text && file.add(text) };
 }

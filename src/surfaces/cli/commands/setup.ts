@@ -1,6 +1,5 @@
 /** The commands for getting started. */
 
-import { realpathSync } from "node:fs";
 import * as z from "zod/mini";
 import { BethinkError } from "../../../core/errors.ts";
 import { paint } from "../../../display/terminal.ts";
@@ -10,14 +9,22 @@ import { renderDiagnosis } from "../../../features/maintenance/render.ts";
 import { HEADINGS } from "../../../operations/command.ts";
 import { optional } from "../../../operations/fields.ts";
 import { loadConfig } from "../../../services/config.ts";
-import type { Change } from "../../install/install.ts";
+import type { Report } from "../../install/install.ts";
 import { EXIT } from "../exit.ts";
 import { withSession } from "../session.ts";
 import { special } from "../special.ts";
 import { ask, notify, print } from "../terminal.ts";
 
+const PROMPT_NOTICES = {
+  private: "Your conversations are private there. The sharePrompts setting shares them with your team.",
+  shared: "Your conversations go to a scope that others on that store can read.",
+};
+
 const clientFields = {
-  client: z.enum(["claude-code", "codex", "cursor"]),
+  client: optional(
+    z.enum(["claude-code", "codex", "gemini-cli", "cursor", "opencode"]),
+    "By default, all that are there.",
+  ),
   dryRun: optional(z.boolean(), "Show the changes, and make none."),
 };
 
@@ -30,10 +37,10 @@ export const demo = special({
 });
 
 export const install = special({
-  usage: "install <client>",
-  summary: "give a coding agent this memory",
+  usage: "install [client]",
+  summary: "give your coding agents this memory",
   heading: HEADINGS.agents,
-  examples: ["bethink install claude-code", "bethink install codex --dry-run"],
+  examples: ["bethink install", "bethink install codex --dry-run"],
   fields: {
     ...clientFields,
     background: optional(
@@ -42,34 +49,23 @@ export const install = special({
     ),
   },
   flags: { background: { negation: "do not, and do not ask" } },
-  act: ({ client, dryRun, background }, flags) =>
-    withSession(flags, { store: dryRun ? "empty" : "create" }, async ({ path, call, print }) => {
-      const { prove, register } = await import("../../install/install.ts");
-      // A URL may hold a password, so it stays in the settings or the environment.
-      const isNamedFile = (flags.store ?? process.env.BETHINK_STORE) && !path.includes("://");
-      const chosen = [
-        ...(isNamedFile ? ["--store", path] : []),
-        ...(flags.scope ? ["--scope", flags.scope] : []),
-      ];
-      const launch = { command: process.execPath, args: [realpathSync(process.argv[1]), ...chosen] };
-      const changes = register(client, launch, dryRun);
-      const proved = client === "claude-code" && !dryRun;
-      if (proved) await prove({ ...launch, args: launch.args.slice(0, isNamedFile ? 3 : 1) }, call);
-      await print({ changes, proved }, renderChanges);
-      if (dryRun) return;
-      const { offerBackground } = await import("../../install/background.ts");
-      await offerBackground(background, { ask: process.stdin.isTTY ? ask : undefined, notify });
-    }),
+  async act({ client, dryRun, background }, flags) {
+    const { install } = await import("../../install/install.ts");
+    await print(await install(client, flags, dryRun), renderReport, flags.json);
+    if (dryRun) return;
+    const { offerBackground } = await import("../../install/background.ts");
+    await offerBackground(background, { ask: process.stdin.isTTY ? ask : undefined, notify });
+  },
 });
 
 export const uninstall = special({
-  usage: "uninstall <client>",
+  usage: "uninstall [client]",
   summary: "undo install; the memories stay",
   heading: HEADINGS.agents,
   fields: clientFields,
   async act({ client, dryRun }, { json }) {
-    const { register } = await import("../../install/install.ts");
-    await print({ changes: register(client, undefined, dryRun) }, renderChanges, json);
+    const { uninstall } = await import("../../install/install.ts");
+    await print(uninstall(client, dryRun), renderReport, json);
   },
 });
 
@@ -95,12 +91,19 @@ export const doctor = special({
   },
 });
 
-function renderChanges({ changes, proved }: { changes: Change[]; proved?: boolean }): string {
+function renderReport({ changes, proved, clients = [] }: Report): string {
   const lines = changes.flatMap(({ path, removed, added }) => [
     paint("bold", path),
     ...removed.map((line) => paint("red", `  - ${line}`)),
     ...added.map((line) => paint("green", `  + ${line}`)),
   ]);
-  const proof = proved ? ["Capture and recall work from another folder. Restart the agent to use them."] : [];
-  return [...(lines.length > 0 ? lines : ["There was nothing to change."]), ...proof].join("\n");
+  return [
+    ...(lines.length > 0 ? lines : ["No client's settings needed a change."]),
+    ...clients.map(({ client, store, scope }) => `${client} uses ${store}${scope ? `, in ${scope}` : ""}`),
+    ...new Set(clients.flatMap(({ prompts }) => (prompts ? PROMPT_NOTICES[prompts] : []))),
+    ...(proved
+      ? ["Capture and recall work, through the hooks and MCP. Restart each agent to use them."]
+      : []),
+    ...clients.flatMap(({ advice }) => advice ?? []),
+  ].join("\n");
 }

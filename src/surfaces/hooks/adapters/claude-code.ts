@@ -1,16 +1,12 @@
 /** Claude Code's hooks, as its SDK types them. */
-import { BethinkError } from "../../../core/errors.ts";
 import { type Fields, isFields, textIn } from "../../../formats/imports/entry.ts";
 import { decisionsIn, editedFile } from "../../../formats/transcript.ts";
 import type { Adapter, Happening } from "../event.ts";
+import { conversation, finalReply, reply, sessionStart } from "./shared.ts";
 
 export const claudeCode: Adapter = {
   hooks: {
-    SessionStart: ({ source }) => ({
-      type: "start",
-      source:
-        source === "compact" ? "compacted" : source === "resume" || source === "fork" ? "resumed" : "new",
-    }),
+    SessionStart: sessionStart,
     UserPromptSubmit({ prompt, source = "user", agent_id: subagent }) {
       const isTyped = (source === "user" || source === "sdk") && !subagent;
       return isTyped ? { type: "prompt", text: textIn(prompt) } : undefined;
@@ -20,32 +16,23 @@ export const claudeCode: Adapter = {
       isFields(input) && typeof input.command === "string" && !interrupted
         ? { type: "command", command: input.command, output: textIn(error), exitedZero: false }
         : undefined,
-    Stop: (payload) => (payload.agent_id ? undefined : finalReply(payload)),
+    Stop: (payload) => (payload.agent_id ? undefined : finalReply(payload.last_assistant_message)),
     SubagentStart: () => ({ type: "subagent" }),
     // The client's own helpers, such as the one that suggests prompts, have no type.
-    SubagentStop: (payload) => (payload.agent_type ? finalReply(payload) : undefined),
+    SubagentStop: (payload) => (payload.agent_type ? finalReply(payload.last_assistant_message) : undefined),
     PreCompact: ({ transcript_path: path }) => ({ type: "compact", transcript: textIn(path) || undefined }),
     SessionEnd: () => ({ type: "end" }),
   },
 
-  conversation({ session_id: thread, cwd: folder }) {
-    if (typeof thread === "string" && typeof folder === "string") return { thread, folder };
-    throw new BethinkError("invalid", "The hook's input has no session_id and cwd.");
-  },
+  // Cursor also runs the hooks in Claude Code's settings. Its own hooks capture its conversations.
+  ignores: (payload) => "cursor_version" in payload,
 
-  reply(hookEventName, { context, notice }) {
-    const hookSpecificOutput = context ? { hookEventName, additionalContext: context } : undefined;
-    return context || notice ? { hookSpecificOutput, systemMessage: notice } : undefined;
-  },
-
+  conversation,
+  reply,
   instructions: [["CLAUDE.md"], [".claude/CLAUDE.md"], [".claude/rules"]],
 
   readTranscript: async (path) => (await import("./claude-transcript.ts")).readTranscript(path),
 };
-
-function finalReply({ last_assistant_message: text }: Fields): Happening {
-  return { type: "said", said: [{ speaker: "assistant", text: textIn(text) }] };
-}
 
 function afterTool({
   tool_name: tool,
@@ -58,7 +45,6 @@ function afterTool({
   if (file) return { type: "edit", paths: [file] };
   if (tool !== "Bash" || !isFields(input) || typeof input.command !== "string") return undefined;
   const { command } = input;
-  // Codex has the same hooks, but gives only the output, also for a command that failed.
   if (!isFields(result)) return { type: "command", command, output: textIn(result) };
   if (result.interrupted || result.backgroundTaskId || input.run_in_background) return undefined;
   const output = `${textIn(result.stdout)}\n${textIn(result.stderr)}`;

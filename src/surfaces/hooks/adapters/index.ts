@@ -1,8 +1,18 @@
 import { BethinkError } from "../../../core/errors.ts";
 import type { Adapter } from "../event.ts";
 import { claudeCode } from "./claude-code.ts";
+import { codex } from "./codex.ts";
+import { cursor } from "./cursor.ts";
+import { geminiCli } from "./gemini-cli.ts";
+import { opencode } from "./opencode.ts";
 
-export const ADAPTERS: Record<string, Adapter> = { "claude-code": claudeCode };
+export const ADAPTERS: Record<string, Adapter> = {
+  "claude-code": claudeCode,
+  codex,
+  "gemini-cli": geminiCli,
+  cursor,
+  opencode,
+};
 
 /** The client that was named, or else the first that has a hook of this name. */
 export function clientFor(hook: string, named: string | undefined): string {
