@@ -65,6 +65,34 @@ test("a chosen option and an approved plan brief later conversations, and a suba
   expect(await user.prompt("Why does the new VAT rate need a restart?", later)).toContain(FINDING);
 });
 
+test("what a plan rejects or leaves open, and an answer for the moment, become no notes", async () => {
+  const { hook, json } = agent();
+  const plan = [
+    "The bug: total() returns cents instead of euros.",
+    "## Rejected alternative\nUse MongoDB instead of Postgres.",
+    "## Steps\nWe have not decided whether to shard. We decided on Redis because speed is required.",
+  ].join("\n\n");
+  await hook("PostToolUse", { tool_name: "ExitPlanMode", tool_response: { plan, isAgent: false } });
+  const answers = {
+    "The branch has diverged. What should I do?": "Rebase it",
+    "Which ORM?": "I don't know, explain the difference first",
+    "Which host?": "<private>db7</private>",
+  };
+  const questions = Object.keys(answers).map((question) => ({ question }));
+  await hook("PostToolUse", { tool_name: "AskUserQuestion", tool_response: { questions, answers } });
+  expect((await json("notes")).map(({ text }) => text)).toEqual([
+    "We decided on Redis because speed is required.",
+  ]);
+});
+
+test("--undo brings back what was dismissed as wrong", async () => {
+  const { run, json } = agent();
+  const { id } = await json("remember", RULE);
+  await run("dismiss", id, "--wrong");
+  await run("dismiss", id, "--undo");
+  expect((await json("recall", "pnpm")).items).toMatchObject([{ id }]);
+});
+
 test("a subagent is given the notes, also those of its own conversation", async () => {
   const { hook, prompt } = agent();
   await prompt(RULE);
@@ -106,6 +134,8 @@ test("seed reads every client's instructions, and a client is not told what it l
     ".cursor/rules/api.mdc": "The gateway throttles webhooks at forty a second.",
     "packages/mail/README.md": "Newsletters are rendered by the Pigeon worker.",
     "vendor/left/README.md": "Someone else's library.",
+    "secret/.bethinkignore": "",
+    "secret/inner/README.md": "Not to be stored.",
   });
   symlinkSync("CLAUDE.md", join(cwd, "AGENTS.md"));
   expect((await json("seed")).stored).toBe(4);

@@ -206,6 +206,21 @@ test("on a server, prompts are private unless a scope is named, and the proof le
   expect((await run("install", "--scope", "team")).stdout).toContain("others on that store can read");
 });
 
+test("text that only looks like our table in Codex's settings is left alone", async () => {
+  const original = 'notes = """\n[mcp_servers.bethink]\ncommand = 1\n"""\n';
+  const { run, read } = userWith(".codex/config.toml", original);
+  expect([(await run("uninstall")).code, read()]).toEqual([0, original]);
+});
+
+test("Gemini CLI's list of allowed servers gains ours, and typed commands are said to use another store", async () => {
+  const { run, home, read } = userWith(".gemini/settings.json", '{"mcp": {"allowed": ["other"]}}');
+  const { stderr } = await run("install", "--store", join(home, "other.db"));
+  expect([JSON.parse(read()).mcp.allowed, stderr]).toEqual([
+    ["other", "bethink"],
+    expect.stringContaining("another store"),
+  ]);
+});
+
 test("a Postgres password is not shown", async () => {
   const { run } = userWith(".codex/config.toml", "");
   const { stdout } = await run("install", "--dry-run", "--store", "postgres://ana:s3cret@localhost/memory");

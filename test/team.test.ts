@@ -97,10 +97,25 @@ describe.each([
     await ana.run("remember", "A note on pnpm from before");
     addRemote(ana);
     expect((await ana.run("merge")).code).toBe(0);
-    expect((await ana.json("list", "--private")).map(({ scope }) => scope)).toEqual(
-      Array(2).fill(expect.stringContaining(`${PROJECT}/private/`)),
-    );
+    expect((await ana.json("list", "--private")).map(({ text }) => text)).toEqual([RULE]);
+    const { items } = await teammate(store).json("recall", "pnpm");
+    expect(items.map(({ text }) => text)).toEqual(["A note on pnpm from before"]);
+  });
+
+  test("a clone's own scope that holds prompts is merged into the private part", async () => {
+    const store = await newStore();
+    const ana = agent({ XDG_CONFIG_HOME: scratchFolder(), ...store });
+    await ana.run("remember", RULE, "--kind", "message");
+    addRemote(ana);
+    expect((await ana.run("merge")).stderr).toContain("only you can read");
     expect((await teammate(store).json("recall", "pnpm")).items).toEqual([]);
+  });
+
+  test("the log shows what the hooks handed over, with no flag", async () => {
+    const ana = teammate(await newStore());
+    await ana.prompt(RULE);
+    await briefOf(ana);
+    expect(await ana.json("log")).toMatchObject([{ items: [{ preview: RULE }] }]);
   });
 });
 

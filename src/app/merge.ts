@@ -4,6 +4,7 @@ import { WIKI_KIND } from "../core/memory.ts";
 import { parsePrivateScope, privateScope, publicScope } from "../core/private-scopes.ts";
 import { counted, grouped, shellWord } from "../core/text/phrases.ts";
 import { escapeControls } from "../display/terminal.ts";
+import { list } from "../features/memories/operations/read.ts";
 import type { ImportReceipt } from "../memory/bulk.ts";
 import type { ExportedMemory, ExportedRecord, ExportRecord } from "../memory/transfer.ts";
 import { requireScope } from "../operations/caller.ts";
@@ -12,7 +13,7 @@ import { name, optional, scope } from "../operations/fields.ts";
 import { operation } from "../operations/operation.ts";
 import { journaled } from "../runs/journaled.ts";
 import { loadConfig } from "../services/config.ts";
-import { captureScope, type ScopeSettings, type Scopes } from "../services/default-scope.ts";
+import { captureScope, type Scopes } from "../services/default-scope.ts";
 import { commonGitFolder, isCloneScope, repositoryScopes, saveScopes } from "../services/repository.ts";
 import type { Database } from "../store/database.ts";
 
@@ -48,15 +49,28 @@ export const merge = operation({
       from: optional(name, "The scope to copy from. By default each that this clone has had before."),
     },
     store: "fail",
-    async run({ scope, from }, { proceed, chosenScope, scopes, flags, notify }) {
+    async run({ scope, from }, { proceed, call, chosenScope, scopes, flags, notify }) {
       if (from !== undefined) return proceed({ scope, from });
       const gitFolder = chosenScope === undefined && commonGitFolder(process.cwd());
       if (!gitFolder) throw new UsageError("name the scope to copy from");
       const { all } = repositoryScopes(gitFolder);
       if (all.length === 1) return notify(`This clone has had no other scope than ${all[0]}.`);
       const receipts: MergeReceipt[] = [];
-      for (const pair of pairScopes(all, scopes(), loadConfig({ store: flags.store })))
-        receipts.push(await proceed(pair));
+      const project = all[all.length - 1];
+      const own = captureScope(loadConfig({ store: flags.store }), project);
+      for (const pair of pairScopes(all, scopes())) {
+        // Teammates had no cause to read a scope that the clone had to itself, so its conversations stay private.
+        const isKeptPrivate =
+          own !== project &&
+          pair.scope === project &&
+          isCloneScope(pair.from) &&
+          (await call(list, { scope: pair.from, kind: "message", limit: 1 })).length > 0;
+        receipts.push(await proceed(isKeptPrivate ? { ...pair, scope: own } : pair));
+        if (isKeptPrivate)
+          notify(
+            `It holds conversations, so only you can read the copy. To share it all: bethink merge ${shellWord(pair.from)} --scope ${shellWord(project)}`,
+          );
+      }
       if (receipts.every(({ conflicts }) => conflicts.length === 0)) saveScopes(gitFolder, all.slice(-1));
     },
   },
@@ -74,18 +88,14 @@ export const merge = operation({
   exitStatus: ({ conflicts }) => conflicts.length > 0 && "failed",
 });
 
-/**
- * Says where each of a clone's earlier scopes goes. What teammates could not read before stays out of their sight: the
- * user's private parts, and a scope that the clone had to itself.
- */
-function pairScopes(all: string[], read: Scopes, settings: ScopeSettings): { from: string; scope: string }[] {
+/** Says where each of a clone's earlier scopes goes. The user's private parts stay private. */
+function pairScopes(all: string[], read: Scopes): { from: string; scope: string }[] {
   const [earlier, project] = [all.slice(0, -1), all[all.length - 1]];
   return [read.scope, ...read.also]
     .filter((from) => earlier.includes(publicScope(from)))
     .map((from) => {
       const person = parsePrivateScope(from)?.person;
-      if (person) return { from, scope: privateScope(project, person) };
-      return { from, scope: isCloneScope(from) ? captureScope(settings, project) : project };
+      return { from, scope: person ? privateScope(project, person) : project };
     });
 }
 

@@ -9,8 +9,12 @@ const HARNESS_BLOCKS =
 const RECALLED =
   /^\w{3} \d\d? \w{3} \d{4}\n\[(?:\d+|\d+, outdated|current)\] .*(?:\n(?:\[(?:\d+|\d+, outdated|current)\] | {2}).*)*/gm;
 const HARNESS_NOTICE = /^(\[Request interrupted by user|Caveat: The messages below were generated)/;
-/** An answer that only lets the work go on or stop. */
-const ONLY_STEERS = /^(yes|no|ok|okay|proceed|continue|go ahead|skip|cancel|stop|wait|not now|later)\b/i;
+/** An answer that only says what to do next, or that settles nothing. */
+const ONLY_STEERS =
+  /^(yes|no|ok|okay|proceed|continue|go ahead|skip|cancel|stop|wait|not now|later|(force[ -])?push|commit|retry|abort|revert|stash|overwrite|show|explain)\b|\b(don['’]?t (know|care|mind)|not sure|no idea|you (decide|choose|pick)|up to you)\b|\?$/i;
+/** A question about the moment, whose answer says nothing of later work. */
+const ABOUT_NOW =
+  /\b(what (should|shall|do) (I|we) do|proceed|want me to|like me to|this time)\b|\b(now|next|first)\?|(^|[.!] )(should|shall|may|can) I (?!use\b)/i;
 /** With a short answer, these keep a decision short enough to be one note. */
 const LONGEST = { question: 160, meaning: 100 };
 
@@ -22,12 +26,15 @@ export interface Said {
   at?: string;
 }
 
-/** The user's answer to an agent's question. `meaning` is how the agent described the chosen option. */
-export function choice(question: string, answer: string, meaning = ""): Said {
-  const chosen = answer.replace(/\s*\(recommended\)/gi, "");
+/** The user's answer to an agent's question. `described` is what the agent said of the chosen option. */
+export function choice(asked: string, answer: string, described = ""): Said {
+  // Private text goes first, since shortening could cut off its tag.
+  const [question, meaning] = [ownWords(asked), ownWords(described)];
+  const chosen = ownWords(answer).replace(/\s*\(recommended\)/gi, "");
   const explained = meaning ? `${chosen} (${excerpt(meaning, LONGEST.meaning)})` : chosen;
   const text = `${excerpt(question, LONGEST.question)} Chosen: ${explained}`;
-  return ONLY_STEERS.test(chosen) ? { speaker: "user", text } : { speaker: "user", text, kind: "decision" };
+  const lasts = !ONLY_STEERS.test(chosen) && !ABOUT_NOW.test(question);
+  return lasts ? { speaker: "user", text, kind: "decision" } : { speaker: "user", text };
 }
 
 /** An agent wrote the plan, and the user made it theirs by approving it. */

@@ -56,7 +56,7 @@ export function decisionsIn(result: unknown): Said[] {
     const option = Array.isArray(options) ? options.find((each) => each?.label === answer) : undefined;
     const annotation = isFields(annotations) && annotations[question];
     const remark = isFields(annotation) ? textIn(annotation.notes) : "";
-    return answer === "" ? [] : choice(question, answer, remark || textIn(option?.description));
+    return ownWords(answer) === "" ? [] : choice(question, answer, remark || textIn(option?.description));
   });
 }
 

@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { lstatSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { BethinkError } from "../../core/errors.ts";
+import { isIgnored } from "../../services/default-scope.ts";
 import { tieTo } from "../../services/tied-files.ts";
 import type { Message } from "../transfer/import-input.ts";
 
@@ -24,12 +25,14 @@ export function* seedsOf(root: string): Generator<Message> {
       .filter(Boolean);
   const succeeds = (...words: string[]): boolean => spawnSync("git", words, { cwd: root }).status === 0;
   if (!succeeds("rev-parse")) throw new BethinkError("invalid", `${root} is not a git repository.`);
+  if (isIgnored(root))
+    throw new BethinkError("invalid", `Nothing is stored from ${root}, because of a .bethinkignore file.`);
 
   for (const file of git("ls-files", "-z", "--cached", "--others", "--exclude-standard").filter(
     (each) => DOCUMENTS.some((pattern) => pattern.test(each)) && !NOT_ITS_OWN.test(each),
   )) {
     const found = lstatSync(join(root, file), { throwIfNoEntry: false });
-    if (!found?.isFile() || found.size > LARGEST_DOCUMENT) continue;
+    if (!found?.isFile() || found.size > LARGEST_DOCUMENT || isIgnored(dirname(join(root, file)))) continue;
     const text = readFileSync(join(root, file), "utf8");
     yield {
       text,

@@ -92,6 +92,13 @@ export const CLIENTS = {
     files: (folder, launch) => [
       jsonFile(join(folder, "settings.json"), [
         serverEntry(server(launch)),
+        // Where this list exists, a server that it lacks is not started.
+        {
+          path: ["mcp", "allowed"],
+          items: ["bethink"],
+          isOurs: (name) => name === "bethink",
+          onlyIfPresent: true,
+        },
         ...hookEntries(launch, "gemini-cli", (command, hook) =>
           hookGroup(
             hook === "AfterTool"

@@ -31,7 +31,8 @@ export interface SettingsFile {
 
 /** An object of bethink's own, to which the user may add fields, or bethink's items in a list that it shares. */
 export type JsonEntry =
-  { path: string[]; fields: object } | { path: string[]; items: unknown[]; isOurs(item: unknown): boolean };
+  | { path: string[]; fields: object }
+  | { path: string[]; items: unknown[]; isOurs(item: unknown): boolean; onlyIfPresent?: true };
 
 /** `blank` is what a new file starts with. */
 export function jsonFile(path: string, entries: JsonEntry[], blank = "{}\n"): SettingsFile {
@@ -67,6 +68,7 @@ function addEntry(text: string, entry: JsonEntry): string {
     const merged = { ...(isFields(found) && found), ...entry.fields };
     return isDeepStrictEqual(found, merged) ? text : setAt(text, entry.path, merged);
   }
+  if (entry.onlyIfPresent && !(Array.isArray(found) && found.length > 0)) return text;
   // Items that are right stay in place, since Codex trusts a hook by its position.
   const isIn = (list: unknown, item: unknown): boolean =>
     Array.isArray(list) && list.some((each) => isDeepStrictEqual(each, item));
@@ -106,6 +108,15 @@ function isEmpty(value: unknown): boolean {
 export function tomlFile(path: string, entry: ServerEntry): SettingsFile {
   const server = (text: string): ServerEntry | undefined =>
     (parseToml(text) as { mcp_servers?: { bethink?: ServerEntry } }).mcp_servers?.bethink;
+  const others = (text: string): object => {
+    const all = parseToml(text) as { mcp_servers?: object };
+    return { ...all, mcp_servers: { ...all.mcp_servers, bethink: null } };
+  };
+  const withoutOurs = (text: string): string => {
+    const left = server(text) ? text.replace(OUR_TABLES, "") : text;
+    if (isDeepStrictEqual(others(left), others(text))) return left;
+    throw new Error("bethink's table cannot be told apart from the text around it");
+  };
   return {
     path,
     server,
@@ -115,13 +126,13 @@ export function tomlFile(path: string, entry: ServerEntry): SettingsFile {
       const bethink = { ...found, ...entry, env_vars };
       if (isDeepStrictEqual(found, bethink)) return text;
       const tables = toToml({ mcp_servers: { bethink } }).replace("[mcp_servers]", "").trim();
-      const edited = `${text.replace(OUR_TABLES, "")}\n${tables}\n`;
+      const edited = `${withoutOurs(text)}\n${tables}\n`;
       // Parsing throws if the user has already defined bethink's server in another TOML form.
       parseToml(edited);
       return edited;
     },
     remove(text, kept) {
-      const left = text.replace(OUR_TABLES, "");
+      const left = withoutOurs(text);
       return left === "" && !kept.includes("") ? undefined : left;
     },
     emptySections: (text) => (text === "" ? [""] : []),

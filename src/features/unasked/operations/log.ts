@@ -3,6 +3,8 @@ import * as z from "zod/mini";
 import { HEADINGS } from "../../../operations/command.ts";
 import { count, id, name, optional, scope } from "../../../operations/fields.ts";
 import { operation } from "../../../operations/operation.ts";
+import { loadConfig } from "../../../services/config.ts";
+import { hookScopes } from "../../../services/default-scope.ts";
 import { recall } from "../../memories/operations/read.ts";
 import { retire, unretire } from "../../memories/operations/write.ts";
 import { listHandovers } from "../handovers.ts";
@@ -29,11 +31,18 @@ export const log = operation({
     summary: "list what was handed to the agent, when, why and at what cost",
     heading: HEADINGS.agents,
     store: "empty",
+    run(input, { proceed, flags, chosenScope }) {
+      if (chosenScope !== undefined) return proceed(input);
+      // Hooks write to a folder's scope outside a repository, and to a private one on a shared store.
+      const { scope } = hookScopes(loadConfig({ store: flags.store }), process.cwd());
+      const also = [input.scope, ...(input.also ?? [])].filter((other) => other !== scope);
+      return proceed({ ...input, scope, also });
+    },
   },
   print: renderLog,
-  notices: (entries, { input }) => [
+  notices: (entries) => [
     entries.length === 0
-      ? `The hooks have handed over nothing in ${input.scope}.`
+      ? "The hooks have handed over nothing here."
       : "`bethink dismiss ID` stops a memory from being handed over, and with --wrong from being recalled too.",
   ],
 });
@@ -46,11 +55,12 @@ export const dismiss = operation({
     scope,
     id,
     wrong: optional(z.boolean(), "Hide it from recall too."),
-    undo: optional(z.boolean(), "Reverse what the same call did."),
+    undo: optional(z.boolean(), "Bring it back, whether it was unwanted or wrong."),
   }),
   access: "write",
   async handle({ wrong, undo, ...memory }, context) {
-    if (wrong) return (undo ? unretire : retire).handle(memory, context);
+    if (undo) await unretire.handle(memory, context);
+    else if (wrong) return retire.handle(memory, context);
     return setDismissed(context.services.database, memory, !undo);
   },
   command: {
@@ -63,6 +73,6 @@ export const dismiss = operation({
   },
   print({ id }, _wrap, { input: { wrong, undo } }) {
     if (undo) return `${id} may be handed over again.`;
-    return `${id} will not be ${wrong ? "recalled or handed over" : "handed over unasked"}. Add --undo to reverse that.`;
+    return `${id} will not be ${wrong ? "recalled or handed over" : "handed over unasked"}, to anyone who uses its scope. Add --undo to reverse that.`;
   },
 });

@@ -52,6 +52,9 @@ export const install = special({
   async act({ client, dryRun, background }, flags) {
     const { install } = await import("../../install/install.ts");
     await print(await install(client, flags, dryRun), renderReport, flags.json);
+    const usual = loadConfig();
+    if (flags.store !== undefined && loadConfig({ store: flags.store }).store !== usual.store)
+      notify(`Commands that you type still use another store. To change that, set "store" in ${usual.file}.`);
     if (dryRun) return;
     const { offerBackground } = await import("../../install/background.ts");
     await offerBackground(background, { ask: process.stdin.isTTY ? ask : undefined, notify });

@@ -12,6 +12,9 @@ const ERROR_CHARACTERS = 800;
 const OUTPUT_CHARACTERS = 20_000;
 /** Blank lines, stack frames and a package manager's echo of its script. */
 const SAYS_LITTLE = /^(\s*$|\s+at .*[:(]|> |\s*\^+$|Exit code \d+$|Node\.js v)/;
+const LEAVES_WORK =
+  /\bgit (stash(?! (pop|apply|list|show|drop))|bisect|(checkout|switch) (?!-|\S+ -- |\S*\.\w*(\s|`|$)))/;
+const RESUMES_WORK = /^Edited |\bgit (stash (pop|apply)|bisect reset|(checkout|switch) -(\s|`|$))/;
 
 export interface Failure {
   /** The programs that failed, without the pipes and redirections around them. */
@@ -64,8 +67,10 @@ export async function judgeCommand(
     const failure = { command: spell(failed), invocations, error: gistOf(await redact(output)) };
     return { uses: [{ failure }], attempts: [] };
   }
-  const fixed = open.filter(({ invocations, error }) =>
-    invocations.every((each) => passed.some((later) => isRetry(each, error, later))),
+  const fixed = open.filter(
+    ({ invocations, error, changes }) =>
+      invocations.every((each) => passed.some((later) => isRetry(each, error, later))) &&
+      !ranOnOtherCode(changes, command),
   );
   const steps = stepsOf(command, folder);
   const isRerun = (step: Invocation): boolean =>
@@ -78,6 +83,13 @@ export async function judgeCommand(
   // A command that passes with nothing changed has passed by chance, which teaches nothing.
   const taught = fixed.filter(({ changes }) => changed || changes.length > 0);
   return { uses, attempts: taught.map((failure) => attemptAt(failure, changed ? command : failure.command)) };
+}
+
+/** An agent often sets its work aside, to see whether a failure was there before. A pass then fixes nothing. */
+function ranOnOtherCode(changes: string[], command: string): boolean {
+  const last = changes.findLast((change) => LEAVES_WORK.test(change) || RESUMES_WORK.test(change)) ?? "";
+  const isAway = LEAVES_WORK.test(last) && !RESUMES_WORK.test(last);
+  return LEAVES_WORK.test(command) || (isAway && !RESUMES_WORK.test(command));
 }
 
 function attemptAt({ command, error, changes }: OpenFailure, passing: string): Attempt {

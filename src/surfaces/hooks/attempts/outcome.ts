@@ -9,7 +9,9 @@ const REPORTS_FAILURE = anyOf([
   /^\W*fail [1-9]|\b(Failures|Errors|Failed): +[1-9]|\bBUILD FAIL/,
   /\berror( TS\d+|\[E\d+\])|^npm (ERR!|error)|ELIFECYCLE|^make.*\*\*\*/,
   /\b[Ee]xit(ed)?( with)?( code| status)?[:=]? ?[1-9]/,
+  /\bKeyboardInterrupt\b|^\W*Interrupted\b|^Killed$|\b[Cc]overage failure|\bthreshold\b.* not met|does not meet.* threshold/,
 ]);
+const RAN_NOTHING = /\bno tests? (to run|ran|found|files)|\b0 (passed|passing)\b|^Ran 0 tests/i;
 /** An error that may have ended the program, or may only have been logged by it. */
 const ERROR = anyOf([
   /^\s*(Uncaught )?[\w.]*(Error|Exception)\b( \[\w+\])?:/,
@@ -40,18 +42,22 @@ export function outcomeOf(steps: Step[], { output, exitedZero }: CommandRun): Ou
   const masked = steps.filter((step) => !deciding.includes(step) && !SILENT.test(step.words[0]));
   if (exitedZero === false && deciding.length > 0) return { failed: deciding, passed: [] };
   const verdict = verdictOf(output);
+  if (verdict === "idle") return { failed: [], passed: [] };
   if (verdict === "failed") return { failed: masked, passed: [] };
   const isShown = masked.length === 1 && showsSuccess(masked[0], verdict, exitedZero);
   return { failed: [], passed: isShown ? [...deciding, ...masked] : deciding };
 }
 
-type Verdict = "failed" | "passed" | "empty" | "unclear";
+type Verdict = "failed" | "passed" | "idle" | "empty" | "unclear";
 
 function verdictOf(output: string): Verdict {
   const lines = output.split("\n");
   if (lines.some((line) => REPORTS_FAILURE.test(line))) return "failed";
-  const last = lines.findLast((line) => REPORTS_SUCCESS.test(line) || ERROR.test(line));
+  const last = lines.findLast(
+    (line) => (REPORTS_SUCCESS.test(line) && !RAN_NOTHING.test(line)) || ERROR.test(line),
+  );
   if (last !== undefined) return ERROR.test(last) ? "failed" : "passed";
+  if (lines.some((line) => RAN_NOTHING.test(line))) return "idle";
   // A package manager echoes the script that it runs.
   return lines.every((line) => /^(\s*$|> )/.test(line)) ? "empty" : "unclear";
 }

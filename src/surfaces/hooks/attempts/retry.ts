@@ -7,7 +7,10 @@ const LAUNCHERS =
 const SCRIPT_RUNNERS = /^(npm|pnpm|yarn|bun)( run)?(?= )/;
 /** With one of these flags a program does less, so that its passing shows nothing. */
 const DOES_LESS =
-  /^-[hVkt]$|^-n$|^--(lf|co|last-failed|changed|shard|no-run|no-verify|no-?check|if-present|exit-zero|no-fail)\b|help|version|dry|list|collect|skip|ignore|deselect|exclude|only|filter|grep|pattern|passWithNoTests/i;
+  /^-[hVkt]$|^-n$|^--(lf|co|last-failed|changed|shard|no-run|no-verify|no-?check|if-present|exit-zero|no-fail|lib|bins?|doc|unit|quick|smoke)\b|^-short$|help|version|dry|list|collect|skip|ignore|deselect|exclude|only|filter|grep|pattern|passWithNoTests/i;
+/** The same, for a variable that is set before the program. */
+const SWITCHES_OFF =
+  /^\w*(skip|only|ignore|disable|dry|mock|fake|filter|grep|exclude)\w*=|^NO_(?!COLOR|PROXY)\w+=/i;
 /** These flags only change how much is printed, or how soon a failure stops the run. */
 const COSMETIC = /^(--|-[vqsx]+|--(verbose|quiet|silent|bail|tb|reporter|(no-)?colou?r)\b.*)$/;
 
@@ -27,10 +30,14 @@ export function isRetry(failed: Invocation, error: string, later: Invocation): b
     /^\d+$/.test(word) && after[after.indexOf(word) - 1]?.startsWith("-");
   const operands = (words: string[]): string =>
     words.filter((word) => !word.startsWith("-") && !added.includes(word)).join(" ");
+  // A flag with a word for its value mostly picks a part of the job, as `--package=core` does.
+  const doesLess = (flag: string): boolean =>
+    DOES_LESS.test(flag) || (/=\D/.test(flag) && !COSMETIC.test(flag));
   return (
     failed.folder === later.folder &&
+    !later.words.some((word) => SWITCHES_OFF.test(word) && !failed.words.includes(word)) &&
     operands(before) === operands(after) &&
-    added.every((word) => (word.startsWith("-") ? !DOES_LESS.test(word) : isFlagValue(word))) &&
+    added.every((word) => (word.startsWith("-") ? !doesLess(word) : isFlagValue(word))) &&
     dropped.every((word) => word.startsWith("-") && (COSMETIC.test(word) || isRefused(word)))
   );
 }
