@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { BethinkError } from "../core/errors.ts";
-import { WIKI_KIND } from "../core/memory.ts";
+import { WIKI_KINDS } from "../core/memory.ts";
 import { parsePrivateScope, privateScope, publicScope } from "../core/private-scopes.ts";
 import { counted, grouped, shellWord } from "../core/text/phrases.ts";
 import { escapeControls } from "../display/terminal.ts";
@@ -104,7 +104,7 @@ async function* movedTo(
   records: AsyncIterable<ExportRecord>,
 ): AsyncGenerator<ExportedMemory | ExportedRecord> {
   for await (const record of records) {
-    if (record.type === "memory" && record.kind !== WIKI_KIND) yield { ...record, scope };
+    if (record.type === "memory" && !WIKI_KINDS.includes(record.kind)) yield { ...record, scope };
     if (record.type === "record" && !record.collection.startsWith(WIKI_INDEX)) yield { ...record, scope };
   }
 }

@@ -56,3 +56,14 @@ export async function peek<T>(items: Stream<T>): Promise<[T | undefined, AsyncIt
   }
   return [first.done ? undefined : first.value, whole()];
 }
+
+/** Cuts a list into runs. An item joins the run before it if `belongs` says so, and otherwise starts one. */
+export function groupWhile<Item>(items: Item[], belongs: (run: Item[], next: Item) => boolean): Item[][] {
+  const runs: Item[][] = [];
+  for (const item of items) {
+    const last = runs.at(-1);
+    if (last && belongs(last, item)) last.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}

@@ -67,6 +67,8 @@ export interface Filter {
   thread?: string[];
   /** Any of these. */
   kind?: string[];
+  /** Not this one. */
+  exceptKind?: string;
   /** All of these. */
   tags?: string[];
   /** All of these keys, each with a value, any of a list, or a range: see metadata-filter.ts. */
@@ -99,6 +101,9 @@ export const PERSONAL = "personal";
 
 /** The kind of the memories that index a wiki's pages. */
 export const WIKI_KIND = "wiki";
+/** The kind of the memories that index a wiki's sources, which no gate has checked. */
+export const WIKI_SOURCE_KIND = "wiki-source";
+export const WIKI_KINDS: string[] = [WIKI_KIND, WIKI_SOURCE_KIND];
 
 export const APPROVED_PLAN = "approved-plan";
 

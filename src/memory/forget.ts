@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { chunksOf } from "../core/batches.ts";
 import { LIMITS } from "../core/limits.ts";
-import { type Filter, type Memory, WIKI_KIND } from "../core/memory.ts";
+import { type Filter, type Memory, WIKI_KINDS } from "../core/memory.ts";
 import type { Database, Erased, Version, Writer } from "../store/database.ts";
 import type { Place } from "../store/forgotten.ts";
 import { eraseAcrossScopes } from "./across-scopes.ts";
@@ -41,7 +41,7 @@ export async function select(database: Database, scope: string, target: Target):
 export async function* matching(database: Database, scope: string, filter: Filter): AsyncGenerator<Memory> {
   for (let after: string | undefined; ; ) {
     const page = await database.read((reader) => reader.list(scope, filter, { limit: LIMITS.items, after }));
-    yield* page.filter(({ kind }) => kind !== WIKI_KIND);
+    yield* page.filter(({ kind }) => !WIKI_KINDS.includes(kind));
     if (page.length < LIMITS.items) return;
     after = page[page.length - 1].id;
   }

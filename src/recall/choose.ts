@@ -1,5 +1,5 @@
-import type { Memory, Span } from "../core/memory.ts";
-import { withTitle } from "../core/titles.ts";
+import { type Memory, type Span, WIKI_KIND, WIKI_SOURCE_KIND } from "../core/memory.ts";
+import { withLabels } from "../core/titles.ts";
 import type { IndexEntry, SearchIndex } from "../store/search.ts";
 import { type Entry, fit } from "./context.ts";
 import { OUTDATES } from "./notes/link.ts";
@@ -32,7 +32,7 @@ export async function choose(
   );
   const entryOf = (entry: IndexEntry): Entry => {
     const memory = memories.get(entry.memory);
-    return { entry, text: memory ? withTitle(memory, memory.text.slice(entry.start, entry.end)) : "" };
+    return { entry, text: memory ? withLabels(memory, memory.text.slice(entry.start, entry.end)) : "" };
   };
   const distinct = new Map<string | number, Choice>();
   const unwanted = new Set(fitting);
@@ -54,6 +54,7 @@ export async function choose(
     distinct.set(duplicateKey(choice), choice);
     unwanted.delete(hit);
   }
+  for (const { hit } of [...distinct.values()].filter(isQuotedInAnother)) unwanted.add(hit);
   if (unwanted.size > 0)
     return choose(
       hits.filter((hit) => !unwanted.has(hit)),
@@ -69,6 +70,27 @@ export async function choose(
   );
   for (const { entry } of chosen) needed.delete(entry.passage);
   return { chosen, current: [...needed.values()].map((entry) => ({ ...entryOf(entry), state: "current" })) };
+}
+
+/**
+ * Whether a passage of a wiki adds nothing to another choice. A source gives way to a page or a message that has all
+ * its words. A page gives way only to a source that ranks higher and says more.
+ */
+function isQuotedInAnother(choice: Choice, place: number, all: Choice[]): boolean {
+  const isSource = ({ memory }: Choice): boolean => memory.kind === WIKI_SOURCE_KIND;
+  const holds = (outer: Choice, inner: Choice): boolean => bareText(outer).includes(bareText(inner));
+  if (isSource(choice)) return all.some((other) => !isSource(other) && holds(other, choice));
+  if (choice.memory.kind !== WIKI_KIND) return false;
+  return all
+    .slice(0, place)
+    .some((other) => isSource(other) && holds(other, choice) && !holds(choice, other));
+}
+
+/** The words alone. A page's excerpt begins with its title and a colon, which are left out. */
+function bareText({ memory, span }: Choice): string {
+  const text = memory.text.slice(span.start, span.end);
+  const body = memory.kind === WIKI_KIND ? text.replace(/^.*?: /, "") : text;
+  return ` ${body.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim()} `;
 }
 
 function outdating({ updates }: Hit): Update | undefined {

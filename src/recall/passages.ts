@@ -5,7 +5,7 @@ import { datesIn } from "../core/text/dates.ts";
 import { detectLanguages } from "../core/text/languages/detect.ts";
 import { eachPassage } from "../core/text/split.ts";
 import { loadTokenCounter, type TokenCounter } from "../core/text/tokens.ts";
-import { otherNames, type Titled, withTitle } from "../core/titles.ts";
+import { otherNames, type Titled, withLabels, withTitle } from "../core/titles.ts";
 import { calendarTerms } from "./calendar.ts";
 import { entryBody } from "./context.ts";
 import { nameTerms } from "./speakers.ts";
@@ -33,7 +33,7 @@ export async function splitIntoPassages(
     passages.push({
       ...span,
       terms: [...name, ...termsOf(words), ...stems.map(({ term }) => term), ...calendar],
-      tokens: countTokens(entryBody(memory.speaker, titled)),
+      tokens: countTokens(entryBody(memory.speaker, withLabels(memory, text))),
       about,
       traits: traitsOf(text),
       language: languages[0]?.code ?? null,

@@ -15,6 +15,7 @@ function facet(name: string, value: unknown): Facet {
 }
 
 const speakerFacet = (speaker: string): Facet => facet("speaker", speaker.toLowerCase());
+export const kindFacet = (kind: string): Facet => facet("kind", kind);
 export const keyFacet = (key: string): Facet => facet("key", key);
 
 const tagFacet = (tag: string): Facet => facet("tag", tag);
@@ -27,7 +28,7 @@ export function detailFacets(
 ): Facet[] {
   const { kind, speaker, thread, tags, metadata } = details;
   return [
-    facet("kind", kind),
+    kindFacet(kind),
     ...(speaker === null ? [] : [speakerFacet(speaker)]),
     ...(thread === null ? [] : [facet("thread", thread)]),
     ...tags.map(tagFacet),
@@ -45,7 +46,7 @@ export function labelGroups({ thread, tags = [], speaker, kind }: Filter): Facet
     thread?.map((each) => facet("thread", each)),
     ...tags.map((tag) => [tagFacet(tag)]),
     speaker?.map(speakerFacet),
-    kind?.map((each) => facet("kind", each)),
+    kind?.map(kindFacet),
   ].filter((group) => group !== undefined);
 }
 

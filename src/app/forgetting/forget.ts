@@ -1,6 +1,6 @@
 import { noSuchMemory } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { WIKI_KIND } from "../../core/memory.ts";
+import { WIKI_KINDS } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
 import { findEchoes } from "../../memory/echoes.ts";
 import { erase, select, type Target } from "../../memory/forget.ts";
@@ -84,7 +84,7 @@ function readEchoes(database: Database, scope: string, ids: string[], lost: Vers
     for (const id of ids.filter((each) => !gone.has(each))) {
       if (echoes.length === MOST_ECHOES) break;
       const memory = await reader.get(scope, id);
-      if (memory && memory.kind !== WIKI_KIND) echoes.push(listed(memory));
+      if (memory && !WIKI_KINDS.includes(memory.kind)) echoes.push(listed(memory));
     }
     return echoes;
   });

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { messageOf } from "../../core/errors.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { detach, listFormerVaults, listVaults } from "../../features/wiki/attachments.ts";
+import { isPage } from "../../features/wiki/vault/layout.ts";
 import type { Context } from "../../operations/operation.ts";
 import type { ForgetReceipt, Remainder } from "./receipt.ts";
 
@@ -23,8 +24,8 @@ export async function forgetWithWiki(
   const receipt = await erase();
   const remains = pages.map(
     (page): Remainder => ({
-      what: `The page ${page} still says what its passage in the index did. Edit it, or remove its source.`,
-      command: `bethink wiki sentences ${shellWord(page)} --scope ${shellWord(scope)}`,
+      what: `${page} still says what its passage in the index did. ${isPage(page) ? "Edit it, or remove" : "Remove"} its source.`,
+      command: `bethink wiki ${isPage(page) ? "sentences" : "remove"} ${shellWord(page)} --scope ${shellWord(scope)}`,
     }),
   );
   let withdrawn = 0;

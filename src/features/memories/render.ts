@@ -1,8 +1,9 @@
 /** How memories look in a terminal. */
 
 import type { Memory } from "../../core/memory.ts";
+import { WIKI_SOURCE_KIND } from "../../core/memory.ts";
 import { counted, excerpt } from "../../core/text/phrases.ts";
-import { type Titled, titleOf } from "../../core/titles.ts";
+import { SOURCE_TEXT, type Titled, titleOf } from "../../core/titles.ts";
 import type { Wrap } from "../../display/terminal.ts";
 import { escapeControls, INDENT, paint, renderFields } from "../../display/terminal.ts";
 import { formatMinute } from "../../display/wording.ts";
@@ -75,7 +76,13 @@ function citation(
   { id, at, speaker, thread, tags, pinned, kind, metadata }: Omit<Listed, "text">,
   notes: (string | false | undefined)[] = [],
 ): string {
-  const details = [thread && `in ${thread}`, ...tags.map((tag) => `#${tag}`), pinned && "pinned", ...notes];
+  const details = [
+    thread && `in ${thread}`,
+    ...tags.map((tag) => `#${tag}`),
+    pinned && "pinned",
+    kind === WIKI_SOURCE_KIND && SOURCE_TEXT,
+    ...notes,
+  ];
   return [
     paint("cyan", id),
     formatMinute(at),

@@ -2,7 +2,7 @@
 
 import type { Memory } from "../../core/memory.ts";
 import { excerpt } from "../../core/text/phrases.ts";
-import { withTitle } from "../../core/titles.ts";
+import { withLabels } from "../../core/titles.ts";
 import { AS_DATA, entry } from "../../display/replies.ts";
 import { doubtsAbout, formatMinute, redactionNotices, reminderLines } from "../../display/wording.ts";
 import type { Receipt } from "../../memory/remember.ts";
@@ -70,6 +70,6 @@ function memoryEntry(memory: Shown): string {
   return entry(
     [id, formatMinute(at), ...states, cutFrom && `cut from ${cutFrom} characters`],
     speaker,
-    withTitle(memory, text),
+    withLabels(memory, text),
   );
 }

@@ -1,6 +1,6 @@
 /** What a model is told with a prompt: the memories that probably bear on it, and nothing otherwise. */
 
-import type { Memory, Timestamp } from "../../core/memory.ts";
+import { type Memory, type Timestamp, WIKI_SOURCE_KIND } from "../../core/memory.ts";
 import { titleOf } from "../../core/titles.ts";
 import { openSources, type SearchServices } from "../../memory/search.ts";
 import { steeringOf } from "../../memory/steering.ts";
@@ -135,7 +135,8 @@ async function findGroups(
   const { sources, notices } = await openSources(
     services,
     prompt.scopes,
-    { now: Date.parse(prompt.now) },
+    // A wiki's sources have passed no gate, so they are given only on request.
+    { now: Date.parse(prompt.now), exceptKind: WIKI_SOURCE_KIND },
     prompt,
   );
   const hits = new Map<number, Hit>();

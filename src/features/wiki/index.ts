@@ -10,7 +10,7 @@ export { indexCollection } from "./reading/index-records.ts";
 export { dropIndex, refreshIndex } from "./reading/indexing.ts";
 export { lint } from "./reading/lint.ts";
 export { citedSentences, getPage, linkGraph, listPages, pageNamed } from "./reading/pages.ts";
-export { pagesBehind, passagesOnly, searchPages } from "./reading/search.ts";
+export { pagesBehind, passagesOnly, searchPages, searchVault } from "./reading/search.ts";
 export { listHeld, listSources, readStatus, showHeld } from "./reading/status.ts";
 export { trackVault } from "./relocation.ts";
 export { redactCommitted } from "./secrets/committed.ts";

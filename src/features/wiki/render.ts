@@ -9,6 +9,7 @@ import type { Compiled } from "./compile/compile.ts";
 import type { Finding } from "./gates/finding.ts";
 import type * as wiki from "./index.ts";
 import type { WikiStatus } from "./reading/status.ts";
+import { labelHit } from "./replies.ts";
 
 type Result<Name extends Exclude<keyof typeof wiki, "WIKI" | "quotingWriter">> = Awaited<
   ReturnType<(typeof wiki)[Name]>
@@ -62,9 +63,10 @@ export function renderEstimate(
   );
 }
 
-export function renderHits({ items }: Result<"searchPages">, wrap: Wrap): string {
-  const entries = items.map(({ page, from, to, review, text }) => {
-    const place = `${paint("cyan", page)}  ${paint("dim", [`lines ${from}-${to}`, review].filter(Boolean).join("  "))}`;
+export function renderHits({ items }: Result<"searchVault">, wrap: Wrap): string {
+  const entries = items.map((hit) => {
+    const { page, text } = hit;
+    const place = `${paint("cyan", page)}  ${paint("dim", labelHit(hit).join("  "))}`;
     return `${place}\n${wrap(text, INDENT)}`;
   });
   return entries.join("\n\n");

@@ -1,5 +1,5 @@
 import type { Filter } from "../../core/memory.ts";
-import type { Facet } from "../facets.ts";
+import { type Facet, kindFacet } from "../facets.ts";
 import type { Dialect } from "./dialect.ts";
 
 /** A condition on `memories AS m`. It also needs the parameter `:scope`. */
@@ -13,8 +13,10 @@ export const MAY_END =
   "(m.replaced_by IS NOT NULL OR m.retired_at IS NOT NULL OR m.expires_time IS NOT NULL " +
   "OR m.outdated_time IS NOT NULL OR m.lapse_time IS NOT NULL)";
 
-/** Whether the filter has any condition besides the clock. */
-export function narrows({ now: _now, ...conditions }: Filter): boolean {
+const EXCEPTED = ":excepted";
+
+/** Whether the filter has any condition besides the clock and a kind to leave out, which both pass most memories. */
+export function narrows({ now: _now, exceptKind: _exceptKind, ...conditions }: Filter): boolean {
   return Object.values(conditions).some((condition) => condition !== undefined);
 }
 
@@ -29,11 +31,12 @@ export function passes(
   groups: Facet[][],
   among: "all" | "few" | number = "all",
 ): Condition {
-  const { asOf, since, until, pinned } = filter;
+  const { asOf, since, until, pinned, exceptKind } = filter;
   const clauses = [
     ...stateClauses(filter),
     ...(since === undefined && until === undefined ? [] : [SAID_WITHIN]),
     ...(pinned === undefined ? [] : [`m.pinned = ${Number(pinned)}`]),
+    ...(exceptKind === undefined ? [] : [`NOT ${hasFacet(dialect, EXCEPTED, false)}`]),
     ...groups.map((_, index) => hasFacet(dialect, `:facets${index}`, among === "all" || among === index)),
   ];
   return {
@@ -42,9 +45,15 @@ export function passes(
       now: asOf ?? filter.now,
       since: since ?? Number.MIN_SAFE_INTEGER,
       until: until ?? Number.MAX_SAFE_INTEGER,
+      ...(exceptKind !== undefined && { excepted: dialect.list([kindFacet(exceptKind)]) }),
       ...Object.fromEntries(groups.map((group, index) => [`facets${index}`, dialect.list(group)])),
     },
   };
+}
+
+/** Selects the memories of a filter's `exceptKind`. It needs the parameters that `passes` gives. */
+export function isExcepted(dialect: Dialect): string {
+  return hasFacet(dialect, EXCEPTED, true);
 }
 
 function sourcesHold(asOf: number | undefined): string[] {

@@ -2,7 +2,7 @@ import { fingerprint } from "../../core/digest.ts";
 import type { Filter } from "../../core/memory.ts";
 import { Recent } from "../recent.ts";
 import type { Selection } from "../search.ts";
-import { MAY_END, narrows, passes } from "./conditions.ts";
+import { isExcepted, MAY_END, narrows, passes } from "./conditions.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Sql } from "./engine.ts";
 import { keysPassing, planMatching } from "./matching.ts";
@@ -104,6 +104,8 @@ async function refresh(sql: Sql, scope: ScopeRow, filter: Filter, old?: Cached):
   const passing = await findPassing("m.scope = :scope");
   const selected = test ? `m.key ${dialect.inList(":passing")}` : `m.scope = :scope AND ${among}`;
   await updateSelection(sql, fresh, selected, allowedIf, { ...parameters, passing });
+  if (!only && filter.exceptKind !== undefined)
+    await updateSelection(sql, fresh, isExcepted(dialect), clause, parameters);
   return fresh;
 }
 

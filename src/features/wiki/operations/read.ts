@@ -31,7 +31,7 @@ const line = z.int().check(z.minimum(1));
 export const searchWiki = operation({
   name: "wiki-search",
   description:
-    "Finds passages of the wiki's pages, best first, each with its page and lines. Use it for what documents " +
+    "Finds passages of the wiki's pages and sources, best first, each with its place. Use it for what documents " +
     "say, and wiki-get to read on.",
   input: z.strictObject({
     ...wikiFields,
@@ -41,12 +41,12 @@ export const searchWiki = operation({
   }),
   access: "read",
   async handle({ query, limit = DEFAULT_HITS, effort = "normal", ...where }, context) {
-    const { wiki, refreshIndex, requireAttached, searchPages } = await loadWiki(where, context);
+    const { wiki, refreshIndex, requireAttached, searchVault } = await loadWiki(where, context);
     requireAttached(wiki);
     await refreshIndex(wiki);
-    return searchPages(wiki, { query, limit, effort }, context.services.models.reranker);
+    return searchVault(wiki, { query, limit, effort }, context.services.models.reranker);
   },
-  command: onVault("search <query...>", "find passages of the pages", HELP.read),
+  command: onVault("search <query...>", "find passages of the pages and sources", HELP.read),
   print: renderHits,
   notices: ({ items, notices }) => [...notices, ...(items.length === 0 ? ["Nothing found."] : [])],
   tool: {
@@ -107,7 +107,7 @@ const { question, limit, budget, effort, model, roles, baseUrl, batchDir } = ask
 
 export const askWiki = operation({
   name: "wiki-ask",
-  description: "Answers a question from the wiki's pages alone, as ask does from memory.",
+  description: "Answers a question from the wiki's pages and sources alone, as ask does from memory.",
   input: z.strictObject({ ...wikiFields, question, limit, budget, effort, model, roles, baseUrl, batchDir }),
   access: "read",
   async handle({ vault, ...input }, context) {
@@ -120,7 +120,11 @@ export const askWiki = operation({
     return ask.handle({ ...input, scope: wiki.scope, ...passagesOnly(wiki) }, context);
   },
   command: {
-    ...onVault("ask <question...>", "answer a question from the pages, with citations", HELP.read),
+    ...onVault(
+      "ask <question...>",
+      "answer a question from the pages and sources, with citations",
+      HELP.read,
+    ),
     followsRun: true,
   },
   print: (answer, wrap) => renderAnswer(answer, wrap, answer.citations.at(0)?.scope),

@@ -127,7 +127,7 @@ export const addToWiki = operation({
       { ...wanted, threads: threads.map((name) => ({ scope, name })) },
       context,
     );
-    if (added.sources.some(({ status }) => status === "updated")) await refreshIndex(wiki);
+    await refreshIndex(wiki);
     return added;
   },
   command: {

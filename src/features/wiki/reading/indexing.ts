@@ -1,40 +1,27 @@
-/** Indexes pages as memories, so that recall finds them. The index can be rebuilt from the files. */
+/** Indexes pages and the texts of sources as memories, so that recall finds them. The index can be rebuilt from the files. */
 
 import { batches } from "../../../core/batches.ts";
 import { fingerprint } from "../../../core/digest.ts";
-import type { Memory } from "../../../core/memory.ts";
-import { WIKI_KIND } from "../../../core/memory.ts";
 import { DEFAULTS, type Prepared, prepare } from "../../../memory/draft.ts";
 import type { Database, Writer } from "../../../store/database.ts";
 import type { RecordCollection } from "../../../store/records.ts";
-import { fieldsOf } from "../pages/front-matter.ts";
-import { type Sentence, sentencesOf } from "../pages/sentences.ts";
 import { redactStrings } from "../secrets/markdown.ts";
 import { listOwnThreads, mapCitations } from "../sources/threads.ts";
-import { nameOf, WIKI } from "../vault/layout.ts";
-import type { VaultState } from "../vault/state.ts";
+import { WIKI } from "../vault/layout.ts";
+import { textPath, type VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
+import {
+  type Address,
+  type CitedMessages,
+  type Excerpt,
+  splitPageIntoExcerpts,
+  splitSourceIntoExcerpts,
+} from "./excerpts.ts";
 import { type Indexed, indexCollection } from "./index-records.ts";
 
-/**
- * The most characters in an excerpt. With its title, an excerpt then fits in one passage of recall, so no
- * sentence is separated from its label.
- */
-const PASSAGE = 600;
 const PAGES_AT_ONCE = 50;
 /** A page that was indexed under other rules is indexed again. */
 const VERSION = 2;
-
-type Address = Pick<Memory, "scope" | "id">;
-
-interface Excerpt {
-  text: string;
-  metadata: { vault: string; page: string; title: string; review: string | null };
-  /** The messages that it cites. It is given as current only while they are. */
-  messages: Address[];
-  from: number;
-  to: number;
-}
 
 /** Indexes whatever differs from the files as they are now, hand edits included. */
 export async function refreshIndex(wiki: OpenedWiki): Promise<void> {
@@ -51,7 +38,7 @@ export async function indexPages(wiki: OpenedWiki, vaultState: VaultState, pages
   const { files } = vaultState;
   const { vault, services, scopes } = wiki;
   const { database, redacts, upkeep } = services;
-  const messages = await mapCitedMessages(database, vaultState);
+  const split = await createSplitter(wiki, vaultState);
   const threads = digestThreads(vaultState);
   for await (const some of batches(pages, PAGES_AT_ONCE)) {
     const texts = await files.readAll(some);
@@ -63,14 +50,11 @@ export async function indexPages(wiki: OpenedWiki, vaultState: VaultState, pages
         const before = await database.read(({ records }) => records.get<Indexed>(collection, page));
         const known = new Set(before?.passages.map(({ digest }) => digest));
         const excerpts = new Map(
-          splitIntoExcerpts(vault.id, page, text, messages).map((each) => [
-            fingerprint([each.text, each.metadata, ...each.messages]),
-            each,
-          ]),
+          split(page, text).map((each) => [fingerprint([each.text, each.metadata, ...each.messages]), each]),
         );
         const prepared = new Map<string, Prepared>();
-        for (const [digest, { text, metadata }] of excerpts) {
-          const draft = { text, metadata, kind: WIKI_KIND, thread: page };
+        for (const [digest, { text, metadata, kind }] of excerpts) {
+          const draft = { text, metadata, kind, thread: page };
           if (!known.has(digest))
             prepared.set(digest, await prepare(scope, draft, { inherited: DEFAULTS, redacts }));
         }
@@ -82,6 +66,20 @@ export async function indexPages(wiki: OpenedWiki, vaultState: VaultState, pages
     }
   }
   if (pages.length > 0) upkeep.finishInBackground(scopes);
+}
+
+async function createSplitter(
+  { vault, services }: OpenedWiki,
+  vaultState: VaultState,
+): Promise<(path: string, text: string) => Excerpt[]> {
+  const messages = await mapCitedMessages(services.database, vaultState);
+  const sources = new Map([...vaultState.sources.values()].map((source) => [textPath(source), source]));
+  return (path, text) => {
+    const source = sources.get(path);
+    return source
+      ? splitSourceIntoExcerpts(vault.id, source, text, messages)
+      : splitPageIntoExcerpts(vault.id, path, text, messages);
+  };
 }
 
 export function dropIndex(database: Database, collection: RecordCollection): Promise<void> {
@@ -134,8 +132,8 @@ async function allExist(writer: Writer, messages: Address[]): Promise<boolean> {
   return true;
 }
 
-async function mapCitedMessages(database: Database, vaultState: VaultState): Promise<Map<string, Address>> {
-  const messages = new Map<string, Address>();
+async function mapCitedMessages(database: Database, vaultState: VaultState): Promise<CitedMessages> {
+  const messages: CitedMessages = new Map();
   for (const source of await listOwnThreads(database, vaultState)) {
     for (const [citation, id] of await mapCitations(database, source))
       messages.set(citation, { scope: source.thread.scope, id });
@@ -153,6 +151,7 @@ async function stalePages(
 ): Promise<string[]> {
   const stale = new Set<string>();
   const threads = digestThreads(vaultState);
+  const texts = [...vaultState.sources.values()].map(textPath);
   const isValid = (indexed: Indexed): boolean =>
     indexed.version === VERSION && (indexed.threads ?? threads) === threads;
   for (const scope of scopes) {
@@ -160,46 +159,8 @@ async function stalePages(
       records.list<Indexed>(indexCollection(scope, vault.id)),
     );
     const blobs = new Map(records.map(({ key, value }) => [key, isValid(value) && value.blob]));
-    for (const page of [...vaultState.pages(), ...blobs.keys()])
+    for (const page of [...vaultState.pages(), ...texts, ...blobs.keys()])
       if (blobs.get(page) !== vaultState.files.idOf(page)) stale.add(page);
   }
   return [...stale];
-}
-
-/**
- * Splits a page into excerpts: whole sentences of one section that cite the same messages, prefixed with the title
- * and heading.
- */
-function splitIntoExcerpts(
-  vault: string,
-  page: string,
-  text: string,
-  messages: Map<string, Address>,
-): Excerpt[] {
-  const citedBy = ({ citations }: Sentence): Address[] =>
-    citations.flatMap((each) => messages.get(each) ?? []);
-  const keyOf = (sentence: Sentence): string =>
-    `${citedBy(sentence).map(({ id }) => id)} ${sentence.section}`;
-  const fields = fieldsOf(text);
-  const title = String(fields.title ?? nameOf(page));
-  const metadata = { vault, page, title, review: typeof fields.review === "string" ? fields.review : null };
-  const groups: Sentence[][] = [];
-  for (const sentence of sentencesOf(text)) {
-    const last = groups.at(-1);
-    const length = [...(last ?? []), sentence].reduce((sum, each) => sum + each.text.length, 0);
-    if (last && keyOf(last[0]) === keyOf(sentence) && length <= PASSAGE) last.push(sentence);
-    else groups.push([sentence]);
-  }
-  return groups.map((group) => {
-    const [{ section, line: from }, last] = [group[0], group[group.length - 1]];
-    const heading = [...new Set([title, section])].filter(Boolean).join(" › ");
-    const words = group.map((each) => each.text).join(" ");
-    return {
-      text: `${heading}: ${words}`,
-      metadata,
-      messages: citedBy(group[0]),
-      from,
-      to: last.line + last.written.split("\n").length - 1,
-    };
-  });
 }

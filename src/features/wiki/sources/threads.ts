@@ -2,7 +2,7 @@
 
 import { BethinkError } from "../../../core/errors.ts";
 import type { Memory } from "../../../core/memory.ts";
-import { WIKI_KIND } from "../../../core/memory.ts";
+import { WIKI_KINDS } from "../../../core/memory.ts";
 import { type Redaction, redact } from "../../../memory/redact.ts";
 import { STORE_SCOPE } from "../../../runs/run.ts";
 import type { Database, Reader } from "../../../store/database.ts";
@@ -57,7 +57,7 @@ export async function listThread(
 ): Promise<Memory[]> {
   const filter = { now: Date.now(), thread: names, retired };
   const newestFirst = await reader.list(scope, filter, { limit: Number.MAX_SAFE_INTEGER });
-  return newestFirst.filter(({ kind }) => kind !== WIKI_KIND).reverse();
+  return newestFirst.filter(({ kind }) => !WIKI_KINDS.includes(kind)).reverse();
 }
 
 export function ownThread(database: Database, key: string): Promise<void> {
