@@ -60,11 +60,3 @@ export function subjectsOf(sentences: string[], leastMentions: number): string[]
     .sort(([, a], [, b]) => b.mentions - a.mentions)
     .map(([name]) => name);
 }
-
-/** Expands a short name: "Tesla" in a source titled "Nikola Tesla", or "Huguenot" beside "Huguenots". */
-export function fullName(name: string, others: string[], title: string): string {
-  const isTitleAName = mentionsIn(title).at(0)?.name === title && title.split(" ").length === 2;
-  const isShort =
-    isTitleAName && title.split(" ").includes(name) && (others.includes(title) || title.endsWith(name));
-  return isShort ? title : (others.find((other) => other === `${name}s`) ?? name);
-}
