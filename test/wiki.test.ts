@@ -110,7 +110,7 @@ test("names stay readable and apart: Chinese titles, equal titles, Model 4.5 and
   const texts = [
     "# 北京的桥\n\n这座桥于1932年建成通车。\n",
     "# 北京的桥\n\n另一座桥建于1988年。\n",
-    "# A/B: what? [1]\n\nThe lab shipped Model 4.5 in May. Users liked Model 4.5 at once. Then came Model 4.6, which was faster. Few tried Model 4.6 in time.\n",
+    "# A/B: what? [1]\n\nModel 4.5 was shipped in May.\n\nModel 4.5 pleased its users at once.\n\nThen came Model 4.6, which was faster.\n\nModel 4.6 was tried by few.\n",
   ];
   await wiki.add({ texts: texts.map((text) => ({ text })) });
   await wiki.compile();

@@ -1,6 +1,7 @@
 /** Writes quotes as Markdown, with their citations and with links to the pages of their subjects. */
 import { groupWhile } from "../../../core/batches.ts";
 import { asText, cite, linkTo } from "../pages/inline.ts";
+import { isLeadIn } from "../sources/quotable.ts";
 import { identityOf } from "../vault/layout.ts";
 import { isWholeSentence, type Quote, readsAs } from "./quotes.ts";
 import { possibleMentions } from "./subjects.ts";
@@ -18,20 +19,36 @@ export function asList(quotes: Quote[], unlinked: Pages): string {
   return quotes.map((each) => `- ${formatQuote(each, unlinked)}`).join("\n");
 }
 
-/** Formats quotes: sentences of one passage as a paragraph, rows as a table, and fragments as a list. */
+/** Formats quotes in the form that their passages have: paragraphs, lists and tables. Fragments become a list too. */
 export function asParagraphs(quotes: Quote[], unlinked: Pages): string {
-  const formOf = (quote: Quote): "table" | "paragraph" | "list" =>
-    quote.row ? "table" : isWholeSentence(quote) ? "paragraph" : "list";
-  const belong = (a: Quote, b: Quote): boolean =>
-    formOf(a) === formOf(b) && (formOf(a) === "list" || a.passage === b.passage);
+  const lines = groupWhile(quotes, (line, next) => continuesLine(line[line.length - 1], next));
+  const formOf = ([first]: Quote[]): "table" | "paragraph" | "list" =>
+    first.row ? "table" : first.opensItem || !endsSentence(first) ? "list" : "paragraph";
+  const isOneBlock = (a: Quote[], b: Quote[]): boolean =>
+    formOf(a) === formOf(b) && (formOf(a) === "list" || a[0].passage === b[0].passage);
+  const join = (line: Quote[]): string => line.map((each) => formatQuote(each, unlinked)).join(" ");
   const render = {
-    table: asTable,
-    list: (run: Quote[]) => asList(run, unlinked),
-    paragraph: (run: Quote[]) => run.map((each) => formatQuote(each, unlinked)).join(" "),
+    table: (block: Quote[][]) => asTable(block.flat()),
+    list: (block: Quote[][]) => block.map((line) => `- ${join(line)}`).join("\n"),
+    paragraph: (block: Quote[][]) => block.map(join).join("\n\n"),
   };
-  return groupWhile(quotes, (run, next) => belong(run[run.length - 1], next))
-    .map((run) => render[formOf(run[0])](run))
+  return groupWhile(lines, ([first], next) => isOneBlock(first, next))
+    .map((block) => render[formOf(block[0])](block))
     .join("\n\n");
+}
+
+function continuesLine(last: Quote, next: Quote): boolean {
+  return (
+    last.passage === next.passage &&
+    !next.row &&
+    !next.opensItem &&
+    isWholeSentence(last) &&
+    endsSentence(next)
+  );
+}
+
+function endsSentence(quote: Quote): boolean {
+  return isWholeSentence(quote) || isLeadIn(quote.text);
 }
 
 function asTable(rows: Quote[]): string {

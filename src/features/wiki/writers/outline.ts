@@ -1,9 +1,9 @@
 /** Chooses what a source's page quotes: its outline, and the leading passages of its sections, each of them whole. */
 import { groupWhile } from "../../../core/batches.ts";
-import { HEADING } from "../pages/sentences.ts";
-import { isLeadIn } from "../sources/quotable.ts";
+import { HEADING, hasWords } from "../pages/sentences.ts";
+import { isLeadIn, withoutImages } from "../sources/quotable.ts";
 import type { Cited } from "../vault/state.ts";
-import { isBackMatter, isDecoration, type Quote, quotesIn, survivesOnPage } from "./quotes.ts";
+import { isBackMatter, type Quote, quotesIn, survivesOnPage } from "./quotes.ts";
 
 /** A source of up to this many characters is quoted whole. */
 const WHOLE = 12_000;
@@ -34,15 +34,19 @@ export function outlineSource(passages: Cited[]): Section[] {
 
 /** Quotes from the top of a section until its allowance is used. */
 function quoteLead(section: Cited[], allowance: number): Quote[] {
-  const body = section.filter((passage) => !HEADING.test(passage.text) && !isDecoration(passage));
+  const words = (passage: Cited): string => withoutImages(passage.text);
+  const body = section.filter((passage) => !HEADING.test(passage.text) && hasWords(words(passage)));
   // A question or an introduction is quoted only together with what it leads into.
-  const units = groupWhile(body, (unit) => isLeadIn(unit[unit.length - 1].text));
+  const units = groupWhile(body, (unit) => isLeadIn(words(unit[unit.length - 1])));
   const lead: Quote[] = [];
-  let length = 0;
+  let [length, isUnderSkippedQuestion] = [0, false];
   for (const unit of units) {
     if (lead.length > 0 && length + lengthOf(unit) > allowance) break;
     const quotes = unit.map((passage) => quotesIn([passage]));
-    if (!quotes.every((own) => own.length > 0 && own.every(survivesOnPage))) continue;
+    const isQuotable = quotes.every((own) => own.length > 0 && own.every(survivesOnPage));
+    // The rest of a skipped answer would seem to belong to the question before it.
+    if (/[?？]\W*$/.test(words(unit[0]))) isUnderSkippedQuestion = !isQuotable;
+    if (!isQuotable || isUnderSkippedQuestion) continue;
     lead.push(...quotes.flat());
     length += lengthOf(unit);
   }

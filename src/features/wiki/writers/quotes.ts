@@ -4,6 +4,7 @@ import { HEADING, hasWords, LINE_MARKS, sentencesOf, TABLE_RULE } from "../pages
 import { splitQuotable, withoutImages } from "../sources/quotable.ts";
 import type { Cited } from "../vault/state.ts";
 
+const LIST_MARK = /^\s*(?:[-*+]|\d{1,9}[.)])\s/;
 const STOP = /[.!?。！？।؟]["'”’»」)]*$/;
 /** Matches the headings of front and back matter, such as references and contents. */
 const FRONT_OR_BACK_MATTER =
@@ -15,6 +16,8 @@ const DEPENDENT_OPENING =
 export interface Quote {
   text: string;
   passage: Cited;
+  /** Set if it begins an item of a list. */
+  opensItem?: boolean;
   /** For a table row, its cells and those of the table's header. */
   row?: { cells: string[]; head: string[] };
 }
@@ -33,7 +36,7 @@ export function quotesIn(passages: Cited[]): Quote[] {
 }
 
 /** Whether a passage has images, badges or the tags that lay them out. */
-export function isDecoration({ text }: Cited): boolean {
+function isDecoration({ text }: Cited): boolean {
   return withoutImages(text) !== text;
 }
 
@@ -41,13 +44,14 @@ export function isBackMatter({ headings }: Cited): boolean {
   return headings.some((heading) => FRONT_OR_BACK_MATTER.test(heading));
 }
 
-function sentencesIn(markdown: string): Pick<Quote, "text" | "row">[] {
+function sentencesIn(markdown: string): Omit<Quote, "passage">[] {
   return splitQuotable(plain(markdown)).map((sentence) => ({
     text: sentence.replace(LINE_MARKS, "").replace(/\s+/g, " "),
+    opensItem: LIST_MARK.test(sentence),
   }));
 }
 
-function rowsIn(markdown: string): Pick<Quote, "text" | "row">[] | undefined {
+function rowsIn(markdown: string): Omit<Quote, "passage">[] | undefined {
   const [first, rule = "", ...rows] = markdown.split("\n");
   if (!TABLE_RULE.test(rule)) return undefined;
   const splitCells = (line: string): string[] =>

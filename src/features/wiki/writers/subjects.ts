@@ -5,8 +5,7 @@ import { identityOf } from "../vault/layout.ts";
 import { type Mention, mentionsIn, subjectsOf } from "./names.ts";
 import type { Quote } from "./quotes.ts";
 
-/** A single word is more often a unit or a common term, so more passages must be about it. */
-const LEAST_PASSAGES = { word: 3, phrase: 2 };
+const SEVERAL = 3;
 
 const VERB = String.raw`(?:is|was|has|had|does|did|can(?:not)?|will|may|must|should|wrote|made|took|led|won|became|began|\p{Ll}{2,}(?:ed|[^su]s))\b`;
 /** What follows a name that acts or is described: "gzip reads", "Ada (1815) also wrote", "Ada, who", "Ada's". */
@@ -50,12 +49,12 @@ export function findSubjects(prose: Quote[], known: string[]): Subject[] {
     const name = fullNames.get(own[0].name) ?? usualSpelling(own);
     const isPhrase = name.includes(" ");
     const about = own.filter((use) => isAbout(use.quote.text, use, isPhrase));
-    const passages = new Set((isPhrase && about.length > 0 ? own : about).map(({ quote }) => quote.passage));
-    return {
-      name,
-      forms: new Set([name, ...own.map((use) => use.name)].map(identityOf)),
-      isNotable: passages.size >= LEAST_PASSAGES[isPhrase ? "phrase" : "word"],
-    };
+    const countPassages = (some: typeof own): number => new Set(some.map(({ quote }) => quote.passage)).size;
+    // A single word is more often a unit or a common term, so more passages must be about it.
+    const isNotable = isPhrase
+      ? countPassages(about) >= 2 || (about.length > 0 && countPassages(own) >= SEVERAL)
+      : countPassages(about) >= SEVERAL;
+    return { name, forms: new Set([name, ...own.map((use) => use.name)].map(identityOf)), isNotable };
   });
 }
 
