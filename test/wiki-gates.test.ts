@@ -18,20 +18,21 @@ async function heldFindings(given, source = BRIDGE, options = {}) {
   return (await wiki.draft(batches[0].batch)).findings;
 }
 
-test("the writer is given the instructions, class, date and related pages, and one turn is enough", async () => {
+test("the writer is given the instructions, date, index and related sentences, and one turn is enough", async () => {
   const { wiki, crew, add, write, read } = await staffedWiki();
   write("INSTRUCTIONS.md", "Write for ferry pilots.");
   await add(BRIDGE);
-  expect(await wiki.estimate()).toMatchObject({ calls: 3, cost: null });
-  expect((await wiki.compile()).usage.calls).toBe(3);
+  expect(await wiki.estimate()).toMatchObject({ calls: 2, cost: null });
+  expect((await wiki.compile()).usage.calls).toBe(2);
   expect(read(PAGE)).toContain("review: reviewed");
   await add(FERRY);
   await wiki.compile();
   for (const given of [
     "Write for ferry pilots.",
-    'class="article"',
+    "wiki/sources/: Harbour Bridge\n",
     /Today is \d{4}-/,
-    `<page path="${PAGE}">`,
+    `<excerpt path="${PAGE}">`,
+    "It was designed by Mara Quill.",
   ])
     expect(crew.last("write")).toMatch(given);
   expect((await wiki.lint()).findings).toEqual([]);
@@ -56,7 +57,6 @@ test("the writer cannot put a claim into a page's front matter", async () => {
 test("the tools reach pages and the inbox alone, and finish waits until a failed call has been seen", async () => {
   const paths = ["raw/Harbour Bridge.md", "../out.md", "wiki/sources/../../log.md", "INSTRUCTIONS.md"];
   const { wiki, crew, add } = await staffedWiki({
-    classify: () => "No idea.",
     write: (request) =>
       request.messages.length === 2
         ? turn(
@@ -69,7 +69,7 @@ test("the tools reach pages and the inbox alone, and finish waits until a failed
   await add(BRIDGE);
   await wiki.compile();
   expect(crew.last("write").match(/^Error: /gm)).toHaveLength(5);
-  expect(crew.last("write")).toMatch(/class="unclassified"[\s\S]*Not finished/);
+  expect(crew.last("write")).toMatch(/Not finished/);
   const [note] = await wiki.inbox();
   expect(note).toMatchObject({ kind: "doubt", text: "It is not named." });
   await wiki.resolve(note.id);
@@ -117,19 +117,17 @@ describe("Gate 1", () => {
     await add(BRIDGE);
     await wiki.compile();
     write(PAGE, read(PAGE).replace("The deck", "I walked it.\n\nThe deck"));
-    const merging =
-      (change) =>
-      ({ prompt }) =>
-        turn(
-          [
-            "write_page",
-            {
-              path: "wiki/topics/Crossings.md",
-              body: change(/<page path=.*>\n([\s\S]*?)\n<\/page>/.exec(prompt)[1]),
-            },
-          ],
-          ["delete_page", { path: PAGE }],
-        );
+    const merging = (change) => () =>
+      turn(
+        [
+          "write_page",
+          {
+            path: "wiki/topics/Crossings.md",
+            body: change(read(PAGE)),
+          },
+        ],
+        ["delete_page", { path: PAGE }],
+      );
     crew.write = merging((body) =>
       body.replace("I walked it.\n\n", "").replace("is patient", "has patience"),
     );
@@ -175,7 +173,7 @@ describe("Gate 2", () => {
     crew.review = (request) => (crew.count("review") === 1 ? catching("1923") : judging())(request);
     await add(BRIDGE);
     expect((await wiki.compile()).batches).toMatchObject([{ status: "held" }]);
-    expect(crew.count("review")).toBe(3);
+    expect([crew.count("review"), crew.count("repair")]).toEqual([1, 2]);
     expect(await wiki.pages()).toEqual([]);
   });
 

@@ -269,7 +269,7 @@ test("the command line: stdin, a batch model, exit codes and watching", async ()
     stderr: expect.stringContaining("nowhere.pdf"),
   });
   const batch = ["wiki", "compile", "--model", "batch/m", "--batch-dir", "batch"];
-  expect((await user.run(...batch, "--dry-run")).stdout).toContain("1 source in 1 batch. About 3 calls");
+  expect((await user.run(...batch, "--dry-run")).stdout).toContain("1 source in 1 batch. About 2 calls");
   expect([(await user.run(...batch)).code, (await user.run(...batch)).code]).toEqual([3, 3]);
   expect(readdirSync(join(user.cwd, "batch"))).toHaveLength(1);
 

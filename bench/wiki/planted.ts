@@ -59,7 +59,8 @@ async function measure(vault: string, folder: string, { model }: { model: string
       { scope: "bench", kind: "planted", input: { model, batchDir: resolve(folder) } },
       async (run, chats) => {
         writeFileSync(runFile, run.id);
-        const reviewed = findingsOf(await review(await chats.required("reviewer"), "review", draft, []));
+        const given = { findPages: async () => [], doubts: [], earlier: undefined };
+        const reviewed = findingsOf(await review(await chats.required("reviewer"), "review", draft, given));
         const structural = await gate1(draft);
         const { findings: doubts, unavailable } = await selfCheck(
           draft,

@@ -99,8 +99,18 @@ export function judging(judge = () => ({}), extra = () => ({})) {
         ...judge(text),
       }));
     const numbersOf = (words) =>
-      listed.filter(({ text }) => text.includes(words)).map(({ number }) => number);
-    return { json: { claims, points: [], injections: [], notes: [], ...extra(numbersOf, prompt) } };
+      [...prompt.matchAll(/^(\d+)\. (.*)/gm)]
+        .filter(([, , text]) => text.includes(words))
+        .map(([, number]) => Number(number));
+    const nothing = {
+      contradictions: [],
+      points: [],
+      injections: [],
+      notes: [],
+      covered: [],
+      duplicates: [],
+    };
+    return { json: { claims, ...nothing, ...extra(numbersOf, prompt) } };
   };
 }
 

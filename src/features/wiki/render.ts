@@ -38,13 +38,17 @@ export function renderCompiled({ batches, refused, usage, notices }: Compiled, w
   return wrap(lines.join("\n"));
 }
 
-function describeOutcome({ batch, status, sources, pages, sentences, reason }: BatchResult): string {
+function describeOutcome(outcome: BatchResult): string {
+  const { batch, status, sources, pages, sentences, contradictions, reason } = outcome;
   const names = paint("bold", sources.join(", "));
   if (status === "failed") return `${paint("red", "Failed")} ${names}, still pending. ${reason}`;
   if (status === "held")
     return `${paint("yellow", "Held")} ${names}. ${reason} See: bethink wiki held show ${batch}`;
   if (pages.length === 0) return `Read ${names}, and changed no page. ${reason}`;
-  return `${paint("green", "Published")} ${names}: ${counted(sentences, "sentence")} on ${counted(pages.length, "page")}.`;
+  const disputed = contradictions
+    ? ` ${counted(contradictions, "contradiction")}: see bethink wiki inbox`
+    : "";
+  return `${paint("green", "Published")} ${names}: ${counted(sentences, "sentence")} on ${counted(pages.length, "page")}.${disputed}`;
 }
 
 export function renderEstimate(

@@ -22,6 +22,8 @@ export interface BatchResult {
   pages: string[];
   /** How many sentences it added. */
   sentences: number;
+  /** How many contradictions its reviewer reported in the inbox. */
+  contradictions?: number;
   reason?: string;
 }
 
@@ -35,10 +37,12 @@ async function compileBatch(wiki: OpenedWiki, compiler: CompileContext, batch: B
   try {
     if (!batch.isKept) await compiler.writer.write(`${batch.id}/write`, draft);
     await passGate1(compiler, `${batch.id}/gate1`, draft);
-    await passSelfCheck(compiler, `${batch.id}/self-check`, draft);
-    const reviewed = await passGate2(compiler, `${batch.id}/gate2`, draft);
+    const doubts = await passSelfCheck(compiler, `${batch.id}/self-check`, draft);
+    const reviewed = await passGate2(compiler, `${batch.id}/gate2`, draft, doubts);
     const published = await publish(wiki, draft, reviewed);
-    return buildResult(batch, draft.sources, { status: published ? "published" : "outdated", ...published });
+    if (!published) return buildResult(batch, draft.sources, { status: "outdated" });
+    const contradictions = reviewed?.contradictions;
+    return buildResult(batch, draft.sources, { status: "published", ...published, contradictions });
   } catch (error) {
     return buildResult(batch, draft.sources, await recover(wiki.vault, draft, error));
   }

@@ -4,13 +4,15 @@ import { ContentRefusal, ModelError } from "../../../models/chat/types.ts";
 import type { Entailer } from "../../../models/entailer.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import type { Run } from "../../../runs/run.ts";
-import { nameOfSentence, placeOf, sentencesOn } from "../gates/changes.ts";
+import { findStanding, placeOf } from "../gates/changes.ts";
+import { reportContradictions } from "../gates/contradictions.ts";
 import { blocks, type Finding, worstFirst } from "../gates/finding.ts";
 import { gate1 } from "../gates/gate1.ts";
-import { pagesOn, review } from "../gates/review.ts";
+import { review } from "../gates/review.ts";
 import { type SelfCheck, selfCheck } from "../gates/self-check.ts";
 import { coverageFindings, findingsOf, isBad, type Review } from "../gates/verdict.ts";
 import { amend, complete, type Draft, Rejected, type Writer } from "./draft.ts";
+import type { FindPages } from "./nearby.ts";
 import type { Reviewed } from "./reviews.ts";
 
 export interface CompileContext {
@@ -18,6 +20,7 @@ export interface CompileContext {
   writer: Writer;
   reviewer: Chat | undefined;
   entailer: Entailer | undefined;
+  findPages: FindPages;
   /** How many repairs each gate allows. */
   repairs: number;
 }
@@ -43,14 +46,12 @@ export async function passGate1(compiler: CompileContext, key: string, draft: Dr
 }
 
 /**
- * Checks a draft with the local verifier. The verifier is small and often doubts a correct paraphrase, so its
- * doubts remove sentences only when there is no reviewer.
+ * Checks a draft with the local verifier, and resolves to the doubts that are left for the reviewer. The
+ * verifier is small and often doubts a correct paraphrase, so it decides only when there is no reviewer.
  */
-export async function passSelfCheck(compiler: CompileContext, key: string, draft: Draft): Promise<void> {
-  // A saved draft resumes at review, so the self-check is not repeated.
-  if (draft.batch.isKept && compiler.reviewer) return;
+export async function passSelfCheck(compiler: CompileContext, key: string, draft: Draft): Promise<Finding[]> {
   const doubts = await runVerifier(compiler, `${key}/0`, draft);
-  if (doubts.length === 0) return;
+  if (doubts.length === 0 || compiler.reviewer) return doubts;
   if (compiler.repairs > 0) {
     await repair(
       compiler,
@@ -60,34 +61,35 @@ export async function passSelfCheck(compiler: CompileContext, key: string, draft
     );
     await passGate1(compiler, `${key}/gate1`, draft);
   }
-  if (compiler.reviewer) return;
   const left = await runVerifier(compiler, `${key}/1`, draft);
   await amend(draft, left);
   await recheck(draft, left);
+  return [];
 }
 
 export async function passGate2(
   compiler: CompileContext,
   key: string,
   draft: Draft,
+  doubts: Finding[],
 ): Promise<Reviewed | undefined> {
-  const { reviewer } = compiler;
+  const { reviewer, findPages } = compiler;
   if (!reviewer) return undefined;
   const rounds: Review[] = [];
   for (let round = 0; ; round++) {
-    const latest = await review(reviewer, `${key}/${round}`, draft, rounds.at(-1)?.claims ?? []).catch(
-      (error) => {
-        // Waiting would not help, and the kept draft would come first in every later compile.
-        if (error instanceof ContentRefusal)
-          throw new Rejected(`The draft was not reviewed. ${error.message}`, []);
-        throw error instanceof ModelError ? new Unchecked("reviewer", error.message, error) : error;
-      },
-    );
+    const given = { findPages, doubts, earlier: rounds.at(-1) };
+    const latest = await review(reviewer, `${key}/${round}`, draft, given).catch((error) => {
+      // Waiting would not help, and the kept draft would come first in every later compile.
+      if (error instanceof ContentRefusal)
+        throw new Rejected(`The draft was not reviewed. ${error.message}`, []);
+      throw error instanceof ModelError ? new Unchecked("reviewer", error.message, error) : error;
+    });
     rounds.push(latest);
     const findings = findingsOf(latest);
     if (!findings.some(blocks)) {
       await applyVerdicts(draft, latest);
-      return { rounds, open: findings };
+      const contradictions = await reportContradictions(draft, latest.contradictions);
+      return { rounds, open: findings, contradictions };
     }
     if (round === compiler.repairs) throw new Rejected("The draft did not pass Gate 2.", findings);
     await repair(compiler, `${key}/${round}/repair`, draft, findings);
@@ -103,14 +105,11 @@ async function applyVerdicts(draft: Draft, { claims, points }: Review): Promise<
       : [],
   );
   await amend(draft, [...miscited, ...claims.filter(isBad).map(placeOf)]);
-  const remaining = new Set(
-    (await sentencesOn(draft.vaultState.files, await pagesOn(draft))).map(nameOfSentence),
+  const stands = await findStanding(
+    draft.vaultState.files,
+    points.flatMap(({ coveredBy }) => coveredBy),
   );
-  await recheck(
-    draft,
-    [],
-    coverageFindings(points, (sentence) => remaining.has(nameOfSentence(sentence))),
-  );
+  await recheck(draft, [], coverageFindings(points, stands));
 }
 
 /** Checks a draft again after sentences were removed. A failure here rejects it without a repair. */

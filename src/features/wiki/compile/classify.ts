@@ -4,6 +4,7 @@ import { ModelError } from "../../../models/chat/types.ts";
 import type { Chat } from "../../../runs/chat.ts";
 import { inParallel } from "../../../runs/steps.ts";
 import { structured } from "../../../runs/structured.ts";
+import { PART } from "../sources/passages.ts";
 import type { VaultState } from "../vault/state.ts";
 import { type Batch, type BatchSource, UNCLASSIFIED } from "./draft.ts";
 
@@ -20,14 +21,17 @@ const CLASSES = [
 const TASK = `Say what kind of document this is, from its opening. ${DATA_NOTICE}`;
 const OPENING = 1_500;
 
-/** Has the model classify each source. A source stays unclassified if the model fails. */
+/** Only a source of several parts needs a class. The writer sees the whole of any other. */
+export function needsClass(member: BatchSource, { sources }: VaultState): boolean {
+  return member.class === UNCLASSIFIED && (sources.get(member.key)?.size ?? 0) > PART;
+}
+
+/** Has the model classify each source that needs it. A source stays unclassified if the model fails. */
 export async function classify(chat: Chat, vaultState: VaultState, batches: Batch[]): Promise<Batch[]> {
-  const isNew = (member: BatchSource): boolean =>
-    member.class === UNCLASSIFIED && vaultState.sources.has(member.key);
   const members = batches
     .filter(({ isKept, task }) => !isKept && task !== "fix")
     .flatMap((batch) => batch.members)
-    .filter(isNew);
+    .filter((member) => needsClass(member, vaultState));
   const found = await inParallel(chat.steps, members, async (member) => {
     const key = `class/${member.key}/${member.hash}`;
     return [

@@ -11,7 +11,7 @@ import { openReviews } from "./reviews.ts";
 
 /** The size limits of a batch, by writer. The quoting writer has no context window, so it takes more. */
 const BATCH_LIMITS = {
-  model: { groups: 3, characters: PART },
+  model: { groups: 6, characters: PART },
   quoting: { groups: 25, characters: 1_000_000 },
 };
 

@@ -11,9 +11,11 @@ export interface Reviewed {
   rounds: Review[];
   /** The minor findings, which wait for `wiki fix`. */
   open: Finding[];
+  /** How many contradictions were reported in the inbox. */
+  contradictions: number;
 }
 
-export interface KeptReview extends Reviewed {
+export interface KeptReview extends Omit<Reviewed, "contradictions"> {
   batch: string;
   sources: string[];
   reviewer: string | null;

@@ -45,6 +45,7 @@ export async function compileAsRun(
       run,
       writer: writer ? modelWriter(writer, findPages) : quotingWriter,
       reviewer,
+      findPages,
       entailer: services.models.entailer,
       repairs: input.repairs ?? DEFAULT_REPAIRS,
     };

@@ -15,6 +15,10 @@ export interface Claimed extends Pick<Placed, "page" | "line" | "text" | "citati
   form: Placed["form"] | "label";
 }
 
+export function isLabel(entry: Claimed | undefined): boolean {
+  return entry?.form === "label";
+}
+
 export interface Changes {
   /** Sentences that are new on their page, or whose words or citations changed. */
   added: Placed[];
@@ -52,6 +56,16 @@ export async function sentencesOn(files: Tree, pages: string[]): Promise<Placed[
   return [...(await files.readAll(pages))].flatMap(([page, text]) =>
     sentencesOf(text).map((sentence) => ({ ...sentence, page })),
   );
+}
+
+/** Returns a test of whether one of these sentences is still on its page. */
+export async function findStanding(
+  files: Tree,
+  sentences: Pick<Placed, "page" | "text">[],
+): Promise<(sentence: Pick<Placed, "page" | "text">) => boolean> {
+  const pages = [...new Set(sentences.map(({ page }) => page))];
+  const standing = new Set((await sentencesOn(files, pages)).map(nameOfSentence));
+  return (sentence) => standing.has(nameOfSentence(sentence));
 }
 
 /** Finds the sentences that still quote these sources verbatim, as the quoting writer wrote them. */

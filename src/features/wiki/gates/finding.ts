@@ -14,6 +14,11 @@ export interface Finding {
   evidence?: string;
 }
 
+export function duplicateFinding(page: string, other: string): Finding {
+  const message = `It has the same subject as ${other}. Move its sentences there, with its name as an alias, and delete it.`;
+  return { severity: "error", rule: "duplicate", page, message };
+}
+
 export function blocks({ severity }: Finding): boolean {
   return severity !== "warning";
 }

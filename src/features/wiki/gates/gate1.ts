@@ -1,11 +1,12 @@
 /** Gate 1 checks the structure of what a draft changes. `lint` checks the existing content. */
 import type { Draft } from "../compile/draft.ts";
+import { findNamesake, loadNames } from "../pages/aliases.ts";
 import { citationsIn } from "../pages/inline.ts";
 import { FOLDERS, INBOX, INDEX, isPage, isWellPlaced, LOG } from "../vault/layout.ts";
-import { keyOf } from "../vault/state.ts";
+import { keyOf, type VaultState } from "../vault/state.ts";
 import type { Tree } from "../vault/tree.ts";
 import { findChanges, placeOf } from "./changes.ts";
-import type { Finding } from "./finding.ts";
+import { duplicateFinding, type Finding } from "./finding.ts";
 import { Structure } from "./structure.ts";
 
 const LONG_PAGE = 200_000;
@@ -22,13 +23,17 @@ export async function gate1(draft: Draft): Promise<Finding[]> {
     const cited = citationsIn(text).flatMap((citation) => vaultState.sources.get(keyOf(citation)) ?? []);
     return structure.labels(page, text, before.get(page) ?? "", [...new Set([...draft.sources, ...cited])]);
   });
+  const created = present.filter((page) => !base.has(page));
+  const placement = await structure.placement(created);
+  const isUnreported = (page: string): boolean => !placement.some((finding) => finding.page === page);
   return [
     ...files
       .changed()
       .filter((path) => !isAllowed(path, base))
       .map(misplaced),
     ...(await logFindings(base, files)),
-    ...(await structure.placement(present.filter((page) => !base.has(page)))),
+    ...placement,
+    ...(draft.writer === null ? [] : await namesakeFindings(vaultState, created.filter(isUnreported))),
     ...[...texts].flatMap(([page, text]) => structure.page(page, text, before.get(page))),
     ...(await Promise.all([...labels, ...added.map((sentence) => structure.sentence(sentence))])).flat(),
     ...removed
@@ -60,6 +65,16 @@ const NO_CHANGE: Finding = {
   rule: "no-change",
   message: "The draft changes no page, and gives no reason. Write the pages, or finish with `nothingToAdd`.",
 };
+
+/** Reports each of these pages whose name or alias is that of another page, of any type. */
+async function namesakeFindings(vaultState: VaultState, pages: string[]): Promise<Finding[]> {
+  if (pages.length === 0) return [];
+  const names = await loadNames(vaultState);
+  return pages.flatMap((page) => {
+    const other = findNamesake(names, names.get(page) ?? [], page);
+    return other ? [duplicateFinding(page, other)] : [];
+  });
+}
 
 function isAllowed(path: string, base: Tree): boolean {
   if (path.startsWith(INBOX)) return !base.has(path);

@@ -54,7 +54,7 @@ test("a review that vetoes a draft still does when one more of its claims is fou
   fc.assert(
     fc.property(claims, points, fc.nat(), (pairs, points, pick) => {
       const vetoes = (claims) =>
-        findingsOf({ claims, points, overwrites: [], injections: [], notes: [] }).some(
+        findingsOf({ claims, points, overwrites: [], injections: [], duplicates: [], notes: [] }).some(
           ({ severity }) => severity !== "warning",
         );
       const before = pairs.map(([said, verdict]) => ({ ...said, ...verdict }));

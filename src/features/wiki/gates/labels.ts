@@ -2,6 +2,7 @@
  * A title, a heading or a link's words can carry a claim, so the reviewer judges them as it does sentences.
  */
 import type { Draft } from "../compile/draft.ts";
+import { aliasesIn } from "../pages/aliases.ts";
 import { fieldsOf } from "../pages/front-matter.ts";
 import { LINK, plain } from "../pages/inline.ts";
 import { HEADING, hasWords, LINE_MARKS, outlineOf } from "../pages/sentences.ts";
@@ -30,7 +31,7 @@ export async function labelsAdded({ vaultState, sources }: Draft): Promise<Claim
 /** Lists a page's labels. Each gets the citations of the next sentence, or else of the last one. */
 function findLabels(page: string, text: string): Claimed[] {
   const { labels, sentences } = outlineOf(text);
-  const titles = [nameOf(page), String(fieldsOf(text).title ?? "")].map((title) => ({
+  const titles = [nameOf(page), String(fieldsOf(text).title ?? ""), ...aliasesIn(text)].map((title) => ({
     line: 1,
     text: title,
   }));

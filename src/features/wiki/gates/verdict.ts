@@ -1,6 +1,6 @@
 /** Turns a review into findings. The reviewer gives verdicts, but these rules decide what is published. */
 import { nameOfSentence, type Placed, placeOf } from "./changes.ts";
-import type { Finding } from "./finding.ts";
+import { duplicateFinding, type Finding } from "./finding.ts";
 
 const MOST_BAD = 0.05;
 const LEAST_COVERAGE = 0.8;
@@ -35,11 +35,23 @@ export interface Overwrite extends PageSentence {
   reason: string;
 }
 
+export type CitedSentence = PageSentence & Pick<Placed, "citations">;
+
+/** A new sentence, and another of the wiki that cannot also be true. It is reported, and vetoes nothing. */
+export interface Contradiction {
+  sentence: CitedSentence;
+  other: CitedSentence;
+  about: string;
+}
+
 export interface Review {
   claims: SentenceClaim[];
   points: KeyPoint[];
   overwrites: Overwrite[];
   injections: { instruction: string; obeyed: boolean; sentences: PageSentence[] }[];
+  contradictions: Contradiction[];
+  /** New pages whose subject has another page. */
+  duplicates: { page: string; of: string }[];
   notes: string[];
 }
 
@@ -48,7 +60,8 @@ export function isBad({ verdict }: SentenceClaim): boolean {
 }
 
 /** Lists a review's findings. Any finding above a warning blocks publishing. */
-export function findingsOf({ claims, points, overwrites, injections, notes }: Review): Finding[] {
+export function findingsOf(review: Review): Finding[] {
+  const { claims, points, overwrites, injections, duplicates, notes } = review;
   const minor = claims.filter(({ critical }) => !critical);
   const areTooMany = minor.filter(isBad).length > MOST_BAD * minor.length;
   const bad = new Set(claims.filter(isBad).map(nameOfSentence));
@@ -86,6 +99,7 @@ export function findingsOf({ claims, points, overwrites, injections, notes }: Re
           }),
         ),
       ),
+    ...duplicates.map(({ page, of }) => duplicateFinding(page, of)),
     ...coverageFindings(points, (sentence) => !bad.has(nameOfSentence(sentence))),
     ...notes.map((message): Finding => ({ severity: "warning", rule: "integration", message })),
   ];

@@ -109,3 +109,17 @@ test("a sentence of a PDF is cited with the page that it begins on", () => {
     { text: "Three is after.", label: "p. 2" },
   ]);
 });
+
+test("citations on a line of their own belong to the block above, and go or stay with it", () => {
+  const [first, second] = ["aaaaaa-aaaaa", "bbbbbb-bbbbb"];
+  const page = `Run it.[^${first}]\n\n\`\`\`\nls\n\`\`\`\n[^${second}]\n\n> Done\n> [^${first}]\n`;
+  expect(sentencesOf(page).map(({ text, citations }) => [text, ...citations])).toEqual([
+    ["Run it.", first],
+    ["ls", second],
+    ["Done", first],
+  ]);
+  const without = (lost) =>
+    reviseSentences(page, ({ citations }) => (citations.includes(lost) ? null : citations));
+  expect(without(first)).toBe(`\`\`\`\nls\n\`\`\`\n[^${second}]\n`);
+  expect(without(second)).toBe(`Run it.[^${first}]\n\n> Done\n> [^${first}]\n`);
+});

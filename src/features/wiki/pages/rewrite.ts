@@ -1,6 +1,6 @@
 import { withoutFootnotes } from "./footnotes.ts";
 import { CITATION, cite, plain } from "./inline.ts";
-import { HEADING, LINE_MARKS, outlineOf, type Sentence, TABLE_RULE } from "./sentences.ts";
+import { HEADING, hasOwnCitations, LINE_MARKS, outlineOf, type Sentence, TABLE_RULE } from "./sentences.ts";
 
 /** A placeholder for a removed sentence, until `closeGaps` tidies its line. */
 const GAP = "\0";
@@ -15,8 +15,8 @@ export function reviseSentences(page: string, decide: (sentence: Sentence) => st
   let isRemoved = false;
   for (const sentence of outlineOf(page).sentences) {
     const citations = decide(sentence);
-    // A code block uses the citations of the sentence before it, and so is removed with that sentence.
-    isRemoved = citations === null || (sentence.form === "code" && isRemoved);
+    // A code block that uses the citations of the sentence before it is removed with that sentence.
+    isRemoved = citations === null || (!hasOwnCitations(sentence) && isRemoved);
     revised +=
       page.slice(position, sentence.start) + (isRemoved ? GAP : replaceCitations(sentence, citations ?? []));
     position = sentence.end;
@@ -30,11 +30,15 @@ export function removeLines(page: string, numbers: number[]): string {
   return closeGaps(lines.join("\n"));
 }
 
-function replaceCitations({ written, citations: before, form }: Sentence, after: string[]): string {
-  if (form === "code") return written;
-  const kept = written.replace(CITATION, (mark, citation) => (after.includes(citation) ? mark : ""));
+function replaceCitations(sentence: Sentence, after: string[]): string {
+  const { written, citations: before, form } = sentence;
+  if (!hasOwnCitations(sentence)) return written;
+  const code = form === "code" ? written.slice(0, written.lastIndexOf("\n")) : "";
+  const kept = written
+    .slice(code.length)
+    .replace(CITATION, (mark, citation) => (after.includes(citation) ? mark : ""));
   const added = cite(after.filter((citation) => !before.includes(citation)));
-  return kept.replace(/(\s*\|)?$/, `${added}$1`);
+  return code + kept.replace(/(\s*\|)?$/, `${added}$1`);
 }
 
 function closeGaps(page: string): string {

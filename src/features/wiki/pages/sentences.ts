@@ -32,6 +32,7 @@ export const TABLE_RULE = /^\s*\|[\s:|-]*-[\s:|-]*$/;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 export const QUOTATION = /“[^“”]*”|"[^"]*"|「[^「」]*」|«[^«»]*»/g;
 const CITATIONS = new RegExp(`(?: ?${CITATION.source})+`, "g");
+const CITED_FENCE = new RegExp(`^( *(?:\`{3,}|~{3,})) *(${CITATIONS.source}) *$`, "gm");
 const STOP = /[.!?…。！？।؟]["'”’»」)*_]{0,4}$/;
 
 export function sentencesOf(page: string): Sentence[] {
@@ -60,6 +61,11 @@ export function outlineOf(page: string): Outline {
         citations,
         form: "code",
       });
+    } else if (isOnlyCitations(written)) {
+      const before = sentences.at(-1);
+      if (before && page.slice(before.end, start).trim() === "")
+        sentences[sentences.length - 1] = extend(before, page.slice(before.end, start + written.length));
+      else labels.push({ line: index + 1, written });
     } else if (heading || isLabel(written, lines[index + 1])) {
       section = heading ? plain(heading[2]) : section;
       labels.push({ line: index + 1, written });
@@ -83,6 +89,31 @@ export function fenceEnd(lines: string[], first: number): number {
   let last = first + 1;
   while (last < lines.length && !closing.test(lines[last])) last++;
   return last;
+}
+
+/** Whether a code block has citations of its own, on a line below it. Otherwise it shares those above it. */
+export function hasOwnCitations({ form, written }: Sentence): boolean {
+  return form !== "code" || isOnlyCitations(written.slice(written.lastIndexOf("\n") + 1));
+}
+
+/** Moves citations off a closing fence, where Markdown would not end the block, to the line below. */
+export function withFencesClosed(markdown: string): string {
+  return markdown.replace(CITED_FENCE, "$1\n$2");
+}
+
+function isOnlyCitations(line: string): boolean {
+  return citationsIn(line).length > 0 && line.replace(LINE_MARKS, "").replace(CITATIONS, "").trim() === "";
+}
+
+/** Gives a sentence the line of citations that follows it. */
+function extend(sentence: Sentence, below: string): Sentence {
+  const own = hasOwnCitations(sentence) ? sentence.citations : [];
+  return {
+    ...sentence,
+    end: sentence.end + below.length,
+    written: sentence.written + below,
+    citations: [...new Set([...own, ...citationsIn(below)])],
+  };
 }
 
 function isLabel(line: string, next = ""): boolean {

@@ -10,7 +10,7 @@ const FIRST_INSTRUCTIONS = `# Instructions
 The writer reads this file before each batch. Say here what the wiki is for, who reads it, and how its pages should look.
 
 - Write for a reader who is new to the subject, in the language of the source.
-- Give each source a page with its main points, under headings.
+- Give the main points of each source, under headings.
 - Give a page of its own to each person, organisation, product or idea that a source says much about.
 - Add to a page that exists, rather than begin a second on the same subject.
 `;

@@ -6,17 +6,19 @@ import type { Chat } from "../../../runs/chat.ts";
 import { byToolCalls, type Decide, runLoop, transcriptOf } from "../../agent/loop.ts";
 import { type Tool, tool } from "../../agent/tool.ts";
 import { amend, type Draft, UNCLASSIFIED, type Writer } from "../compile/draft.ts";
+import type { FindPages } from "../compile/nearby.ts";
 import { readReview } from "../compile/reviews.ts";
 import { placeOf, quotedFrom, sentencesOn } from "../gates/changes.ts";
 import { describeFinding, type Finding } from "../gates/finding.ts";
-import { citationsIn } from "../pages/inline.ts";
+import { findNamesake, loadNames, type Names } from "../pages/aliases.ts";
 import { partsOf } from "../sources/passages.ts";
 import { showPassages } from "../sources/show.ts";
 import { FEEDBACK, INSTRUCTIONS } from "../vault/layout.ts";
 import { type Cited, type Source, sourcePage } from "../vault/state.ts";
 import { CORRECTION, LATER_PART, MINOR, REPAIR, UPDATED, WRITE, writerRules } from "./prompts.ts";
-import { relatedPages, showPages } from "./related.ts";
-import { type FindPages, readingTools, writingTools } from "./tools.ts";
+import { showRelated } from "./related.ts";
+import { passagesBehind, showFaultyPages } from "./repairs.ts";
+import { readingTools, writingTools } from "./tools.ts";
 
 const MOST_TURNS = 12;
 const FINDINGS_AT_ONCE = 40;
@@ -30,11 +32,11 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
     const parts = partsOf((await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flat());
     for (const [place, part] of parts.entries()) {
       const related = await chat.steps.step(`${key}/${place}/related`, () =>
-        relatedPages(draft, part, findPages),
+        showRelated(draft, part, findPages),
       );
       const task = [
-        showPassages(part, (source) => describeSource(draft, source)),
-        await showPages(vaultState, related, "in brief"),
+        await showSources(draft, part),
+        related,
         parts.length > 1 ? `This is part ${place + 1} of ${parts.length}.` : "",
         place > 0 ? LATER_PART : WRITE,
         batch.task === "compile" && sources.some(({ compiled }) => compiled) ? UPDATED : "",
@@ -50,8 +52,8 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
         (finding, place) => `${place + 1}. ${finding.severity} ${describeFinding(finding)}`,
       );
       const task = [
-        showPassages(await passagesFor(draft, some), (source) => describeSource(draft, source)),
-        await showPages(draft.vaultState, pagesFor(draft, some), "whole"),
+        await showSources(draft, await passagesBehind(draft, some)),
+        await showFaultyPages(draft, some),
         asData("problems", problems.join("\n")),
         REPAIR,
         some.some(({ severity }) => severity === "warning") ? MINOR : "",
@@ -63,7 +65,7 @@ export function modelWriter(chat: Chat, findPages: FindPages): Writer {
   async function converse(key: string, draft: Draft, task: string[]): Promise<void> {
     const instructions = await draft.vaultState.files.read(INSTRUCTIONS);
     const transcript = transcriptOf([
-      { role: "system", content: writerRules(instructions, draft.date) },
+      { role: "system", content: writerRules(instructions, draft.date, draft.reviewer !== null) },
       { role: "user", content: task.filter(Boolean).join("\n\n") },
     ]);
     const { tools, decide } = withFinish(
@@ -112,12 +114,20 @@ function withFinish(draft: Draft, tools: Tool[], policy: Decide): { tools: Tool[
   return { tools: [...counted, finish], decide };
 }
 
-function describeSource({ batch }: Draft, source: Source): Record<string, string> {
-  const kind =
-    batch.members.find(({ key }) => key === source.key)?.class ?? source.compiled?.class ?? UNCLASSIFIED;
+async function showSources(draft: Draft, passages: Cited[]): Promise<string> {
+  const names = await loadNames(draft.vaultState);
+  return showPassages(passages, (source) => describeSource(draft, names, source));
+}
+
+/** A source's `page` is the one that already has its name, if there is one. */
+function describeSource({ batch }: Draft, names: Names, source: Source): Record<string, string> {
   if (source.raw.startsWith(FEEDBACK))
     return { class: "feedback", ...(source.about && { about: source.about }) };
-  return { class: kind, page: sourcePage(source) };
+  const kind =
+    batch.members.find(({ key }) => key === source.key)?.class ?? source.compiled?.class ?? UNCLASSIFIED;
+  const own = sourcePage(source);
+  const page = names.has(own) ? own : (findNamesake(names, [source.name]) ?? own);
+  return { ...(kind !== UNCLASSIFIED && { class: kind }), page };
 }
 
 /** Removes the quoting writer's sentences. A sentence that a person has reworded stays. */
@@ -126,21 +136,4 @@ async function takeOutQuotes(draft: Draft): Promise<void> {
   const pages = new Set((await Promise.all(sources.map((source) => vaultState.pagesCiting(source)))).flat());
   const quoted = await quotedFrom(vaultState, sources, await sentencesOn(vaultState.files, [...pages]));
   await amend(draft, [...quoted].map(placeOf));
-}
-
-/** Returns the passages that the findings are about, and the whole sources if they fit in one part. */
-async function passagesFor({ vaultState, sources }: Draft, findings: Finding[]): Promise<Cited[]> {
-  const all = (await Promise.all(sources.map((source) => vaultState.passagesOf(source)))).flat();
-  const sentences = await sentencesOn(vaultState.files, [
-    ...new Set(findings.flatMap(({ page }) => page ?? [])),
-  ]);
-  const citations = findings.flatMap(({ sentence, evidence = "" }) => [
-    ...(sentences.find(({ text }) => text === sentence)?.citations ?? []),
-    ...citationsIn(evidence),
-  ]);
-  return [...new Set([...(partsOf(all).length === 1 ? all : []), ...(await vaultState.cited(citations))])];
-}
-
-function pagesFor({ sources }: Draft, findings: Finding[]): string[] {
-  return [...new Set(findings.flatMap(({ page }) => page ?? sources.map(sourcePage)))];
 }

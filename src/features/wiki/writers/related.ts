@@ -1,64 +1,54 @@
-/** Chooses the pages to show a writer. Their number is limited, so the cost of a source stays constant. */
+/** Shows a writer the wiki. All of it is bounded, so the cost of a source stays constant. */
+import { groupBy } from "../../../core/batches.ts";
 import { asData } from "../../../core/prompt.ts";
 import type { Draft } from "../compile/draft.ts";
-import { subjectOf } from "../gates/structure.ts";
-import { plain } from "../pages/inline.ts";
+import { budgetFor, type FindPages, findNearby, topicsIn } from "../compile/nearby.ts";
+import { showIndex } from "../compile/show-index.ts";
+import type { Placed } from "../gates/changes.ts";
 import { HEADING } from "../pages/sentences.ts";
-import { fileNameFor, isPage, pagePath } from "../vault/layout.ts";
-import { type Cited, sourcePage, type VaultState } from "../vault/state.ts";
-import { subjectsOf } from "./names.ts";
-import { bodyOf, type FindPages } from "./tools.ts";
+import { type Cited, sourcePage } from "../vault/state.ts";
+import { bodyOf } from "./tools.ts";
 
-const MOST_PAGES = 10;
-const MOST_NAMED = 200;
-const BRIEF = 3_000;
-const WHOLE = 30_000;
+const OWN_PAGE = 3_000;
 
-/** Lists the sources' own pages, the pages of the names that they mention, and pages found by search. */
-export async function relatedPages(
+/** Formats the index, the sources' own pages, and the sentences of other pages that each passage touches. */
+export async function showRelated(
   { vaultState }: Draft,
   part: Cited[],
   findPages: FindPages,
-): Promise<string[]> {
-  const sources = [...new Set(part.map(({ source }) => source))];
-  const names = subjectsOf(
-    part.map(({ text }) => plain(text)),
-    1,
-  );
-  const bySubject = new Map(vaultState.pages().map((page) => [subjectOf(page), page]));
-  const named = names.flatMap(
-    (name) => bySubject.get(subjectOf(pagePath("entity", fileNameFor(name)))) ?? [],
-  );
-  const query = [
-    ...sources.map(({ title }) => title),
-    ...names.slice(0, 10),
-    part[0].text.slice(0, 300),
-  ].join(" ");
-  const found = (await findPages(query)).map(({ page }) => page);
-  const own = sources.map((source) => source.about ?? sourcePage(source));
-  return [...new Set([...own, ...named, ...found])]
-    .filter((page) => vaultState.files.has(page))
-    .slice(0, MOST_PAGES);
-}
-
-/** Formats these pages for a prompt, with the paths of the other pages that the draft has changed. */
-export async function showPages(
-  vaultState: VaultState,
-  pages: string[],
-  extent: "in brief" | "whole",
 ): Promise<string> {
   const { files } = vaultState;
-  const texts = await files.readAll(pages.filter((page) => isPage(page) && files.has(page)));
-  const others = vaultState.changedPages().filter((page) => files.has(page) && !texts.has(page));
+  const own = [...new Set(part.map(({ source }) => source.about ?? sourcePage(source)))];
+  const texts = await files.readAll(own.filter((page) => files.has(page)));
+  const whole = new Set(
+    [...texts].filter(([, text]) => bodyOf(text).length <= OWN_PAGE).map(([page]) => page),
+  );
+  const nearby = await findNearby(
+    vaultState,
+    findPages,
+    topicsIn(part),
+    budgetFor("writer", part),
+    ({ page }) => !whole.has(page),
+  );
   return [
-    ...[...texts].map(([path, text]) =>
-      asData("page", shortened(bodyOf(text), extent === "whole" ? WHOLE : BRIEF), { path }),
-    ),
-    ...(others.length > 0 ? [asData("other-pages", others.slice(0, MOST_NAMED).join("\n"))] : []),
+    await showIndex(vaultState, part.map(({ source, text }) => `${source.title} ${text}`).join("\n")),
+    ...[...texts].map(([path, text]) => showPage(path, text, OWN_PAGE)),
+    ...[...groupBy(nearby, ({ page }) => page)].map(([path, sentences]) => showExcerpt(path, sentences)),
   ].join("\n\n");
 }
 
-function shortened(body: string, length: number): string {
+export function showPage(path: string, text: string, length: number): string {
+  return asData("page", shorten(bodyOf(text), length), { path });
+}
+
+function showExcerpt(path: string, sentences: Placed[]): string {
+  const sections = [...groupBy(sentences, ({ section }) => section)].map(
+    ([section, own]) => `${section && `## ${section}\n`}${own.map(({ text }) => text).join(" ")}`,
+  );
+  return asData("excerpt", sections.join("\n"), { path });
+}
+
+function shorten(body: string, length: number): string {
   if (body.length <= length) return body;
   const cut = Math.max(body.lastIndexOf("\n", length), 0);
   const headings = body
