@@ -202,3 +202,44 @@ describe("the command line", () => {
     expect(outage).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("is unavailable") });
   });
 });
+
+describe("a table or a list, even if the model would pass anything", () => {
+  const BOATS =
+    "| Boat | Length | Crossing time |\n|--|--|--|\n| Tern | 12 m | 40 min |\n| Skua | 18 m | 25 min |";
+  const PLANS = "| | Basic | Pro |\n|--|--|--|\n| Seats | 3 | 20 |\n| Projects | 5 | 50 |";
+  const LEVELS = "| Level | Window |\n|--|--|\n| 7 | 16 MiB |\n| 8 | 8 MiB |";
+  const OWNERS = "| Service | Owner |\n|--|--|\n| Billing | Ana Reyes |\n| Search | Tom Okafor |";
+  const KEPT = "- **Logs**: kept for 30 days\n- **Backups**: kept for\n  90 days";
+  const FERRIES = "1. Tern sails at 6.\n2. Skua sails at 9.";
+  it.each([
+    [BOATS, "Tern crosses in 40 min.", "Tern crosses in 25 min."],
+    [BOATS, "The length of Skua is 18 m.", "The length of Skua is 25 m."],
+    [BOATS, "Tern takes 40 min and Skua 25 min.", "Tern takes 25 min and Skua 40 min."],
+    [
+      `${times(300, (n) => `Notice ${n} is posted.`).join(" ")}\n\n${BOATS}`,
+      "Skua takes 25 min.",
+      "Skua takes 40 min.",
+    ],
+    [BOATS.replaceAll("\n", "\r\n"), "Skua takes 25 min.", "Skua takes 40 min."],
+    [PLANS, "Basic has 3 seats.", "Basic has 20 seats."],
+    [LEVELS, "Level 7 has a window of 16 MiB.", "Level 7 has a window of 8 MiB."],
+    [OWNERS, "Ana Reyes owns Billing.", "Tom Okafor owns Billing."],
+    [KEPT, "Backups are kept for 90 days.", "Backups are kept for 30 days."],
+    [FERRIES, "The Skua leaves at 9.", "The Skua leaves at 6."],
+  ])("supports a claim only by its own row or item (%#)", async (source, right, wrong) => {
+    const verdicts = [await verify(right, source, scripted()), await verify(wrong, source, scripted())];
+    expect(verdicts.map(({ verdict }) => verdict === "supported")).toEqual([true, false]);
+  });
+
+  it("shows the model that row alone, beside its heads", async () => {
+    const entailer = scripted();
+    await verify("Ana Reyes looks after Billing.", OWNERS, entailer);
+    expect(entailer.asked[0].premise).toBe("Service: Billing; Owner: Ana Reyes.");
+  });
+});
+
+it("a name or a size is the same with or without its space or markup", async () => {
+  const source = "It is documented in [RFC8878](https://example.com), and has a window of `8MiB`.";
+  const found = await verify("It is specified in RFC 8878, with a window of 8 MiB.", source, scripted());
+  expect(found.verdict).toBe("supported");
+});

@@ -31,6 +31,12 @@ export function plainConflict({ missingFigures, otherFigures, isNegated }: Findi
   return undefined;
 }
 
+export function wrongRow({ figure, cells }: { figure: string; cells: string }): Decision {
+  return contradicted(
+    `The source has "${figure}" elsewhere in the same table or list. Here it says: ${cells}`,
+  );
+}
+
 export function byModel(findings: Findings, entailment: Entailment): Decision {
   const { coverage, missingFigures, wrongNames } = findings;
   // Models also take a text on another subject for a contradiction.

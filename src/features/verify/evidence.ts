@@ -1,5 +1,6 @@
 import { estimatePieces } from "../../core/text/split.ts";
 import type { SourceIndex } from "./source.ts";
+import { respell } from "./spelling.ts";
 import { termSet } from "./terms.ts";
 import type { Evidence } from "./types.ts";
 
@@ -50,20 +51,20 @@ export function findEvidence(claim: string, index: SourceIndex): Evidence[] {
 }
 
 /** What the model reads, in the source's order: a short source whole, and of a long one only the evidence. */
-export function readingOf(evidence: Evidence[], { sentences }: SourceIndex): string[] {
+export function readingOf(evidence: Evidence[], { sentences }: SourceIndex): Evidence[] {
   let size = 0;
   const isShort = sentences.every(({ text }) => {
     size += estimatePieces(text);
     return size <= READING_PIECES;
   });
-  return (isShort ? sentences : evidence.toSorted((a, b) => a.start - b.start)).map(({ text }) => text);
+  return isShort ? sentences : evidence.toSorted((a, b) => a.start - b.start);
 }
 
 /** Keeps the best sentence and those that add a term of the claim. The rest only distract the model. */
 function keepEssential(claim: string, sentences: Evidence[]): Evidence[] {
   const wanted = termSet(claim);
   return sentences.filter(({ text }, place) => {
-    const added = [...termSet(text)].filter((term) => wanted.delete(term));
+    const added = [...termSet(respell(text))].filter((term) => wanted.delete(term));
     return place === 0 || added.length > 0;
   });
 }

@@ -1,6 +1,8 @@
 import type { Span } from "../../core/memory.ts";
 import { splitSentences } from "../../core/text/sentences.ts";
 import { splitPassages } from "../../core/text/split.ts";
+import { findGrids, type Grid } from "./grids.ts";
+import { respell } from "./spelling.ts";
 import { termSet } from "./terms.ts";
 import type { Evidence } from "./types.ts";
 
@@ -10,6 +12,7 @@ export class Source {
   readonly #byWording: Map<string, Evidence>;
   readonly #sentences: Evidence[];
   #index: SourceIndex | undefined;
+  #grids: Grid[] | undefined;
 
   constructor(text: string) {
     this.#text = text;
@@ -35,6 +38,15 @@ export class Source {
     this.#index ??= buildIndex(this.#sentences.flatMap((sentence) => inPieces(this.#text, sentence)));
     return this.#index;
   }
+
+  /** The tables and lists that hold any of these sentences. */
+  gridsWith(sentences: Evidence[]): Grid[] {
+    this.#grids ??= findGrids(this.#text, this.index.sentences);
+    return this.#grids.filter(({ head, rows }) => {
+      const [first, last] = [(head ?? rows[0]).sentences[0], rows.at(-1)?.sentences.at(-1)];
+      return last && sentences.some(({ start }) => start >= first.start && start < last.end);
+    });
+  }
 }
 
 export interface SourceIndex {
@@ -46,7 +58,7 @@ export interface SourceIndex {
 function buildIndex(sentences: Evidence[]): SourceIndex {
   const postings = new Map<string, number[]>();
   sentences.forEach(({ text }, place) => {
-    for (const term of termSet(text)) {
+    for (const term of termSet(respell(text))) {
       const places = postings.get(term) ?? [];
       places.push(place);
       postings.set(term, places);

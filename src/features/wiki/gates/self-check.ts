@@ -3,6 +3,7 @@ import { verifyClaims } from "../../verify/verify.ts";
 import type { Draft } from "../compile/draft.ts";
 import { isMarked, plain } from "../pages/inline.ts";
 import { splitQuotable } from "../sources/quotable.ts";
+import { nameOf } from "../vault/layout.ts";
 import type { Cited } from "../vault/state.ts";
 import { findChanges, placeOf } from "./changes.ts";
 import type { Finding } from "./finding.ts";
@@ -25,8 +26,9 @@ export async function selfCheck(
   // The quoting writer's sentences must match their source verbatim, which needs no model.
   const isQuoted = draft.writer === null;
   const claims = await Promise.all(
-    sentences.map(async ({ text, citations }) => ({
+    sentences.map(async ({ page, text, citations }) => ({
       claim: text,
+      subject: nameOf(page),
       source: joinEvidence(await draft.vaultState.cited(citations), isQuoted),
     })),
   );
