@@ -27,6 +27,15 @@ const rejecting = (words) =>
   judging((text) => (text.includes(words) ? { verdict: "contradicted", critical: true } : {}));
 const statuses = async (wiki) => (await wiki.sources()).map(({ status }) => status);
 
+function correctBranch(git, batch, files) {
+  const folder = join(scratchFolder(), "draft");
+  git("worktree", "add", "-q", folder, `bethink/${batch}`);
+  for (const [path, change] of Object.entries(files))
+    writeFileSync(join(folder, path), change(readFileSync(join(folder, path), "utf8")));
+  git("-C", folder, "commit", "-qam", "Correct");
+  git("worktree", "remove", folder);
+}
+
 test("a writer's outage is retried three times, and a failed first draft leaves its sources pending", async () => {
   const { wiki, crew, add } = await staffedWiki({ write: () => failing() });
   await add(BRIDGE);
@@ -97,14 +106,7 @@ test("a branch that a person corrects is retried as it stands, and Gate 1 guards
   const { wiki, add, git, said } = await staffedWiki({ write: copying((body) => `${body} It is loved.`) });
   await add(BRIDGE);
   const [{ batch }] = (await wiki.compile({ repairs: 0 })).batches;
-  const folder = join(scratchFolder(), "draft");
-  const correct = (files) => {
-    git("worktree", "add", "-q", folder, `bethink/${batch}`);
-    for (const [path, change] of Object.entries(files))
-      writeFileSync(join(folder, path), change(readFileSync(join(folder, path), "utf8")));
-    git("-C", folder, "commit", "-qam", "Correct");
-    git("worktree", "remove", folder);
-  };
+  const correct = (files) => correctBranch(git, batch, files);
   correct({
     [PAGE]: (text) => text.replace(" It is loved.", ""),
     "log.md": () => "Nothing.\n",
@@ -115,6 +117,73 @@ test("a branch that a person corrects is retried as it stands, and Gate 1 guards
   correct({ "log.md": () => "# Log\n\n", "raw/Harbour Bridge.md": () => BRIDGE });
   await wiki.retry(batch, { repairs: 0 });
   expect(await said(PAGE)).toHaveLength(4);
+});
+
+/** A draft that a served model held for the word "1932", in a store that has no model of its own. */
+async function heldDraft() {
+  const crew = crewOf({ review: rejecting("1932") });
+  const server = await scriptedServer(crew.script);
+  onTestFinished(() => server.close());
+  const made = await scratchWiki();
+  await made.add(BRIDGE);
+  const { run, batches } = await made.wiki.compile({
+    model: "openai-compatible/own",
+    baseUrl: server.baseUrl,
+    repairs: 0,
+  });
+  const statusOf = async (id) => (await made.store.runs.show(id)).status;
+  return { ...made, crew, run, id: batches[0].batch, statusOf };
+}
+
+test("a retry that names no model has the draft's own review the correction, and ends the held run", async () => {
+  const { wiki, git, read, crew, id, run, statusOf } = await heldDraft();
+  expect(await statusOf(run)).toBe("held");
+  correctBranch(git, id, { [PAGE]: (text) => text.replace("opened in 1932", "was opened") });
+  await wiki.retry(id);
+  expect(read(PAGE)).toMatch(/review: reviewed.*was opened/s);
+  expect([crew.count("write"), crew.count("review"), await statusOf(run)]).toEqual([1, 2, "done"]);
+});
+
+test("a retry that cannot have a model refuses, and leaves the draft as it is", async () => {
+  const { store, wiki, git, id, run } = await heldDraft();
+  correctBranch(git, id, { [PAGE]: (text) => text.replace("opened in 1932", "was opened") });
+  const tip = git("rev-parse", `bethink/${id}`);
+  await expect(wiki.retry(id, { model: "none" })).rejects.toThrow("needs a writer");
+  await store.runs.delete(run);
+  await expect(wiki.retry(id)).rejects.toThrow("own writer, openai-compatible/own");
+  expect([git("rev-parse", `bethink/${id}`), await wiki.pages()]).toEqual([tip, []]);
+});
+
+test("a retry in an outage keeps the findings, and stops waiting once the draft is published", async () => {
+  const { wiki, crew, id, statusOf } = await heldDraft();
+  const { findings } = await wiki.draft(id);
+  crew.review = () => failing();
+  const { run } = await wiki.retry(id).catch((error) => error);
+  expect([findings.length > 0, (await wiki.draft(id)).findings, await statusOf(run)]).toEqual([
+    true,
+    findings,
+    "waiting",
+  ]);
+  crew.review = judging();
+  await wiki.resume();
+  await wiki.retry(id);
+  expect([await statuses(wiki), await statusOf(run)]).toEqual([["compiled"], "done"]);
+});
+
+test("a corrected draft that was in conflict is never written anew", async () => {
+  const { wiki, crew, add, git, write } = await staffedWiki();
+  crew.review = (request) => {
+    write(PAGE, "---\ntitle: Harbour Bridge\ntype: source\n---\n\nMy own page.\n");
+    return judging()(request);
+  };
+  await add(BRIDGE);
+  const [{ batch }] = (await wiki.compile()).batches;
+  correctBranch(git, batch, { [PAGE]: (text) => text.replace("opened in 1932", "was opened") });
+  for (const _ of times(2, String)) await wiki.retry(batch);
+  expect([crew.count("write"), (await wiki.draft(batch)).diff]).toEqual([
+    1,
+    expect.stringContaining("was opened"),
+  ]);
 });
 
 test.each([

@@ -10,6 +10,7 @@ import { RunPaused } from "../runs/pause.ts";
 import { Run } from "../runs/run.ts";
 import { Spending } from "../runs/spending.ts";
 import type { Steps } from "../runs/steps.ts";
+import type { Database } from "../store/database.ts";
 import { type Choice, choose, ownModelNamed, type Role, type RunInput } from "./chat-choice.ts";
 import type { Services } from "./services.ts";
 
@@ -31,9 +32,9 @@ export class Chats {
     this.#limit = pLimit(steps.concurrency);
   }
 
-  /** The model of a role, if one is configured. A resumed run gets the one that it began with. */
-  optional(role: Role): Promise<Chat | undefined> {
-    const chat = this.#chats.get(role) ?? this.#open(role);
+  /** The model of a role: `given`, or else the configured one, if any. A resumed run gets the one that it began with. */
+  optional(role: Role, given?: Choice | null): Promise<Chat | undefined> {
+    const chat = this.#chats.get(role) ?? this.#open(role, given);
     this.#chats.set(role, chat);
     return chat;
   }
@@ -56,10 +57,13 @@ export class Chats {
     return new RunPaused("waiting", reason, sent.files);
   }
 
-  async #open(role: Role): Promise<Chat | undefined> {
+  async #open(role: Role, given?: Choice | null): Promise<Chat | undefined> {
     const { config, ownChoices } = this.#services;
     const steps = this.#steps;
-    const choice = await steps.step(`model/${role}`, () => choose(role, [this.#input, ownChoices, config]));
+    const choice = await steps.step(
+      choiceStep(role),
+      () => given ?? choose(role, [this.#input, ownChoices, config]),
+    );
     if (choice === null) return undefined;
     const { name } = choice;
     return chatOf({ name, price: config.prices?.[name], steps }, await this.#supply(choice), this.#spending);
@@ -83,4 +87,13 @@ export class Chats {
     const own = ownModelNamed(name, this.#services.ownChoices);
     return own ? { generate: sdkClient(own) } : connect(name, baseUrl);
   }
+}
+
+/** The model that a run used for a role, if its journal still says. */
+export async function choiceOfRun(database: Database, run: string, role: Role): Promise<Choice | null> {
+  return JSON.parse((await database.read(({ journal }) => journal.step(run, choiceStep(role)))) ?? "null");
+}
+
+function choiceStep(role: Role): string {
+  return `model/${role}`;
 }

@@ -3,6 +3,7 @@ export { detach, listVaults } from "./attachments.ts";
 export { compile } from "./compile/compile.ts";
 export { estimate } from "./compile/estimate.ts";
 export { abandon, keptDraft } from "./compile/kept.ts";
+export { settleRuns } from "./compile/waiting-runs.ts";
 export { purge } from "./history/purge.ts";
 export { removeForgotten, removeSource } from "./history/remove.ts";
 export { undo } from "./history/undo.ts";

@@ -11,6 +11,7 @@ import { type Batch, type Draft, isCurrent, Rejected } from "./draft.ts";
 import { abandon, keep, keptDrafts, reopen } from "./kept.ts";
 import { split } from "./plan.ts";
 import { Conflict, publish } from "./publish.ts";
+import { DRAFT_IS_KEPT } from "./waiting-runs.ts";
 
 /** The result of compiling one batch. */
 export interface BatchResult {
@@ -44,7 +45,7 @@ async function compileBatch(wiki: OpenedWiki, compiler: CompileContext, batch: B
     const contradictions = reviewed?.contradictions;
     return buildResult(batch, draft.sources, { status: "published", ...published, contradictions });
   } catch (error) {
-    return buildResult(batch, draft.sources, await recover(wiki.vault, draft, error));
+    return buildResult(batch, draft.sources, await recover(wiki.vault, compiler.run.id, draft, error));
   }
 }
 
@@ -89,13 +90,13 @@ async function openDraft(
 }
 
 /** Handles a failed draft: saves it, splits its batch or ends the run, depending on the error. */
-async function recover(vault: Vault, draft: Draft, error: unknown): Promise<PartialResult> {
-  const canSplit = split(draft.batch).length > 1;
+async function recover(vault: Vault, run: string, draft: Draft, error: unknown): Promise<PartialResult> {
+  const canSplit = !draft.isCorrected && split(draft.batch).length > 1;
   if (error instanceof Unchecked) {
-    await keep(vault, draft, { status: "waiting", why: error.message, findings: [] });
+    await keep(vault, draft, { status: "waiting", why: error.message, findings: draft.findings ?? [], run });
     if (error.by === "reviewer") setControl(vault, "cooldown");
     const isTransient = !(error.cause instanceof ModelError) || error.cause.failure === "outage";
-    throw isTransient ? new RunPaused("waiting", `The draft is kept. ${error.message}`) : error.cause;
+    throw isTransient ? new RunPaused("waiting", `${DRAFT_IS_KEPT} ${error.message}`) : error.cause;
   }
   if (error instanceof Rejected) {
     const isConflict = error instanceof Conflict;
@@ -104,6 +105,7 @@ async function recover(vault: Vault, draft: Draft, error: unknown): Promise<Part
       status: isConflict ? "conflict" : "held",
       why: error.message,
       findings: error.findings,
+      run,
     });
     return { status: "held", reason: error.message };
   }

@@ -42,6 +42,10 @@ export interface Draft {
   reviewer: string | null;
   /** Why the draft changes no page, if that is intended. */
   reason?: string;
+  /** True once a person has committed to its branch. It is then never written anew. */
+  isCorrected?: boolean;
+  /** What stopped it the last time, if it was saved before. */
+  findings?: Finding[];
 }
 
 export interface Writer {

@@ -4,6 +4,7 @@ import { parseJson } from "../../../formats/json.ts";
 import { describeFinding, type Finding, worstFirst } from "../gates/finding.ts";
 import { messageFor } from "../vault/books.ts";
 import { writeCommits } from "../vault/commits.ts";
+import { AUTHOR } from "../vault/git.ts";
 import { notePath, raise } from "../vault/inbox.ts";
 import type { VaultState } from "../vault/state.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -19,6 +20,8 @@ export interface SavedDraft extends Omit<Draft, "vaultState" | "sources"> {
   why: string;
   findings: Finding[];
   base: string;
+  /** The run that saved it last. Drafts from the first release name none. */
+  run?: string;
 }
 
 export function branchOf(id: string): string {
@@ -26,15 +29,16 @@ export function branchOf(id: string): string {
 }
 
 export async function keptDrafts({ git }: Vault): Promise<SavedDraft[]> {
-  const branches = (await git.run(["for-each-ref", "--format=%(refname)", BRANCHES]))
+  const branches = (await git.run(["for-each-ref", "--format=%(refname)%09%(committername)", BRANCHES]))
     .split("\n")
-    .filter(Boolean);
+    .filter(Boolean)
+    .map((line) => line.split("\t"));
   if (branches.length === 0) return [];
-  const blobs = await git.blobs(branches.map((branch) => `${branch}:${DRAFT_FILE}`));
-  return blobs.map(
-    (blob, place) =>
-      parseJson(blob.toString(), `${DRAFT_FILE} of ${branches[place]} is damaged`) as SavedDraft,
-  );
+  const blobs = await git.blobs(branches.map(([branch]) => `${branch}:${DRAFT_FILE}`));
+  return branches.map(([branch, committer], place) => {
+    const saved = parseJson(blobs[place].toString(), `${DRAFT_FILE} of ${branch} is damaged`) as SavedDraft;
+    return committer === AUTHOR.name ? saved : { ...saved, isCorrected: true };
+  });
 }
 
 export async function keptDraft(vault: Vault, id: string): Promise<SavedDraft> {
@@ -49,21 +53,21 @@ export async function keptDraft(vault: Vault, id: string): Promise<SavedDraft> {
 /** Loads a saved draft from the tip of its branch, including any corrections made there. */
 export async function reopen(
   vault: Vault,
-  { batch, base, date, writer, reviewer, reason }: SavedDraft,
+  { batch, base, date, writer, reviewer, reason, isCorrected, findings }: SavedDraft,
 ): Promise<Draft> {
   const tip = await vault.tree(await vault.git.run(["rev-parse", branchOf(batch.id)]));
   const vaultState = await vault.at(base);
   const changed = tip.differencesFrom(vaultState.files).filter((path) => path !== DRAFT_FILE);
   await Promise.all(changed.map(async (path) => vaultState.files.write(path, await tip.bytes(path))));
   const sources = batch.members.map(({ key }) => vaultState.sourceNamed(key));
-  return { batch, vaultState, sources, date, writer, reviewer, reason };
+  return { batch, vaultState, sources, date, writer, reviewer, reason, isCorrected, findings };
 }
 
 /** Saves a draft as a branch, and adds a note to the inbox if the draft needs a person's attention. */
 export function keep(
   vault: Vault,
   draft: Draft,
-  outcome: Pick<SavedDraft, "status" | "why" | "findings">,
+  outcome: Pick<SavedDraft, "status" | "why" | "findings" | "run">,
 ): Promise<void> {
   const { vaultState, sources, ...about } = draft;
   const { id } = draft.batch;

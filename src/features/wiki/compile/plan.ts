@@ -43,11 +43,9 @@ export async function planBatches(
   const current = kept.filter(({ batch }) => isCurrent(batch, vaultState));
   const drafts = current.filter(({ batch }) => !batch.members.some(isTried));
   if (retry !== undefined) {
-    // A draft is written anew after a conflict, which would only recur. The same goes for a draft whose
-    // reviewer is now missing, so that it cannot skip the review that stopped it.
     return drafts
       .filter(({ batch }) => batch.id === retry)
-      .map((draft) => ({ ...draft.batch, isKept: draft.status !== "conflict" && canGoOn(draft) }));
+      .map((draft) => ({ ...draft.batch, isKept: !mustBeRewritten(draft) }));
   }
   const named = names?.map((name) => vaultState.sourceNamed(name).key);
   const waiting = drafts
@@ -69,6 +67,11 @@ export async function planBatches(
     ...inBatches("compile", pending, BATCH_LIMITS[writer]),
     ...inBatches("redo", wanted.filter(isRedone), BATCH_LIMITS[writer]),
   ];
+}
+
+/** A conflict would only recur, unless a person has mended it. */
+export function mustBeRewritten({ status, isCorrected }: SavedDraft): boolean {
+  return status === "conflict" && !isCorrected;
 }
 
 /** Splits a batch into one batch for each group, so that a bad source fails alone. */

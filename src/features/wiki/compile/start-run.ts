@@ -14,7 +14,10 @@ import type { WikiHit } from "../reading/search.ts";
 import { redactRequests } from "../secrets/markdown.ts";
 import type { Compiled } from "./compile.ts";
 import type { Estimate } from "./estimate.ts";
+import { keptDrafts } from "./kept.ts";
 import type { Selection } from "./plan.ts";
+import { modelForRetry } from "./retry.ts";
+import { settleRuns, THE_VAULT } from "./waiting-runs.ts";
 
 type Input = z.output<z.ZodMiniObject<typeof gateFields>>;
 
@@ -35,10 +38,16 @@ export async function compileAsRun(
   const findPages = async (query: string): Promise<WikiHit[]> =>
     (await searchPages(wiki, { query, limit: HITS_FOR_WRITER, effort: "fast" })).items;
 
-  return asRun({ ...context, resuming }, { scope: wiki.scope, kind, input }, async (run, chats) => {
-    await run.requireSame("the vault", wiki.vault.id);
+  const drafts = selection.retry === undefined ? [] : await keptDrafts(wiki.vault);
+  const retried = drafts.find(({ batch }) => batch.id === selection.retry);
+
+  const job = { scope: wiki.scope, kind, input, outcome: outcomeOf };
+  const compiling = asRun({ ...context, resuming }, job, async (run, chats) => {
+    await run.requireSame(THE_VAULT, wiki.vault.id);
     const { classifier, writer, reviewer } = await chooseModels(input, selection, async (role) => {
-      const chat = await chats.optional(role);
+      const chat = await (retried
+        ? modelForRetry(services, chats, input, retried, role)
+        : chats.optional(role));
       return chat && services.redacts ? redactRequests(chat) : chat;
     });
     const compiler = {
@@ -51,6 +60,11 @@ export async function compileAsRun(
     };
     return compile(wiki, compiler, { ...selection, classifier, skipsReview: input.review === false });
   });
+  return compiling.finally(() => settleRuns(wiki));
+}
+
+function outcomeOf({ batches }: Compiled): "done" | "held" {
+  return batches.some(({ status }) => status === "held") ? "held" : "done";
 }
 
 /** Estimates a compile. Only the models' names are needed, so it works without an API key. */

@@ -94,8 +94,8 @@ export const fixWiki = operation({
 export const retryInWiki = operation({
   name: "wiki-held-retry",
   description:
-    "Sends a held draft through the gates again, as its branch has it now. After a conflict, or with no reviewer " +
-    "to pass it, its sources are written anew.",
+    "Sends a held draft through the gates again, as its branch has it now, and with its own models unless " +
+    "others are named. After a conflict that nobody has corrected, its sources are written anew.",
   input: z.strictObject({ ...gateFields, id: name.check(z.describe("The id of the draft.")) }),
   async handle(input, context) {
     const { wiki, keptDraft } = await loadWiki(input, context);

@@ -237,8 +237,9 @@ export const abandonInWiki = operation({
   input: z.strictObject({ ...wikiFields, id: name.check(z.describe("The id of the draft.")) }),
   access: "write",
   async handle({ id, ...where }, context) {
-    const { wiki, keptDraft, abandon } = await loadWiki(where, context);
+    const { wiki, keptDraft, abandon, settleRuns } = await loadWiki(where, context);
     await abandon(wiki.vault, (await keptDraft(wiki.vault, id)).batch.id);
+    await settleRuns(wiki);
     return { id };
   },
   command: onVault("held abandon <id>", "delete a draft, whose sources are then pending"),
