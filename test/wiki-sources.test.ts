@@ -19,7 +19,7 @@ test("a passage that no page quotes is found, cited to its place and marked", as
   const [hit] = (await wiki.search(ASKED)).items;
   expect(hit).toMatchObject({ page: "text/Handbook.md", review: "unreviewed" });
   expect(hit.source.citations[0]).toMatch(/^\w{6}-\w{5}$/);
-  expect((await wiki.get(hit.page, hit)).text).toContain(DEEP);
+  expect((await wiki.get(hit.page, { from: hit.from, to: hit.to })).text).toContain(DEEP);
   expect((await scope.recall(ASKED)).context).toContain(`(unreviewed source text) Handbook\n  ${DEEP}`);
   expect((await wiki.ask(ASKED)).answer).toContain("tide clock");
 });
@@ -68,7 +68,7 @@ test("a row of a long table is found with its head, and an answer with its quest
     `# Moorings\n\n| Place | Boat |\n| --- | --- |\n${rows.join("\n")}`,
     "# FAQ\n\nMay dogs come aboard?\n\nYes, always.\n\nMay I smoke on deck?\n\nNo, never.",
   );
-  expect((await wiki.search("Kittiwake")).items[0].text).toMatch(/^\| Place \| Boat[^]*Berth 77/);
+  expect((await wiki.search("Kittiwake")).items[0].text).toMatch(/^\| Place \| Boat.*Berth 77/s);
   expect((await wiki.search("smoke")).items[0].text).toBe("May I smoke on deck?\nNo, never.");
 });
 

@@ -93,8 +93,8 @@ export class Wiki {
     return this.#do("wikiStatus");
   }
 
-  lint(): Result<"lintWiki"> {
-    return this.#do("lintWiki");
+  lint(options: Options<"lintWiki"> = {}, watch?: Watch): Result<"lintWiki"> {
+    return this.#do("lintWiki", options, watch);
   }
 
   inbox(): Result<"wikiInbox"> {

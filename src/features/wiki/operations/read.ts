@@ -237,14 +237,23 @@ export const showWikiHeld = operation({
 export const lintWiki = operation({
   name: "wiki-lint",
   description:
-    "Checks every page's front matter, links, citations and quotations, and the index, and finds outdated sentences and credentials. It needs no model.",
-  input: wikiOnly,
+    "Checks every page's front matter, links, citations and quotations, and the index, and finds outdated sentences, credentials, orphans, duplicates and missing links.",
+  input: z.strictObject({
+    ...wikiFields,
+    contradictions: optional(
+      z.boolean(),
+      "Also have the local verifier find pages that contradict each other.",
+    ),
+  }),
   access: "read",
   async handle(input, context) {
     const { wiki, lint } = await loadWiki(input, context);
-    return lint(wiki);
+    return lint(
+      wiki,
+      input.contradictions ? { entailer: context.services.models.entailer, watch: context } : undefined,
+    );
   },
-  command: onVault("lint", "check the whole vault, with no model", HELP.read),
+  command: onVault("lint", "check the whole vault", HELP.read),
   print: renderLint,
   exitStatus: ({ ok }) => !ok && "failed",
 });

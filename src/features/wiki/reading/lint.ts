@@ -1,3 +1,5 @@
+import type { Entailer } from "../../../models/entailer.ts";
+import type { Watch } from "../../../runs/run.ts";
 import { sentencesOn } from "../gates/changes.ts";
 import { blocks, type Finding, worstFirst } from "../gates/finding.ts";
 import { Structure } from "../gates/structure.ts";
@@ -9,6 +11,7 @@ import { citesOutdated, findChangedThreads } from "../sources/outdated.ts";
 import { INDEX, MANAGED } from "../vault/layout.ts";
 import { textPath, type VaultState } from "../vault/state.ts";
 import type { OpenedWiki } from "../wiki.ts";
+import { checkCoherence, checkContradictions } from "./coherence.ts";
 
 /** Rules that bind a writer but not the vault's owner, so `lint` reports them as warnings. */
 const WARNING_ONLY_RULES = ["uncited", "markup", "heading", "front-matter", "index"];
@@ -19,21 +22,30 @@ export interface LintReport {
   pages: number;
   sentences: number;
   findings: Finding[];
+  /** Says if the verifier could not compare all the sentences that it was asked to. */
+  notices: string[];
 }
 
-/** Checks the whole vault, as it is now, by the rules of Gate 1. It changes nothing and needs no model. */
-export async function lint({ vault, services }: OpenedWiki): Promise<LintReport> {
+/** Checks the whole vault, as it is now, and changes nothing. With `comparing`, it looks for contradictions too. */
+export async function lint(
+  { vault, services }: OpenedWiki,
+  comparing?: { entailer: Entailer | undefined; watch: Watch },
+): Promise<LintReport> {
   const vaultState = await vault.exclusively(() => vault.working(MANAGED));
   const structure = new Structure(vaultState);
   const pages = vaultState.pages().sort();
+  const texts = await vaultState.files.readAll(pages);
   const sentences = await sentencesOn(vaultState.files, pages);
   const changed = await findChangedThreads(services.database, vaultState);
   const handWritten = sentences.filter(({ citations }) => citations.length === 0).map(({ page }) => page);
+  const compared = comparing && (await checkContradictions(sentences, comparing.entailer, comparing.watch));
   const found = [
     ...(await structure.placement(pages)),
-    ...[...(await vaultState.files.readAll(pages))].flatMap(([page, text]) => structure.page(page, text)),
+    ...[...texts].flatMap(([page, text]) => structure.page(page, text)),
     ...(await Promise.all(sentences.map((sentence) => structure.sentence(sentence)))).flat(),
     ...(await checkIndexAndSources(vaultState)),
+    ...(compared?.findings ?? []),
+    ...checkCoherence(vaultState.files, texts, sentences),
     ...(await findCredentials(vault, vaultState, handWritten)),
     ...sentences.filter(citesOutdated(changed)).map(
       ({ page, line, text }): Finding => ({
@@ -55,6 +67,7 @@ export async function lint({ vault, services }: OpenedWiki): Promise<LintReport>
     pages: pages.length,
     sentences: sentences.length,
     findings: worstFirst(findings),
+    notices: compared?.notices ?? [],
   };
 }
 

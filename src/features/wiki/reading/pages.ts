@@ -19,6 +19,7 @@ import {
   WIKI,
 } from "../vault/layout.ts";
 import { textPath, type VaultState } from "../vault/state.ts";
+import type { Tree } from "../vault/tree.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { OpenedWiki } from "../wiki.ts";
 
@@ -105,13 +106,17 @@ export async function linkGraph(
   vault: Vault,
 ): Promise<{ pages: PageSummary[]; links: { from: string; to: string }[] }> {
   const vaultState = await vault.working([WIKI]);
-  const texts = [...(await vaultState.files.readAll(vaultState.pages().sort()))];
-  const resolve = linkResolver(vaultState.files);
-  const links = texts.flatMap(([from, text]) => {
+  const texts = await vaultState.files.readAll(vaultState.pages().sort());
+  const pages = [...texts].map(([page, text]) => summarisePage(page, text));
+  return { pages, links: findLinks(vaultState.files, texts) };
+}
+
+export function findLinks(files: Tree, texts: Map<string, string>): { from: string; to: string }[] {
+  const resolve = linkResolver(files);
+  return [...texts].flatMap(([from, text]) => {
     const targets = new Set(linksIn(text).flatMap(({ target }) => resolve(target) ?? []));
     return [...targets].filter((to) => isPage(to) && to !== from).map((to) => ({ from, to }));
   });
-  return { pages: texts.map(([page, text]) => summarisePage(page, text)), links };
 }
 
 export async function citedSentences(

@@ -37,8 +37,10 @@ export function possibleMentions(sentence: string): Mention[] {
 /** `known` are the names of the wiki's pages, which count as names wherever they appear as they are spelled. */
 export function findSubjects(prose: Quote[], known: string[]): Subject[] {
   const sentences = prose.map(({ text }) => text);
-  const names = new Set([...subjectsOf(sentences, 1), ...lowerCaseNames(sentences)].map(identityOf));
-  const spelled = new Set(known);
+  const capitalised = subjectsOf(sentences, 1);
+  const names = new Set([...capitalised, ...lowerCaseNames(sentences)].map(identityOf));
+  // A person's first or last name counts even where it only ever opens a sentence.
+  const spelled = new Set([...known, ...findFullNames([...capitalised, ...known], sentences).keys()]);
   const uses = prose.flatMap((quote) =>
     possibleMentions(quote.text)
       .filter(({ name }) => spelled.has(name) || names.has(identityOf(name)))
