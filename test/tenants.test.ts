@@ -69,7 +69,7 @@ test.each([
   await wiki.init({ also: ["kim"] });
   await add(FERRY);
   await wiki.compile();
-  const before = await recalled(scope, "ferry");
+  const [before, indexed] = [await recalled(scope, "ferry"), await scope.count()];
   move(root, `${root}2`);
 
   const intruder = store.scope("bob").wiki(`${root}2`);
@@ -77,7 +77,7 @@ test.each([
   await expect(intruder.init()).rejects.toThrow("belongs to the scope");
   expect(await recalled(scope, "ferry")).toEqual(before);
   expect((await store.scope("kim").wiki().search("ferry")).items).toHaveLength(before.length);
-  expect(await scope.count()).toBe(before.length);
+  expect(await scope.count()).toBe(indexed);
   expect(await store.scope("bob").wiki(root).init()).toMatchObject({ scopes: ["bob"] });
 });
 

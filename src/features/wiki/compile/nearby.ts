@@ -48,7 +48,9 @@ export async function findNearby(
   budget: number,
   isWanted: (sentence: Placed) => boolean,
 ): Promise<Placed[]> {
-  const pages = [...vaultState.changedPages(), ...(await searchEach(findPages, topics))];
+  const own = vaultState.changedPages();
+  const hasOthers = vaultState.pages().some((page) => !own.includes(page));
+  const pages = hasOthers ? [...own, ...(await searchEach(findPages, topics))] : own;
   const candidates = (await sentencesOn(vaultState.files, [...new Set(pages)].sort())).filter(isWanted);
   const match = createMatcher(candidates, ({ page, section, text }) => `${nameOf(page)} ${section} ${text}`);
   const queries = topics.flatMap(({ subject, text }) =>
