@@ -42,8 +42,8 @@ export function MemoryDetail({
         return (
           <>
             <Byline of={memory} />
-            {/* The truth of a wiki passage is its page. */}
-            {memory.kind === "wiki" ? (
+            {/* The truth of a wiki passage is its page or source. */}
+            {["wiki", "wiki-source"].includes(memory.kind) ? (
               <p class="words lead">{text}</p>
             ) : (
               <Editable text={text} save={(edited) => revise({ text: edited })}>

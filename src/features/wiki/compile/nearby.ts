@@ -13,11 +13,12 @@ export type FindPages = (query: string) => Promise<{ page: string; text: string 
 /** Characters of the wiki that each reader gets: so many for each character of the source, within bounds. */
 export const NEARBY = {
   writer: { share: 0.6, least: 3_000, most: 16_000 },
-  reviewer: { share: 1, least: 4_000, most: 24_000 },
+  reviewer: { share: 1, least: 6_000, most: 24_000 },
 };
 const MOST_SEARCHES = 120;
 const MOST_PAGES = 150;
 const MATCHES_FOR_SENTENCE = 4;
+const SAME_PLACE = { page: 1.5, section: 3 };
 /** How much a long text is marked down, since it shares more keywords by chance. */
 const LENGTH_WEIGHT = 0.5;
 
@@ -25,6 +26,8 @@ export interface Topic {
   /** The title that the text stands under, since a sentence often leaves its subject unnamed. */
   subject: string;
   text: string;
+  /** Where the writer put it, if it is a sentence of a draft. */
+  place?: Pick<Placed, "page" | "section">;
 }
 
 export function budgetFor(reader: keyof typeof NEARBY, passages: Cited[]): number {
@@ -39,7 +42,7 @@ export function topicsIn(passages: Cited[]): Topic[] {
 
 /**
  * Searches for each topic, then matches each of its sentences against the pages found and the draft's own.
- * Every sentence gets its best match before any gets a second. The result is in the order of the pages.
+ * The closest matches are taken first. The result is in the order of the pages.
  */
 export async function findNearby(
   vaultState: VaultState,
@@ -53,12 +56,15 @@ export async function findNearby(
   const pages = hasOthers ? [...own, ...(await searchEach(findPages, topics))] : own;
   const candidates = (await sentencesOn(vaultState.files, [...new Set(pages)].sort())).filter(isWanted);
   const match = createMatcher(candidates, ({ page, section, text }) => `${nameOf(page)} ${section} ${text}`);
-  const queries = topics.flatMap(({ subject, text }) =>
-    splitSentences(text).map(({ start, end }) => `${subject} ${text.slice(start, end)}`),
-  );
-  const ranked = queries
-    .flatMap((query) => match(query, MATCHES_FOR_SENTENCE).map((found, rank) => ({ ...found, rank })))
-    .sort((a, b) => a.rank - b.rank || b.score - a.score);
+  const ranked = topics
+    .flatMap(({ subject, text, place }) =>
+      splitSentences(text).flatMap(({ start, end }) =>
+        match(`${subject} ${text.slice(start, end)}`, MATCHES_FOR_SENTENCE, (other) =>
+          weighPlace(place, other),
+        ),
+      ),
+    )
+    .sort((a, b) => b.score - a.score);
   const chosen = new Set<Placed>();
   let left = budget;
   for (const { item } of ranked) {
@@ -67,6 +73,12 @@ export async function findNearby(
     left -= item.text.length;
   }
   return candidates.filter((sentence) => chosen.has(sentence));
+}
+
+/** A writer puts a sentence beside those on the same matter, even where they share few words. */
+function weighPlace(place: Topic["place"], other: Placed): number {
+  if (place?.page !== other.page) return 1;
+  return place.section === other.section ? SAME_PLACE.section : SAME_PLACE.page;
 }
 
 /** Lists the pages that the topics find, with each topic's best page before any second best. */
@@ -83,7 +95,7 @@ async function searchEach(findPages: FindPages, topics: Topic[]): Promise<string
 export function createMatcher<Item>(
   items: Item[],
   textOf: (item: Item) => string,
-): (query: string, limit: number) => { item: Item; score: number }[] {
+): (query: string, limit: number, weigh?: (item: Item) => number) => { item: Item; score: number }[] {
   const keywords = items.map((item) => keywordsOf(textOf(item)));
   const meanLength = keywords.reduce((sum, { length }) => sum + length, 0) / items.length;
   const holders = new Map<string, number[]>();
@@ -93,7 +105,7 @@ export function createMatcher<Item>(
       holders.get(term)?.push(place);
     }
   }
-  return (query, limit) => {
+  return (query, limit, weigh = () => 1) => {
     const scores = new Map<number, number>();
     for (const { term } of keywordsOf(query)) {
       const places = holders.get(term) ?? [];
@@ -103,7 +115,7 @@ export function createMatcher<Item>(
     return [...scores]
       .map(([place, score]) => ({
         item: items[place],
-        score: score / (1 + (LENGTH_WEIGHT * keywords[place].length) / meanLength),
+        score: (score * weigh(items[place])) / (1 + (LENGTH_WEIGHT * keywords[place].length) / meanLength),
       }))
       .sort((a, b) => b.score - a.score)
       .slice(0, limit);

@@ -91,7 +91,7 @@ function findInWiki(
   const topics = sentences
     .slice(0, judged)
     .filter((sentence) => !isLabel(sentence))
-    .map(({ page, text }) => ({ subject: nameOf(page), text }));
+    .map(({ page, section, text }) => ({ subject: nameOf(page), text, place: { page, section } }));
   return findNearby(
     vaultState,
     findPages,

@@ -8,7 +8,7 @@ export const CLAIMS_TASK = `You review a draft of wiki pages against its source,
 - unsupported: the source does not say it.
 - contradicted: the source says otherwise.
 - marked: the sentence itself carries the label "(unverified)", and the source does not contradict it.
-"quote" is 3 to 10 words copied exactly from one passage, if possible one that the sentence cites, which show your verdict. Code looks for them in the source. Leave it empty only for unsupported or marked.
+"quote" is 3 to 10 words copied exactly from one passage, if possible one that the sentence cites, which show your verdict. Code looks for them in the source. Leave it empty only for unsupported or marked, or where you are told that you may.
 "critical" is true if a reader would be misled in something that matters were the sentence wrong: a key number, date, name, result or instruction.
 "reason" says what is wrong. Leave it out where nothing is.
 

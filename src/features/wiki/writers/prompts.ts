@@ -20,9 +20,9 @@ Evidence
 - Every sentence is checked against its passages, and the pages are checked for the source's main points.
 
 What is there already
-- You get the index, and excerpts of the pages that the source touches. Where you need more, use search, read_page or read_source before you write.
+- You get the index, and excerpts of the pages that the source touches, without their citations and markup. Where you need more, use search, read_page or read_source before you write.
 - Keep it, and do not repeat it. Sentences with no citation are the owner's: never change them.
-- Where a source disagrees with a page, always add what the source says beside it, in a sentence of its own that names the source. ${isReviewed ? "The reviewer tells the owner, so you need not." : "Then raise a contradiction that gives both sentences."}
+- Where a source disagrees with a page, always add what the source says under the same heading, in a sentence of its own that names the source. ${isReviewed ? "The reviewer tells the owner, so you need not." : "Then raise a contradiction that gives both sentences."}
 - Raise doubts, and proposals for the wiki's structure. Do not settle them yourself.
 
 Each reply costs a round trip, so make all your changes in one reply, with finish as the last call.
