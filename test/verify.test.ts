@@ -210,6 +210,8 @@ describe("a table or a list, even if the model would pass anything", () => {
   const LEVELS = "| Level | Window |\n|--|--|\n| 7 | 16 MiB |\n| 8 | 8 MiB |";
   const OWNERS = "| Service | Owner |\n|--|--|\n| Billing | Ana Reyes |\n| Search | Tom Okafor |";
   const KEPT = "- **Logs**: kept for 30 days\n- **Backups**: kept for\n  90 days";
+  const TEAMS =
+    "- Fruit team\n  - Lead: Ana Reyes\n  - Budget: $500\n- Dairy team\n  - Lead: Bob Shaw\n  - Budget: $900";
   const FERRIES = "1. Tern sails at 6.\n2. Skua sails at 9.";
   it.each([
     [BOATS, "Tern crosses in 40 min.", "Tern crosses in 25 min."],
@@ -225,6 +227,8 @@ describe("a table or a list, even if the model would pass anything", () => {
     [LEVELS, "Level 7 has a window of 16 MiB.", "Level 7 has a window of 8 MiB."],
     [OWNERS, "Ana Reyes owns Billing.", "Tom Okafor owns Billing."],
     [KEPT, "Backups are kept for 90 days.", "Backups are kept for 30 days."],
+    [TEAMS, "The Fruit team's budget is $500.", "The Fruit team's budget is $900."],
+    [TEAMS, "The Dairy team is led by Bob Shaw.", "The Dairy team is led by Ana Reyes."],
     [FERRIES, "The Skua leaves at 9.", "The Skua leaves at 6."],
   ])("supports a claim only by its own row or item (%#)", async (source, right, wrong) => {
     const verdicts = [await verify(right, source, scripted()), await verify(wrong, source, scripted())];

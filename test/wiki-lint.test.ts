@@ -31,13 +31,19 @@ test("pages with one subject are found by an alias, a plural, or a part of a nam
     "topics/Checksums": ["They guard files."],
     "entities/Ingrid": ["She wrote it.[^aaaaaa-bbbbb]"],
     "entities/Ingrid Moberg": ["She is its author.[^aaaaaa-bbbbb]"],
+    "entities/Tern Labs": ["It sells boats."],
+    "entities/Tern Labs Inc": ["It is a firm."],
+    "entities/M. Quill": ["She designs."],
+    "entities/Mara Quill": ["She builds."],
     "entities/Harbour": ["It is deep.[^aaaaaa-ccccc]"],
     "entities/Harbour Bridge": ["It is wide.[^aaaaaa-ddddd]"],
   });
-  const pairs = (await found("same-subject")).map((line) => line.match(/(?<=\/)[\w ]+(?=\.md)/g).sort());
+  const pairs = (await found("same-subject")).map((line) => line.match(/(?<=\/)[\w .]+(?=\.md)/g).sort());
   expect(pairs.sort()).toEqual([
     ["Checksum", "Checksums"],
     ["Ingrid", "Ingrid Moberg"],
+    ["M. Quill", "Mara Quill"],
+    ["Tern Labs", "Tern Labs Inc"],
     ["Zstandard", "zstd"],
   ]);
 });

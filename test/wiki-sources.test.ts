@@ -143,3 +143,23 @@ test.each([
   expect((await said(page)).join(" ")).toMatch(/(?=.*four bytes)(?=.*keeps the name)/);
   expect((await wiki.lint()).findings).toEqual([]);
 });
+
+test("a FAQ's own entry comes first, and not the one after it", async () => {
+  const { wiki, add } = await scratchWiki();
+  const entries = [
+    ["Can I return an opened item?", "No. Opened items cannot be returned."],
+    ["Do you ship to Canada?", "Yes, within five days."],
+    ["Can I pay by cheque?", "No. We take cards only."],
+    ["How long is the warranty?", "Two years from delivery."],
+  ];
+  await add(["# Shop", ...entries.map(([asked, answer]) => `## ${asked}\n\n${answer}`)].join("\n\n"));
+  await wiki.compile();
+  for (const [asked, answer] of entries) expect((await wiki.search(asked)).items[0].text).toContain(answer);
+});
+
+test("what a source calls false is not quoted on its subject's page", async () => {
+  const { wiki, add, said } = await scratchWiki();
+  await add(`${PACKER}\n\n## Rumours\n\nThese are all false:\n\nsquash loses the last byte of each file.`);
+  await wiki.compile();
+  expect((await said("squash")).join(" ")).toMatch(/^(?!.*loses).*keeps the name/);
+});

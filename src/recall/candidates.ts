@@ -7,6 +7,7 @@ import { spreadOf, total } from "./numbers.ts";
 import type { Query } from "./query.ts";
 import { type Match, RADIUS, type SearchResults } from "./search.ts";
 import { isDialogue, type Names, namesIn } from "./speakers.ts";
+import { has } from "./traits.ts";
 
 /** The spread of a few similarities is unreliable, so it is shrunk towards this prior. */
 const USUAL_SPREAD = 0.07;
@@ -163,9 +164,14 @@ function relateInThread(group: Candidate[]): void {
     candidate.window = total(best);
     candidate.raised = total(candidate.hits.filter((_, term) => raisers[term] === candidate));
     candidate.thread = thread;
-    candidate.previous = byPosition.get(position - 1);
-    candidate.beforePrevious = byPosition.get(position - 2);
-    candidate.next = byPosition.get(position + 1);
+    // A question that has its answer with it says nothing of the passages around it.
+    const at = (step: number): Candidate | undefined => {
+      const other = byPosition.get(position + step);
+      return other && has(other.entry, "standsAlone") ? undefined : other;
+    };
+    candidate.previous = at(-1);
+    candidate.beforePrevious = at(-2);
+    candidate.next = at(1);
   }
 }
 

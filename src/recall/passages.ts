@@ -1,4 +1,5 @@
 import type { Memory, Passage, Span } from "../core/memory.ts";
+import { WIKI_KINDS } from "../core/memory.ts";
 import { paced } from "../core/pace.ts";
 import { stemsOf, termsOf } from "../core/text/analyse.ts";
 import { datesIn } from "../core/text/dates.ts";
@@ -9,7 +10,7 @@ import { otherNames, type Titled, withLabels, withTitle } from "../core/titles.t
 import { calendarTerms } from "./calendar.ts";
 import { entryBody } from "./context.ts";
 import { nameTerms } from "./speakers.ts";
-import { traitsOf } from "./traits.ts";
+import { answeredTraits, traitsOf } from "./traits.ts";
 
 /** Everything that is indexed of a memory, but for its vectors. There is always at least one passage. */
 export async function splitIntoPassages(
@@ -35,7 +36,7 @@ export async function splitIntoPassages(
       terms: [...name, ...termsOf(words), ...stems.map(({ term }) => term), ...calendar],
       tokens: countTokens(entryBody(memory.speaker, withLabels(memory, text))),
       about,
-      traits: traitsOf(text),
+      traits: WIKI_KINDS.includes(memory.kind ?? "") ? answeredTraits(text, titled) : traitsOf(text),
       language: languages[0]?.code ?? null,
     });
   }

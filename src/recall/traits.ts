@@ -15,6 +15,8 @@ const TRAITS = {
     pattern: /\b(?:I|[Ww]e)(?:'ve|’ve)? (?:\w+ )?(?:\w+ed|went|got|had|took|made|been|was|were)\b/,
   },
   onlyAsks: { bit: 256, pattern: { test: isQuestion } },
+  /** It has a question together with its answer, as an entry of a FAQ does. `answeredTraits` sets it. */
+  standsAlone: { bit: 512, pattern: { test: () => false } },
 } as const;
 
 /** How a question begins, for those who leave out the question mark. */
@@ -36,6 +38,13 @@ export function traitsOf(text: string): number {
     (bits, { bit, pattern }) => (pattern.test(text) ? bits | bit : bits),
     0,
   );
+}
+
+/** The traits of a passage that was cut to keep each question with its answer. `titled` has its heading too. */
+export function answeredTraits(text: string, titled: string): number {
+  const { asks, onlyAsks, standsAlone } = TRAITS;
+  const traits = traitsOf(text);
+  return asks.pattern.test(titled) ? (traits & ~asks.bit & ~onlyAsks.bit) | standsAlone.bit : traits;
 }
 
 type Trait = keyof typeof TRAITS;

@@ -33,6 +33,7 @@ export interface Grid {
 interface Line {
   sentences: Evidence[];
   text: string;
+  indent: number;
 }
 
 export function findGrids(source: string, sentences: Evidence[]): Grid[] {
@@ -43,9 +44,11 @@ export function findGrids(source: string, sentences: Evidence[]): Grid[] {
     const isIndented = /[ \t]/.test(source[next.start - 1]) && !LIST_MARK.test(next.text);
     return breaks === 0 || (breaks === 1 && isIndented && LIST_MARK.test(own[0].text));
   };
-  const lines = groupWhile(sentences, continues).map(
-    (own): Line => ({ sentences: own, text: source.slice(own[0].start, own[own.length - 1].end) }),
-  );
+  const lines = groupWhile(sentences, continues).map((own): Line => {
+    const { start } = own[0];
+    const indent = start - source.lastIndexOf("\n", start) - 1;
+    return { sentences: own, text: source.slice(start, own[own.length - 1].end), indent };
+  });
   const blocks = groupWhile(lines, (block, next) => {
     const last = block[block.length - 1];
     const isAdjacent = breaksBetween(last.sentences[last.sentences.length - 1], next.sentences[0]) === 1;
@@ -54,7 +57,7 @@ export function findGrids(source: string, sentences: Evidence[]): Grid[] {
   return blocks.flatMap((block) => {
     const form = formOf(block[0]);
     if (form === "table" && TABLE_RULE.test(block.at(1)?.text ?? "")) return readTable(block);
-    return form === "list" && block.length > 1 ? readList(block) : [];
+    return form === "list" ? readLists(block) : [];
   });
 }
 
@@ -76,14 +79,25 @@ function readTable([first, rule, ...rest]: Line[]): Grid {
   return { head, rows, isProse: false };
 }
 
-function readList(items: Line[]): Grid {
-  const texts = items.map(({ text }) => respell(text.replace(LIST_MARK, "")));
-  const isProse = !texts.every((text) => LABEL.test(text));
-  const rows = texts.map((text, place) => {
-    const label = isProse ? keywordsOf(text).at(0)?.source : LABEL.exec(text)?.[1];
-    return toRow(items[place].sentences, [label ?? "", text]);
+/** A list, and after it the lists inside its items. An item that has such a list is its label. */
+function readLists(lines: Line[]): Grid[] {
+  if (lines.length < 2) return [];
+  const items = groupWhile(lines, ([parent], next) => next.indent > parent.indent);
+  const wordsOf = ({ text }: Line): string => respell(text).replace(LIST_MARK, "");
+  const labels = items.map(([own, child]) => LABEL.exec(wordsOf(own))?.[1] ?? (child && wordsOf(own)));
+  const isProse = !labels.every(Boolean);
+  const rows = items.map((item, place) => {
+    const text = item.map(wordsOf).join("; ");
+    const label = isProse ? keywordsOf(text).at(0)?.source : labels[place];
+    return toRow(
+      item.flatMap(({ sentences }) => sentences),
+      [label ?? "", text],
+    );
   });
-  return { rows, isProse };
+  return [
+    ...(rows.length > 1 ? [{ rows, isProse }] : []),
+    ...items.flatMap((item) => readLists(item.slice(1))),
+  ];
 }
 
 function toRow(sentences: Evidence[], texts: string[]): Row {

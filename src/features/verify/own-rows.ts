@@ -31,6 +31,8 @@ export function focusOn(claim: string, subject: string, grids: Grid[]): Focus {
   const focus: Focus = { own: [], readings: new Map() };
   const clauses = claim.split(CLAUSE_BREAK);
   for (const grid of grids) {
+    // A list is passed over if the item that holds it is not read.
+    if (focus.readings.get(grid.rows[0].sentences[0]) === "") continue;
     if (grid.isProse && clauses.length > 1) {
       focus.misplaced ??= findMisplaced(clauses, grid);
       continue;

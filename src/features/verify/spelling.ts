@@ -4,12 +4,16 @@ const LINK = /!?\[([^[\]\n]{1,200})\](?:\((?:[^()\s]|\([^()\s]*\)){0,500}\)|\[[^
 const CODE = /(?<!`)`([^`\n]{1,200})`(?!`)/g;
 const BOLD = /(\*\*|__)(?=[^\s*_])([^\n]{1,200}?)(?<=\S)\1/g;
 
+const OPEN_TASK = /^[-*+] \[ \] /;
 const NAME_THEN_NUMBER = /\b(\p{Lu}{2,})-?(?=\d)/gu;
 const NUMBER_THEN_UNIT = /(?<=\b\d[\d.]{0,9})(?=(?:[kKMGT]i?B|[MG]Hz|ms|min|km|kg|mm|cm)\b)/g;
 
-/** Gives one spelling to "RFC8878" and "RFC 8878", and to "64MiB" and "64 MiB". */
+/** Gives one spelling to "RFC8878" and "RFC 8878", and to "64MiB" and "64 MiB". An empty checkbox is put in words. */
 export function respell(text: string): string {
-  return withoutMarkup(text).replace(NAME_THEN_NUMBER, "$1 ").replace(NUMBER_THEN_UNIT, " ");
+  return withoutMarkup(text)
+    .replace(OPEN_TASK, "- Not done yet: ")
+    .replace(NAME_THEN_NUMBER, "$1 ")
+    .replace(NUMBER_THEN_UNIT, " ");
 }
 
 export function withoutMarkup(text: string): string {

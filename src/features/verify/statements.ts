@@ -6,7 +6,7 @@ import { countShared, hasAll, termSet, wordSet } from "./terms.ts";
 export interface Statement {
   /** One sentence. */
   text: string;
-  /** What the sentence is about if it names nothing itself, such as its page's title. */
+  /** What the sentence is about if it names nothing itself, such as its page's title. Empty if that is not known. */
   subject: string;
   /** Statements of one group, such as a page, are not compared with each other. */
   group: string;
@@ -43,6 +43,8 @@ const SAME_ATTRIBUTE = 0.5;
 const SUBJECT_WORDS = 6;
 const PRONOUN = /^(?:It|Its|They|Their)\b/;
 const OPENING_NAME = /^(?:The )?(?!(?:The|An?|In|On|For|With|By|From) )(\p{Lu}[\w.]*(?: \p{Lu}[\w.]*)+)/u;
+const HONORIFIC = /^(?:Dr|Prof|Mrs?|Ms)\.? /;
+const INNER_NAME = /(?<=\p{Ll} )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+/u;
 /** Verbs that link a subject to any attribute, and so name none. */
 const LIGHT_VERBS = termSet("use need take set give get");
 const CONDITION =
@@ -93,14 +95,15 @@ function analyse<Given extends Statement>(given: Given, titles: Set<string>): An
   };
 }
 
-/** The name that opens a sentence, or else a one-word title or a setting among its first words. */
+/** The name that opens a sentence, or else a one-word title or a setting among its first words, or else a full name. */
 function findSubject(sentence: string, titles: Set<string>): string | undefined {
   if (PRONOUN.test(sentence)) return undefined;
-  const opening = OPENING_NAME.exec(sentence)?.[1];
+  const opening = OPENING_NAME.exec(sentence.replace(HONORIFIC, ""))?.[1];
   if (opening) return opening;
   const words = sentence.split(/\s+/, SUBJECT_WORDS).map((word) => word.replace(/^\W+|(?:['’]s)?\W*$/g, ""));
   if (/^\p{Ll}/u.test(sentence) || isIdentifier(words[0])) return words[0];
-  return words.find((word) => titles.has(word.toLowerCase()) || /^\p{Ll}+[\p{Lu}_]/u.test(word));
+  const isName = (word: string): boolean => titles.has(word.toLowerCase()) || /^\p{Ll}+[\p{Lu}_]/u.test(word);
+  return words.find(isName) ?? INNER_NAME.exec(sentence)?.[0];
 }
 
 function nameSubject(sentence: string, subject: string): string {
@@ -126,6 +129,7 @@ function meet({ subject, words }: Analysed<unknown>, postings: Map<string, numbe
 /** How much of their wording two statements share, or 0 if both can hold whatever a model says of them. */
 function measureOverlap(a: Analysed<Statement>, b: Analysed<Statement>): number {
   if (a.given.group === b.given.group || a.text === b.text) return 0;
+  if (a.subject.size === 0 || b.subject.size === 0) return 0;
   if (!(sharesSubject(a, b) || sharesSubject(b, a)) || !haveSameConditions(a, b)) return 0;
   const shared = countShared(a.words, b.words);
   // Where the numbers differ, another word names another quantity: "compresses at" and "decompresses at".

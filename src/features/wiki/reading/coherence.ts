@@ -8,10 +8,12 @@ import type { Finding } from "../gates/finding.ts";
 import { aliasesIn } from "../pages/aliases.ts";
 import { linkTo } from "../pages/inline.ts";
 import { identityOf, nameOf, typeOf } from "../vault/layout.ts";
+import { keyOf } from "../vault/state.ts";
 import type { Tree } from "../vault/tree.ts";
 import { findLinks } from "./pages.ts";
 
 const WORD = /[\p{L}\p{N}]+(?:[.+#-][\p{L}\p{N}]+)*[+#]*/gu;
+const COMPANY_FORM = /,? (?:Inc|Ltd|LLC|GmbH|Corp|Co|plc)\.?$/;
 
 interface Name {
   page: string;
@@ -42,12 +44,15 @@ export async function checkContradictions(
 ): Promise<{ findings: Finding[]; notices: string[] }> {
   const statements = sentences
     .filter(({ form }) => form === "prose")
-    .map((sentence) => ({ ...sentence, subject: nameOf(sentence.page), group: sentence.page }));
+    // A source's title does not say what each of its sentences is about.
+    .map((each) => ({ ...each, subject: isSubject(each.page) ? nameOf(each.page) : "", group: each.page }));
   const { contradictions, notices } = await findContradictions(statements, entailer, watch);
-  // Quoted pages repeat each other's sentences.
-  const distinct = groupBy(contradictions, ({ first, second }) =>
-    [first.text, second.text].sort().join("\n"),
+  // A source seldom contradicts itself, so there the model has mostly taken two like things for one.
+  const likely = contradictions.filter(
+    ({ first, second, score }) => score === null || !shareSource(first, second),
   );
+  // Quoted pages repeat each other's sentences.
+  const distinct = groupBy(likely, ({ first, second }) => [first.text, second.text].sort().join("\n"));
   const findings = [...distinct.values()].map(([{ first, second }]) =>
     warning("contradiction", `${second.page}:${second.line} says: ${second.text}`, placeOf(first)),
   );
@@ -56,7 +61,9 @@ export async function checkContradictions(
 
 /** Two pages have one subject if they share a name, or if one name is part of the other and so is its evidence. */
 function findDuplicates(names: Name[], sentences: Placed[]): Finding[] {
-  const byName = groupBy(names, ({ name }) => identityOf(name).replace(/(?<=\p{L}{3})s$/u, ""));
+  const byName = groupBy(names, ({ name }) =>
+    identityOf(name.replace(COMPANY_FORM, "")).replace(/(?<=\p{L}{3})s$/u, ""),
+  );
   const citations = new Map(
     [...groupBy(sentences, ({ page }) => page)].map(([page, own]) => [
       page,
@@ -69,7 +76,15 @@ function findDuplicates(names: Name[], sentences: Placed[]): Finding[] {
   };
   const subjects = names.filter(({ page }) => isSubject(page));
   const byWholeName = groupBy(subjects, ({ name }) => name);
+  const withInitial = ({ words: [first = "", ...rest] }: Name): string => [first[0], ...rest].join(" ");
+  const byInitial = groupBy(
+    subjects.filter(({ words }) => words.length > 1),
+    withInitial,
+  );
   const pairs = [
+    ...subjects
+      .filter(({ words }) => words.at(0)?.length === 1)
+      .flatMap((short) => byInitial.get(withInitial(short))?.map((full) => [short, full]) ?? []),
     ...[...byName.values()].flatMap(([first, ...others]) => others.map((other) => [other, first])),
     ...subjects.flatMap((whole) =>
       whole.words
@@ -115,6 +130,10 @@ function findMissingLinks(names: Name[], sentences: Placed[], linked: Set<string
     }
   }
   return findings;
+}
+
+function shareSource(a: Placed, b: Placed): boolean {
+  return a.citations.some((citation) => b.citations.map(keyOf).includes(keyOf(citation)));
 }
 
 function isSubject(page: string): boolean {

@@ -1,17 +1,21 @@
 /** Splits a source's passages into the sentences and rows that a page can quote. */
 import { asText, cite, plain } from "../pages/inline.ts";
 import { HEADING, hasWords, LINE_MARKS, sentencesOf, TABLE_RULE } from "../pages/sentences.ts";
-import { splitQuotable, withoutImages } from "../sources/quotable.ts";
+import { isLeadIn, splitQuotable, withoutImages } from "../sources/quotable.ts";
 import type { Cited } from "../vault/state.ts";
 
 const LIST_MARK = /^\s*(?:[-*+]|\d{1,9}[.)])\s/;
+const OPEN_TASK = /^\s*[-*+] \[ \]/m;
 const STOP = /[.!?。！？।؟]["'”’»」)]*$/;
 /** Matches the headings of front and back matter, such as references and contents. */
 const FRONT_OR_BACK_MATTER =
   /^[\d. ]*(?:references|bibliography|index|(?:table of )?contents|acknowledge?ments)$|free documentation license/i;
 /** Matches the opening words of a sentence that depends on the one before it. */
 const DEPENDENT_OPENING =
-  /^(?:It|Its|This|These|That|Those|They|Their|He|She|His|Her|However|But|And|Also|Thus|Then|Otherwise|For example|Such|Here|So)\b/;
+  /^(?:It|Its|This|These|That|Those|They|Their|He|She|His|Her|However|But|And|Also|Thus|Then|Otherwise|For example|Such|Here|So)\b|\b(?:these|those|this)\b/;
+/** Matches a heading or an introduction under which sentences do not state what is so. */
+const DISOWNS =
+  /\b(?:myths?|misconceptions?|false|untrue|wrong|rejected|roadmap|planned|to[- ]?do|wish ?list|non-goals|hypothetical)\b/i;
 
 export interface Quote {
   text: string;
@@ -70,6 +74,16 @@ export function isProse({ text, passage }: Quote): boolean {
   const letters = text.length - (text.match(/[^\p{L}\p{M} ]/gu)?.length ?? 0);
   const isLongEnough = text.length >= (/[\u3000-\u9fff]/.test(text) ? 10 : 25);
   return isLongEnough && STOP.test(text) && letters > 0.75 * text.length && !/\. ?\. ?\. ?\./.test(text);
+}
+
+/** Leaves out the passages that would mislead without the heading or the introduction above them. */
+export function standingAlone(passages: Cited[]): Cited[] {
+  let isDisowned = false;
+  return passages.filter(({ text, headings }) => {
+    if (HEADING.test(text)) isDisowned = false;
+    isDisowned ||= text.split("\n").some((line) => isLeadIn(line) && DISOWNS.test(line));
+    return !isDisowned && !headings.some((heading) => DISOWNS.test(heading)) && !OPEN_TASK.test(text);
+  });
 }
 
 export function leans({ text }: Quote): boolean {

@@ -10,7 +10,7 @@ import { fileNameFor, identityOf, nameOf, pagePath, typeOf } from "../vault/layo
 import { type Source, sourcePage, type VaultState } from "../vault/state.ts";
 import { asHeading, asList, asParagraphs, type Pages } from "./markdown.ts";
 import { outlineSource, type Section } from "./outline.ts";
-import { isProse, leans, type Quote, quotesIn, survivesOnPage } from "./quotes.ts";
+import { isProse, leans, type Quote, quotesIn, standingAlone, survivesOnPage } from "./quotes.ts";
 import { findSubjects, isAbout, possibleMentions } from "./subjects.ts";
 
 const QUOTES_PER_SUBJECT = 4;
@@ -24,7 +24,7 @@ export const quotingWriter: Writer = {
     const documents = sources.filter(({ about }) => about === undefined);
     const prose = new Map<Source, Quote[]>();
     for (const source of documents)
-      prose.set(source, quotesIn(await vaultState.passagesOf(source)).filter(isProse));
+      prose.set(source, quotesIn(standingAlone(await vaultState.passagesOf(source))).filter(isProse));
     const homes = findHomes(vaultState, documents);
     const pages = mapSubjectsToPages([...prose.values()].flat(), homes);
     const homeOf = (source: Source): string => homes.get(identityOf(source.name)) ?? sourcePage(source);

@@ -6,6 +6,8 @@ import { type Mention, mentionsIn, subjectsOf } from "./names.ts";
 import type { Quote } from "./quotes.ts";
 
 const SEVERAL = 3;
+/** In a manual these open sentences too, as the values of settings. */
+const SETTING_VALUE = /^(?:none|true|false|null|undefined|auto|default|always|never)$/;
 
 const VERB = String.raw`(?:is|was|has|had|does|did|can(?:not)?|will|may|must|should|wrote|made|took|led|won|became|began|\p{Ll}{2,}(?:ed|[^su]s))\b`;
 /** What follows a name that acts or is described: "gzip reads", "Ada (1815) also wrote", "Ada, who", "Ada's". */
@@ -76,7 +78,9 @@ function lowerCaseNames(sentences: string[]): string[] {
   // A common noun may open a line of a listing too, but elsewhere it mostly has an article.
   const isCommon = (word: string): boolean =>
     2 * count(`\\b(?:[Aa]n?|[Tt]he) ${word}\\b`) > count(`\\b${word}\\b`);
-  return [...new Set(words)].filter((word) => !isStopWord(word) && !isCommon(word));
+  return [...new Set(words)].filter(
+    (word) => !isStopWord(word) && !SETTING_VALUE.test(word) && !isCommon(word),
+  );
 }
 
 /** Maps a part of a name to the whole, as "Lasse" to "Lasse Collin", if only one name has that part. */
