@@ -20,10 +20,12 @@ describe("the file", () => {
     const sizes = [];
     for (let n = 0; n <= 20_000; n++) {
       if (n % 10_000 === 0) sizes.push((await store.status()).bytes);
-      await store.scope(`${scope.name}/${n % 50}`).remember(`Entry w${n} on topic t${n % 977}`);
+      // Most are replies, since finding the links of a note takes several times as long.
+      const fields = n % 11 === 0 ? {} : { kind: "message", speaker: "assistant" };
+      await store.scope(`${scope.name}/${n % 50}`).remember(`Entry w${n} on topic t${n % 977}`, fields);
     }
     expect((sizes[2] - sizes[1]) / (sizes[1] - sizes[0])).toBeLessThan(1.2);
-  }, 900_000);
+  });
 
   test("that is no store, or a newer one, is refused and left as it was", async () => {
     const [text, foreign] = [scratchPath(), scratchPath()];

@@ -64,7 +64,11 @@ test("5,000 markers among other text leave no trace", async () => {
     tags: [marker(n)],
     metadata: { [marker(n)]: marker(n) },
   });
-  await scope.import(times(11_000, (n) => (n % 2 === 0 && n < 10_000 ? marked(n) : { text: `Keep ${n}` })));
+  await scope.import(
+    times(11_000, (n) =>
+      n % 2 === 0 && n < 10_000 ? marked(n) : { text: `Keep ${n}`, speaker: "assistant" },
+    ),
+  );
   const ids = (await scope.list({ kind: "secret", limit: 5000 })).map(({ id }) => id);
   const newer = await scope.remember(`Now it is ${marker("new")}`, { replaces: ids[0] });
   const fact = await scope.remember(`Derived: ${marker("fact")}`, { sources: [{ id: ids[1] }] });

@@ -112,6 +112,7 @@ describe("export", () => {
     const first = await scratchStore({ embedder: wordEmbedder("old") });
     const messages = times(9999, (n) => ({
       text: `turn ${n}`,
+      speaker: n % 10 === 0 ? "user" : "assistant",
       thread: `t${n % 9}`,
       at: "2026-01-01T10:00:00-03:00",
     }));
