@@ -58,7 +58,9 @@ test("a memory is found by typing, explained, edited, pinned and forgotten", asy
 test("a wiki sentence shows its source, and stored markup neither runs nor loads anything", async () => {
   const server = await newServer();
   const markup = `<img src="${server.url}/loaded" onerror="document.title='ran'"> ![x](${server.url}/loaded)`;
-  const source = `# Tides\n\nThe harbour of Port Ellen floods at every spring tide. Its keeper wrote ${markup} on the wall.\n`;
+  // A passage that has an image is never quoted.
+  const frame = `<iframe src="${server.url}/loaded" onload="document.title='ran'"></iframe>`;
+  const source = `# Tides\n\nThe harbour of Port Ellen floods at every spring tide. Its keeper wrote ${frame} on the wall.\n`;
   writeFileSync(join(server.user.cwd, "tides.md"), source);
   for (const words of [["init"], ["add", "tides.md"], ["compile"]])
     await server.user.run("wiki", ...words, "--vault", "vault");
@@ -69,6 +71,7 @@ test("a wiki sentence shows its source, and stored markup neither runs nor loads
   await page.locator(".row", { hasText: "Tides" }).click();
   await page.locator(".sentence", { hasText: "spring tide" }).click();
   await shows("floods at every spring tide", ".evidence");
+  await shows("<iframe", ".evidence");
   expect([await page.title(), requested.filter((url) => url.includes("loaded"))]).toEqual(["bethink", []]);
 });
 
