@@ -54,7 +54,7 @@ export async function choose(
     distinct.set(duplicateKey(choice), choice);
     unwanted.delete(hit);
   }
-  for (const { hit } of [...distinct.values()].filter(isQuotedInAnother)) unwanted.add(hit);
+  for (const { hit } of findQuotedInOthers([...distinct.values()])) unwanted.add(hit);
   if (unwanted.size > 0)
     return choose(
       hits.filter((hit) => !unwanted.has(hit)),
@@ -73,17 +73,19 @@ export async function choose(
 }
 
 /**
- * Whether a passage of a wiki adds nothing to another choice. A source gives way to a page or a message that has all
+ * Finds the passages of a wiki that add nothing to another choice. A source gives way to a page or a message that has all
  * its words. A page gives way only to a source that ranks higher and says more.
  */
-function isQuotedInAnother(choice: Choice, place: number, all: Choice[]): boolean {
+function findQuotedInOthers(all: Choice[]): Choice[] {
   const isSource = ({ memory }: Choice): boolean => memory.kind === WIKI_SOURCE_KIND;
-  const holds = (outer: Choice, inner: Choice): boolean => bareText(outer).includes(bareText(inner));
-  if (isSource(choice)) return all.some((other) => !isSource(other) && holds(other, choice));
-  if (choice.memory.kind !== WIKI_KIND) return false;
-  return all
-    .slice(0, place)
-    .some((other) => isSource(other) && holds(other, choice) && !holds(choice, other));
+  if (!all.some(isSource)) return [];
+  const texts = all.map(bareText);
+  const holds = (outer: number, inner: number): boolean => texts[outer].includes(texts[inner]);
+  return all.filter((choice, place) => {
+    if (isSource(choice)) return all.some((other, at) => !isSource(other) && holds(at, place));
+    if (choice.memory.kind !== WIKI_KIND) return false;
+    return all.slice(0, place).some((other, at) => isSource(other) && holds(at, place) && !holds(place, at));
+  });
 }
 
 /** The words alone. A page's excerpt begins with its title and a colon, which are left out. */

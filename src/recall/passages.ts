@@ -1,5 +1,4 @@
-import type { Memory, Passage, Span } from "../core/memory.ts";
-import { WIKI_KINDS } from "../core/memory.ts";
+import { type Memory, type Passage, type Span, WIKI_KINDS } from "../core/memory.ts";
 import { paced } from "../core/pace.ts";
 import { stemsOf, termsOf } from "../core/text/analyse.ts";
 import { datesIn } from "../core/text/dates.ts";

@@ -4,7 +4,7 @@ import type { Timestamp } from "../core/memory.ts";
 import { estimator, type OnProgress, type Progress } from "../core/progress.ts";
 import { localTimestamp } from "../core/time.ts";
 import type { Database, Writer } from "../store/database.ts";
-import type { RunRecord, RunStatus, Usage } from "../store/journal.ts";
+import type { Journal, RunRecord, RunStatus, Usage } from "../store/journal.ts";
 import { renewed } from "./lease.ts";
 import type { PricedReply, Steps } from "./steps.ts";
 
@@ -171,6 +171,11 @@ export class Run implements Steps {
     this.#leaseLost.abort(new BethinkError("conflict", `Run ${this.id} was ${fate}.`));
     return this.#leaseLost.signal.reason;
   }
+}
+
+/** The value of a run's step, or null if the journal has none. */
+export async function readStep<T>(journal: Journal, run: string, key: string): Promise<T | null> {
+  return JSON.parse((await journal.step(run, key)) ?? "null");
 }
 
 function addUsage(usage: Usage, { tokens, cost }: PricedReply): Usage {

@@ -7,7 +7,7 @@ import { BATCH, splitModel } from "../models/chat/providers.ts";
 import { sdkClient } from "../models/chat/sdk.ts";
 import { type Chat, chatOf, type ReplySource } from "../runs/chat.ts";
 import { RunPaused } from "../runs/pause.ts";
-import { Run } from "../runs/run.ts";
+import { Run, readStep } from "../runs/run.ts";
 import { Spending } from "../runs/spending.ts";
 import type { Steps } from "../runs/steps.ts";
 import type { Database } from "../store/database.ts";
@@ -90,8 +90,8 @@ export class Chats {
 }
 
 /** The model that a run used for a role, if its journal still says. */
-export async function choiceOfRun(database: Database, run: string, role: Role): Promise<Choice | null> {
-  return JSON.parse((await database.read(({ journal }) => journal.step(run, choiceStep(role)))) ?? "null");
+export function choiceOfRun(database: Database, run: string, role: Role): Promise<Choice | null> {
+  return database.read(({ journal }) => readStep<Choice>(journal, run, choiceStep(role)));
 }
 
 function choiceStep(role: Role): string {

@@ -3,7 +3,7 @@ import type { Caller } from "../../operations/caller.ts";
 import { reaches } from "../../operations/caller.ts";
 import { noSuchRun } from "../../runs/journaled.ts";
 import { isHeld } from "../../runs/lease.ts";
-import { OWN_STEPS, STORE_SCOPE } from "../../runs/run.ts";
+import { OWN_STEPS, readStep, STORE_SCOPE } from "../../runs/run.ts";
 import type { Journal, RunRecord } from "../../store/journal.ts";
 
 export type RunSummary = Omit<RunRecord, "lease" | "failures">;
@@ -26,8 +26,7 @@ export async function readRun(journal: Journal, id: string, caller: Caller): Pro
 
 export async function readRunDetails(journal: Journal, id: string, caller: Caller): Promise<RunDetails> {
   const record = await readRun(journal, id, caller);
-  const kept = async <Value>(key: string): Promise<Value> =>
-    JSON.parse((await journal.step(id, key)) ?? "null");
+  const kept = <Value>(key: string): Promise<Value | null> => readStep(journal, id, key);
   const input = await kept<{ also?: string[] } | null>(OWN_STEPS.input);
   // A run may quote the other scopes that it read, so the caller must reach those too.
   if (!(input?.also ?? []).every((scope) => reaches(caller, scope))) throw noSuchRun(id);

@@ -1,7 +1,6 @@
 /** How memories look in a terminal. */
 
-import type { Memory } from "../../core/memory.ts";
-import { WIKI_SOURCE_KIND } from "../../core/memory.ts";
+import { type Memory, WIKI_SOURCE_KIND } from "../../core/memory.ts";
 import { counted, excerpt } from "../../core/text/phrases.ts";
 import { SOURCE_TEXT, type Titled, titleOf } from "../../core/titles.ts";
 import type { Wrap } from "../../display/terminal.ts";

@@ -68,10 +68,10 @@ function findNamed(text: string, { head, rows }: Grid): Named | undefined {
   };
   // In "level 7 needs 8 MiB", the word before the number tells which row is meant.
   const lowered = ` ${text.toLowerCase().replace(/[,.;:]?(\s|$)/g, " ")}`;
-  const afterHead = rows.filter(({ cells }) =>
-    lowered.includes(` ${head?.cells[0].text} ${cells[0].text} `.toLowerCase()),
-  );
-  if (head && afterHead.length > 0) return { key: 0, rows: afterHead };
+  const afterHead = head
+    ? rows.filter(({ cells }) => lowered.includes(` ${head.cells[0].text} ${cells[0].text} `.toLowerCase()))
+    : [];
+  if (afterHead.length > 0) return { key: 0, rows: afterHead };
   const keys = (head?.cells.map((_, column) => column) ?? [0]).sort(
     (a, b) => Number(isNumeric(rows, a)) - Number(isNumeric(rows, b)),
   );

@@ -2,6 +2,7 @@
  * Undoes the hard wraps of plain text. Joining lines that belong apart changes their meaning, so lines are joined
  * only where they are laid out as a paragraph and also read as one.
  */
+import { groupWhile } from "../../core/batches.ts";
 import { LIST_ITEM } from "./blocks.ts";
 import { endsSentence, spaceBetween } from "./characters.ts";
 
@@ -29,7 +30,7 @@ const SENTENCE_BREAK = /[\p{L}\d)][.!?,] +\p{L}/u;
 
 /** Puts each paragraph of a block of lines on one line, and leaves all other lines as they are. */
 export function unwrap(lines: string[]): string {
-  const runs = splitIntoRuns(lines);
+  const runs = groupWhile(lines, continues);
   const width = runs
     .filter((run) => run.length > 1)
     .flat()
@@ -37,17 +38,7 @@ export function unwrap(lines: string[]): string {
   return runs.map((run) => (isProse(run) ? joinWrapped(run, width) : run.join("\n"))).join("\n");
 }
 
-/** Groups the lines that, by their layout, could be one paragraph. */
-function splitIntoRuns(lines: string[]): string[][] {
-  const runs: string[][] = [];
-  for (const line of lines) {
-    const run = runs.at(-1);
-    if (run && continues(run, line)) run.push(line);
-    else runs.push([line]);
-  }
-  return runs;
-}
-
+/** Whether a line, by its layout, could be of one paragraph with those before it. */
 function continues(run: string[], line: string): boolean {
   const before = run[run.length - 1];
   if (RECORD.test(line) || isLayout(line) || isLayout(before) || opensItem(before, line)) return false;

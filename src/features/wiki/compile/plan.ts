@@ -1,6 +1,6 @@
 /** Assigns sources to batches. */
 
-import { groupBy } from "../../../core/batches.ts";
+import { groupBy, groupWhile } from "../../../core/batches.ts";
 import { newId } from "../../../core/digest.ts";
 import { PART } from "../sources/passages.ts";
 import { FEEDBACK } from "../vault/layout.ts";
@@ -86,14 +86,11 @@ export function split(batch: Batch): Batch[] {
 }
 
 function inBatches(task: Batch["task"], sources: Source[], limits: typeof BATCH_LIMITS.model): Batch[] {
-  const batches: Source[][][] = [];
   const sizeOf = (groups: Source[][]): number => groups.flat().reduce((sum, { size }) => sum + size, 0);
-  for (const group of groupCompanions(sources)) {
-    const last = batches.at(-1);
-    if (last && last.length < limits.groups && sizeOf([...last, group]) <= limits.characters)
-      last.push(group);
-    else batches.push([group]);
-  }
+  const batches = groupWhile(
+    groupCompanions(sources),
+    (batch, next) => batch.length < limits.groups && sizeOf([...batch, next]) <= limits.characters,
+  );
   return batches.map((groups) => ({
     id: newId(),
     task,

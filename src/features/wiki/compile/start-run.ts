@@ -5,7 +5,7 @@ import { BethinkError } from "../../../core/errors.ts";
 import { asRun } from "../../../operations/as-run.ts";
 import type { Context } from "../../../operations/operation.ts";
 import { isHeld } from "../../../runs/lease.ts";
-import { OWN_STEPS } from "../../../runs/run.ts";
+import { OWN_STEPS, readStep } from "../../../runs/run.ts";
 import { choose, type Role } from "../../../services/chat-choice.ts";
 import type { Database } from "../../../store/database.ts";
 import { compile, estimate, modelWriter, openWiki, quotingWriter, searchPages } from "../index.ts";
@@ -114,7 +114,7 @@ function findUnfinishedRun(database: Database, kind: string, input: Input): Prom
       (last.usage.calls === 0 && !input.batchDir)
     )
       return undefined;
-    const earlier = JSON.parse((await journal.step(last.id, OWN_STEPS.input)) ?? "null");
+    const earlier = await readStep(journal, last.id, OWN_STEPS.input);
     return canonical(earlier) === canonical(input) ? last.id : undefined;
   });
 }

@@ -1,7 +1,7 @@
 /** Ends the runs that stopped for drafts which have since been published, abandoned or taken over. */
 import { fingerprint } from "../../../core/digest.ts";
 import { localTimestamp } from "../../../core/time.ts";
-import { OWN_STEPS } from "../../../runs/run.ts";
+import { OWN_STEPS, readStep } from "../../../runs/run.ts";
 import type { Journal, RunRecord } from "../../../store/journal.ts";
 import type { OpenedWiki } from "../wiki.ts";
 import { keptDrafts } from "./kept.ts";
@@ -36,7 +36,7 @@ function isStopped({ status }: RunRecord): boolean {
 
 /** A run may also have stopped at a spending cap or for batch results, or have worked on another vault. */
 async function stoppedForDraft(journal: Journal, id: string, vault: unknown): Promise<boolean> {
-  const read = async (key: string): Promise<unknown> => JSON.parse((await journal.step(id, key)) ?? "null");
+  const read = (key: string): Promise<unknown> => readStep(journal, id, key);
   if ((await read(`same/${THE_VAULT}`)) !== fingerprint(vault)) return false;
   return (
     (await read(OWN_STEPS.result)) !== null || String(await read(OWN_STEPS.reason)).startsWith(DRAFT_IS_KEPT)
